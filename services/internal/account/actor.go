@@ -1,0 +1,83 @@
+// Package account describes who is calling and what they may do.
+package account
+
+import (
+	"context"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// Role is a member's standing in a workspace. Each includes those below it.
+type Role uint8
+
+// The roles. The numbers are stored.
+const (
+	Viewer Role = 1
+	Editor Role = 2
+	Owner  Role = 3
+)
+
+var roleNames = map[Role]string{Viewer: "viewer", Editor: "editor", Owner: "owner"}
+
+// String returns the role's name in the API, or "" for no role.
+func (r Role) String() string { return roleNames[r] }
+
+// ParseRole is the inverse of String.
+func ParseRole(name string) (Role, bool) {
+	for role, n := range roleNames {
+		if n == name {
+			return role, true
+		}
+	}
+	return 0, false
+}
+
+// Credential is what a caller presents. The console passes it on to the
+// creator, which checks it for itself.
+type Credential struct {
+	// Token is an API key or the value of a session cookie.
+	Token string
+	// WorkspaceID picks one of the account's workspaces; zero means its
+	// first. A stored API key belongs to one workspace and allows no other.
+	WorkspaceID int64
+}
+
+// Actor is an authenticated caller, acting in one workspace.
+type Actor struct {
+	AccountID int64
+	Name      string
+	Admin     bool // administers the installation
+	// WorkspaceID and Role are zero for an account that has no workspace.
+	WorkspaceID int64
+	Role        Role
+	KeyID       int64 // zero for a session and for HOPLINE_ADMIN_KEY
+	SessionID   int64 // zero for a key
+	ReadOnly    bool  // the key may change nothing
+
+	Credential Credential
+}
+
+// Require returns a Forbidden error unless the actor holds at least role.
+// Every role above Viewer implies a write, which a read-only key may not do.
+func (a Actor) Require(role Role) error {
+	switch {
+	case a.Role < role:
+		return problem.New(problem.Forbidden, "forbidden", "this needs the %s role in the workspace", role)
+	case a.ReadOnly && role > Viewer:
+		return problem.New(problem.Forbidden, "read_only_key", "this API key is read-only")
+	}
+	return nil
+}
+
+type credentialKey struct{}
+
+// WithCredential returns a context that carries c to the creator.
+func WithCredential(ctx context.Context, c Credential) context.Context {
+	return context.WithValue(ctx, credentialKey{}, c)
+}
+
+// CredentialFrom returns the credential in ctx, which is empty if there is none.
+func CredentialFrom(ctx context.Context) Credential {
+	c, _ := ctx.Value(credentialKey{}).(Credential)
+	return c
+}

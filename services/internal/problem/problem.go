@@ -1,0 +1,88 @@
+// Package problem holds the one error type that may be shown to a caller.
+//
+// Any other error is a fault of ours: the HTTP and RPC layers log it and
+// answer with a message that gives nothing away.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Kind says what a caller can do about an error. Each transport maps kinds to
+// its own statuses in one table.
+type Kind uint8
+
+// The kinds, with the HTTP status of each.
+const (
+	Internal        Kind = iota // 500
+	Malformed                   // 400
+	Unauthenticated             // 401
+	Forbidden                   // 403
+	NotFound                    // 404
+	Conflict                    // 409
+	TooLarge                    // 413
+	Invalid                     // 422
+	RateLimited                 // 429
+	Unavailable                 // 503
+)
+
+// Error is a refusal whose text is safe to show.
+type Error struct {
+	Kind Kind
+	// Code is a stable snake_case name that programs may match on.
+	Code string
+	// Detail names the cause and, where there is one, the remedy.
+	Detail string
+	// Field is the path of the input at fault, such as "rules[0].url".
+	Field string
+	// RetryAfter is how long to wait after RateLimited or Unavailable.
+	RetryAfter time.Duration
+
+	cause error // for the log only
+}
+
+// New returns an error of the given kind.
+func New(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Field returns an Invalid error whose detail starts with the field's name.
+func Field(field, code, format string, args ...any) *Error {
+	return &Error{Kind: Invalid, Code: code, Field: field, Detail: field + ": " + fmt.Sprintf(format, args...)}
+}
+
+// Outage reports that something we depend on did not answer. The outcome of a
+// write that fails this way is unknown. The cause is logged and never shown.
+func Outage(what string, cause error) *Error {
+	return &Error{
+		Kind: Unavailable, Code: "unavailable", Detail: what + " is not answering; try again shortly",
+		RetryAfter: time.Second, cause: cause,
+	}
+}
+
+// Error returns the text for the log, which includes the hidden cause. Show
+// callers Detail instead.
+func (e *Error) Error() string {
+	if e.cause != nil {
+		return e.Detail + ": " + e.cause.Error()
+	}
+	return e.Detail
+}
+
+// Unwrap returns the hidden cause, if any.
+func (e *Error) Unwrap() error { return e.cause }
+
+// From returns the Error in err's chain, or an Internal one that hides err.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{Kind: Internal, Code: "internal", Detail: "something went wrong on the server", cause: err}
+}
+
+// Is reports whether err is an Error of the given kind.
+func Is(err error, kind Kind) bool {
+	return err != nil && From(err).Kind == kind
+}

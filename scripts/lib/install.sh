@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds the programs they need, and installs them where it may.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/hopline
+
+# Debian keeps servers in sbin, which is not on an ordinary user's PATH.
+export PATH=$PATH:/usr/local/sbin:/usr/sbin
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+say() { echo "${0##*/}: $*" >&2; }
+
+have() { command -v "$1" >/dev/null; }
+
+can_install() { ((EUID == 0)) && have apt-get; }
+
+# install_packages PACKAGE... installs Debian packages as root, and otherwise exits with the
+# command that would.
+install_packages() {
+  (($#)) || return 0
+  can_install || die "some programs are missing. On Debian or Ubuntu, install them with:
+  sudo apt-get install $*"
+  say "installing $*"
+  local log
+  log=$(mktemp)
+  if ! {
+    apt-get -o DPkg::Lock::Timeout=120 update &&
+      DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 install -y --no-install-recommends "$@"
+  } >"$log" 2>&1 </dev/null; then
+    tail -n 20 "$log" >&2
+    die "could not install $*"
+  fi
+  rm -f "$log"
+}
+
+# need PROGRAM=PACKAGE... installs the package of each program that is not on PATH.
+need() {
+  local pair missing=()
+  for pair; do
+    have "${pair%%=*}" || missing+=("${pair#*=}")
+  done
+  install_packages ${missing[@]+"${missing[@]}"}
+}
+
+# conda_prefix NAME PACKAGE=VERSION... keeps conda-forge packages in $cache/NAME.
+conda_prefix() {
+  local prefix=$cache/$1 spec verb=create
+  shift
+  for spec; do
+    compgen -G "$prefix/conda-meta/${spec/=/-}-*.json" >/dev/null && continue
+    have micromamba || die "micromamba is needed to install $* from conda-forge: see https://mamba.readthedocs.io"
+    say "installing $* into $prefix"
+    [[ -d $prefix/conda-meta ]] && verb=install
+    micromamba "$verb" --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 ||
+      die "could not install $*"
+    return
+  done
+}
+
+# kafka_jars prints the folder that holds the broker's jars, resolving them on first use.
+kafka_jars() {
+  local pom=$root/scripts/lib/kafka-pom.xml jars partial
+  jars=$cache/kafka-$(cksum <"$pom" | cut -d' ' -f1)
+  if [[ ! -d $jars ]]; then
+    need mvn=maven
+    say "resolving Kafka's jars into $jars"
+    mkdir -p "$cache"
+    partial=$(mktemp -d "$jars.XXXXXX")
+    if ! mvn --quiet --batch-mode --file "$pom" -DincludeScope=runtime -DoutputDirectory="$partial" \
+      org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies >&2; then
+      rm -rf "$partial"
+      die "Maven could not resolve Kafka"
+    fi
+    if [[ -d $jars ]]; then rm -rf "$partial"; else mv "$partial" "$jars"; fi
+  fi
+  echo "$jars"
+}

@@ -1,0 +1,231 @@
+package spool
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/hopline/hopline/pkg/clickbatch"
+)
+
+// MaxRunBytes bounds the clicks of a Run. It keeps a batch well below a Kafka
+// broker's default limit even if it does not compress.
+const MaxRunBytes = 512 << 10
+
+// Run is some consecutive clicks of one segment.
+type Run struct {
+	Segment [16]byte
+	First   uint64
+	// Clicks are encoded hopline.click.v1.Click messages. They are valid until
+	// the next call of Next.
+	Clicks [][]byte
+
+	end int64 // the offset after the last click
+}
+
+// reader is the place in the oldest file from which the next Run is read.
+type reader struct {
+	cursor cursor
+	// counting is false while the cursor's index is a guess, so that clicks
+	// before the first one found are not reported as lost.
+	counting bool
+	offset   atomic.Int64 // Backlog reads it too
+	handle   *os.File
+	buf      []byte
+	clicks   [][]byte
+}
+
+// Next returns the oldest clicks that have not been released, or an empty Run
+// if there are none. It passes over damage, counting what was lost.
+func (s *Spool) Next() (Run, error) {
+	for f := s.oldest(); f != nil; f = s.oldest() {
+		sealed := f.sealed.Load() // before size, which may grow until then
+		size := f.size.Load()
+		if s.reader.offset.Load() < size {
+			run, err := s.read(f, size)
+			if err != nil || len(run.Clicks) > 0 {
+				return run, err
+			}
+			continue
+		}
+		if !sealed {
+			break
+		}
+		if err := s.discard(f); err != nil {
+			return Run{}, fmt.Errorf("remove a shipped spool file: %w", err)
+		}
+	}
+	return Run{}, nil
+}
+
+// Release lets go of the Run that Next has just returned.
+func (s *Spool) Release(run Run) {
+	r := &s.reader
+	r.offset.Store(run.end)
+	r.cursor.next = run.First + uint64(len(run.Clicks))
+	_ = r.cursor.save() // at worst, a restart ships these clicks again
+}
+
+// Pin returns the partition for the segment of the Run that Next has just
+// returned: the one that was first proposed for it, even before a restart.
+// Otherwise adding partitions would let new clicks overtake older ones, which
+// analytics would then take for repeats.
+func (s *Spool) Pin(proposed int) int {
+	c := &s.reader.cursor
+	if c.partition == unpinned {
+		c.partition = int32(proposed)
+		// Shipping is what frees a full disk, so it must not depend on this.
+		if err := errors.Join(c.save(), c.handle.Sync()); err != nil {
+			s.config.Log.Warn("cannot save the spool's cursor", "error", err)
+		}
+	}
+	return int(c.partition)
+}
+
+func (s *Spool) oldest() *file {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.files) == 0 {
+		return nil
+	}
+	return s.files[0]
+}
+
+func (s *Spool) discard(f *file) error {
+	if err := errors.Join(s.reader.close(), f.remove()); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files = s.files[1:]
+	s.reader.offset.Store(0)
+	s.used.Add(-f.capacity)
+	return nil
+}
+
+// read either returns clicks or moves the offset forward.
+func (s *Spool) read(f *file, size int64) (Run, error) {
+	r := &s.reader
+	r.enter(f)
+	start := r.offset.Load()
+	want := min(size-start, MaxRunBytes)
+	chunk, err := r.readAt(f, start, want)
+	if err != nil {
+		return Run{}, fmt.Errorf("read the spool: %w", err)
+	}
+	if len(chunk) == 0 {
+		s.config.Log.Error("a spool file was removed or cut short", "file", f.path, "offset", start)
+		s.metrics.damagedBytes.Add(float64(size - start))
+		r.offset.Store(size)
+		return Run{}, nil
+	}
+	// Unless the file ends here, the chunk may end within a frame.
+	searchable := len(chunk)
+	if len(chunk) == MaxRunBytes {
+		searchable -= maxFrame
+	}
+	seed := checksumSeed(f.segment)
+	skipped, damaged := seek(chunk, searchable, seed, r.cursor.next)
+	if damaged > 0 {
+		s.config.Log.Warn("passed over damaged or unfinished records in the spool", "file", f.path, "offset", start, "bytes", damaged)
+		s.metrics.damagedBytes.Add(float64(damaged))
+	}
+	r.offset.Store(start + int64(skipped))
+	run := r.collect(chunk[skipped:], seed)
+	if len(run.Clicks) > 0 {
+		s.noteLoss(f, run.First)
+	}
+	return run, nil
+}
+
+// enter points the cursor at f's segment.
+func (r *reader) enter(f *file) {
+	if r.cursor.segment != f.segment {
+		r.cursor.segment, r.cursor.next, r.cursor.partition = f.segment, 0, unpinned
+		r.counting = false
+	}
+	r.counting = r.counting || f.number == 0 || r.cursor.next > 0
+}
+
+// readAt returns fewer bytes than wanted if the file has been cut or removed.
+func (r *reader) readAt(f *file, offset, want int64) ([]byte, error) {
+	if r.handle == nil {
+		handle, err := os.Open(f.path)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.handle = handle
+	}
+	if r.buf == nil {
+		r.buf = make([]byte, MaxRunBytes)
+	}
+	n, err := r.handle.ReadAt(r.buf[:want], offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.Join(err, r.close())
+	}
+	return r.buf[:n], nil
+}
+
+// seek finds the first frame whose index is at least next, among those that
+// start before limit. It also counts the bytes on the way that are neither
+// part of a frame nor the zeros of unused space.
+func seek(chunk []byte, limit int, seed uint32, next uint64) (offset, damaged int) {
+	for offset < limit {
+		index, encoded := parseFrame(chunk[offset:], seed)
+		switch {
+		case encoded == nil:
+			if chunk[offset] != 0 {
+				damaged++
+			}
+			offset++
+		case index < next:
+			offset += frameHeader + len(encoded)
+		default:
+			return offset, damaged
+		}
+	}
+	return offset, damaged
+}
+
+// collect takes the consecutive clicks at the start of chunk, which was read
+// at the reader's offset.
+func (r *reader) collect(chunk []byte, seed uint32) Run {
+	run := Run{Segment: r.cursor.segment, Clicks: r.clicks[:0], end: r.offset.Load()}
+	for len(run.Clicks) < clickbatch.MaxClicks {
+		index, encoded := parseFrame(chunk, seed)
+		if len(run.Clicks) == 0 {
+			run.First = index
+		}
+		if encoded == nil || index < r.cursor.next || index != run.First+uint64(len(run.Clicks)) {
+			break
+		}
+		run.Clicks = append(run.Clicks, encoded)
+		run.end += int64(frameHeader + len(encoded))
+		chunk = chunk[frameHeader+len(encoded):]
+	}
+	r.clicks = run.Clicks
+	return run
+}
+
+func (s *Spool) noteLoss(f *file, found uint64) {
+	r := &s.reader
+	if lost := found - r.cursor.next; lost > 0 && r.counting {
+		s.config.Log.Error("clicks were lost to damage in the spool", "file", f.path, "first", r.cursor.next, "clicks", lost)
+		s.metrics.lost.Add(float64(lost))
+	}
+	r.cursor.next, r.counting = found, true
+}
+
+func (r *reader) close() error {
+	if r.handle == nil {
+		return nil
+	}
+	err := r.handle.Close()
+	r.handle = nil
+	return err
+}

@@ -1,0 +1,189 @@
+package sheet
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// Excel's own limits are about 64,000 styles and 250 custom formats.
+const (
+	maxStyles        = 1 << 17
+	maxCustomFormats = 4096
+)
+
+// numberFormats shows numbers as their cell's format does, so that the number
+// 123 under the format "00000" reads "00123".
+type numberFormats struct {
+	date1904 bool
+	custom   map[int64]string // format codes by id
+	styles   []int64          // the format id of each cell style
+	inStyles bool
+
+	known map[int64]*numberFormat
+	// scratch is a one-cell workbook: excelize formats only what is in a cell.
+	scratch *excelize.File
+}
+
+type numberFormat struct {
+	plain  bool   // General, or as good as
+	digits int    // for a format of only zeros, how many
+	date   bool   // shows a day
+	layout string // for the built-in dates, whose look depends on the reader's locale
+	style  int    // in scratch
+
+	lastValue, lastText string // columns of dates tend to repeat
+}
+
+func newNumberFormats() *numberFormats {
+	return &numberFormats{custom: map[int64]string{}, known: map[int64]*numberFormat{}}
+}
+
+// visit takes in one tag of the styles part.
+func (n *numberFormats) visit(s *xmlScanner) error {
+	switch {
+	case string(s.name) == "cellXfs":
+		n.inStyles = !s.closing && !s.empty
+	case s.opens("numFmt") && len(n.styles) == 0 && len(n.custom) < maxCustomFormats && len(s.attrs) < 2048:
+		n.custom[s.number("numFmtId")] = s.attr("formatCode")
+	case s.opens("xf") && n.inStyles && len(n.styles) < maxStyles:
+		n.styles = append(n.styles, s.number("numFmtId"))
+	}
+	return nil
+}
+
+// display returns the text of a stored number, and its date if it shows one.
+func (n *numberFormats) display(value string, style int64) (text, date string) {
+	f := n.format(style)
+	if isDigits(value) && (f.plain || f.digits > 0) {
+		return strings.Repeat("0", max(f.digits-len(value), 0)) + value, ""
+	}
+	number, err := strconv.ParseFloat(value, 64)
+	if err != nil || math.IsNaN(number) || math.Abs(number) > 1e30 {
+		return value, ""
+	}
+	if f.plain {
+		return general(number), ""
+	}
+	if f.date && number >= 1 && number < 2958466 { // up to the year 9999
+		day := n.day(number)
+		if date = day.Format(time.DateTime); f.layout != "" {
+			return day.Format(f.layout), date
+		}
+	}
+	if value != f.lastValue {
+		f.lastValue, f.lastText = value, n.render(number, f)
+	}
+	return f.lastText, date
+}
+
+// general rounds to the 15 digits that Excel keeps, and never uses an
+// exponent: the number is far more often an id than a quantity.
+func general(number float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'e', 14, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+func (n *numberFormats) day(serial float64) time.Time {
+	if n.date1904 {
+		serial += 1462
+	}
+	const unixEpoch = 25569
+	return time.Unix(int64(math.Round((serial-unixEpoch)*86400)), 0).UTC()
+}
+
+func (n *numberFormats) format(style int64) *numberFormat {
+	var id int64
+	if style >= 0 && style < int64(len(n.styles)) {
+		id = n.styles[style]
+	}
+	f := n.known[id]
+	if f == nil {
+		f = n.describe(id)
+		n.known[id] = f
+	}
+	return f
+}
+
+var (
+	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
+	dayTokens      = regexp.MustCompile(`(?i)[yd]|mmm`)
+)
+
+func (n *numberFormats) describe(id int64) *numberFormat {
+	code, custom := n.custom[id]
+	switch {
+	case !custom:
+		return n.describeBuiltIn(id)
+	case code == "" || code == "@" || strings.EqualFold(code, "general"):
+		return &numberFormat{plain: true}
+	}
+	f := n.styled(&excelize.Style{CustomNumFmt: &code})
+	f.date = dayTokens.MatchString(formatLiterals.ReplaceAllString(code, ""))
+	if strings.Trim(code, "0") == "" {
+		f.digits = len(code)
+	}
+	return f
+}
+
+func (n *numberFormats) describeBuiltIn(id int64) *numberFormat {
+	switch {
+	case id == 22:
+		return &numberFormat{date: true, layout: "2006-01-02 15:04", style: -1}
+	case id == 14, 27 <= id && id <= 31, id == 36, 50 <= id && id <= 54, id == 57, id == 58:
+		return &numberFormat{date: true, layout: time.DateOnly, style: -1}
+	case id <= 0 || id >= 48 || id == 11: // 11 and 48 are exponents, 49 is text
+		return &numberFormat{plain: true}
+	}
+	f := n.styled(&excelize.Style{NumFmt: int(id)})
+	f.date = 15 <= id && id <= 17
+	if id == 1 {
+		f.digits = 1
+	}
+	return f
+}
+
+func (n *numberFormats) styled(style *excelize.Style) *numberFormat {
+	if n.scratch == nil {
+		n.scratch = excelize.NewFile()
+		_ = n.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &n.date1904}) // fails only on a damaged file
+	}
+	id, err := n.scratch.NewStyle(style)
+	return &numberFormat{plain: err != nil, style: id}
+}
+
+// render falls back on the plain number for a format that excelize cannot
+// apply. The format comes from the file, so that includes a panic.
+func (n *numberFormats) render(number float64, f *numberFormat) (text string) {
+	defer func() {
+		if recover() != nil || text == "" {
+			text = general(number)
+		}
+	}()
+	const sheet, cell = "Sheet1", "A1"
+	if f.style < 0 || n.scratch.SetCellFloat(sheet, cell, number, -1, 64) != nil || n.scratch.SetCellStyle(sheet, cell, cell, f.style) != nil {
+		return ""
+	}
+	text, _ = n.scratch.GetCellValue(sheet, cell)
+	return strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
+}
+
+func (n *numberFormats) close() error {
+	if n.scratch == nil {
+		return nil
+	}
+	return n.scratch.Close()
+}
+
+func isDigits(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}

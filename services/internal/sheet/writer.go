@@ -1,0 +1,86 @@
+package sheet
+
+import (
+	"bufio"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// Writer writes a sheet in which no cell is a formula.
+type Writer interface {
+	// Header writes the row that names the columns.
+	Header(cells []string) error
+	Row(cells []string) error
+	// Close finishes the file. It does not close the underlying writer.
+	Close() error
+}
+
+// NewWriter returns a writer of the given format.
+func NewWriter(out io.Writer, format Format) Writer {
+	if format == XLSX {
+		return newXLSXWriter(out)
+	}
+	w := &csvWriter{out: bufio.NewWriterSize(out, 64<<10)}
+	_, _ = w.out.WriteString(byteOrderMark) // without it Excel reads the local code page
+	return w
+}
+
+type csvWriter struct {
+	out  *bufio.Writer
+	line []byte
+}
+
+func (w *csvWriter) Header(cells []string) error { return w.Row(cells) }
+func (w *csvWriter) Close() error                { return w.out.Flush() }
+
+func (w *csvWriter) Row(cells []string) error {
+	w.line = w.line[:0]
+	for i, cell := range cells {
+		if i > 0 {
+			w.line = append(w.line, ',')
+		}
+		w.line = appendCSVCell(w.line, cell)
+	}
+	w.line = append(w.line, "\r\n"...)
+	_, err := w.out.Write(w.line)
+	return err
+}
+
+func appendCSVCell(line []byte, cell string) []byte {
+	if couldRun(cell) {
+		cell = "'" + cell
+	}
+	// Semicolons and tabs are quoted too: a program that splits on them could
+	// otherwise find a formula in the middle of a cell.
+	if !strings.ContainsAny(cell, "\",;\t\r\n") && !isFragileNumber(cell) {
+		return append(line, cell...)
+	}
+	line = append(line, '"')
+	line = append(line, strings.ReplaceAll(cell, `"`, `""`)...)
+	return append(line, '"')
+}
+
+// couldRun reports whether a spreadsheet program could take a CSV cell for a
+// formula that does anything. Phone numbers and negative amounts cannot name a
+// function or another cell, so they go out as they came in.
+func couldRun(cell string) bool {
+	cell = strings.TrimLeftFunc(cell, func(r rune) bool { return r < ' ' || unicode.IsSpace(r) })
+	if cell == "" {
+		return false
+	}
+	switch cell[0] {
+	case '=', '@':
+		return true
+	case '+', '-':
+		return strings.Trim(cell[1:], "0123456789 \u00a0().,-%") != ""
+	}
+	return false
+}
+
+// isFragileNumber reports whether the cell would change if read as a number.
+// Quoting it lets an import that takes quoted cells as text keep it.
+func isFragileNumber(cell string) bool {
+	digits := strings.TrimPrefix(cell, "+")
+	return isDigits(digits) && (len(digits) < len(cell) || len(cell) > 11 || len(cell) > 1 && cell[0] == '0')
+}

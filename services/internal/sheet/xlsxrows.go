@@ -1,0 +1,218 @@
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+type xlsxRows struct {
+	book *xlsxBook
+	xml  *xmlScanner
+
+	number int64 // of the row returned last
+	ahead  Row   // read already, and due once the empty rows before it are out
+	width  int   // of the row before, to size the next
+
+	value       []byte
+	formulas    []placedFormula       // of the current row
+	sharedLinks map[int64]linkFormula // formulas filled down a column, by their id
+}
+
+type placedFormula struct {
+	column  int
+	formula linkFormula
+}
+
+func (r *xlsxRows) Next() (Row, error) {
+	if r.ahead.Number <= r.number {
+		if err := r.readAhead(); err != nil {
+			return Row{}, err
+		}
+	}
+	if r.number++; r.number < r.ahead.Number {
+		return Row{Number: r.number}, nil
+	}
+	return r.ahead, nil
+}
+
+func (r *xlsxRows) readAhead() error {
+	for r.xml.next() {
+		if r.xml.opens("row") {
+			return r.readRow()
+		}
+	}
+	if r.xml.err != nil {
+		return damaged(r.xml.err)
+	}
+	return io.EOF
+}
+
+func (r *xlsxRows) readRow() error {
+	row := Row{Number: r.xml.number("r"), Cells: make([]string, 0, r.width)}
+	if row.Number < 0 {
+		row.Number = r.number + 1
+	}
+	if row.Number <= r.number || row.Number > 16*maxSheetRows {
+		return damaged(errors.New("its rows are out of order"))
+	}
+	r.formulas = r.formulas[:0]
+	size := 0
+	for column := -1; !r.xml.closes("row"); {
+		if !r.xml.next() {
+			return damaged(r.xml.err)
+		}
+		if !r.xml.opens("c") {
+			continue
+		}
+		c := r.cellStart(column + 1)
+		column = c.column
+		n, err := r.readCell(&row, c)
+		if err != nil {
+			return err
+		}
+		if size += n; size > MaxRowBytes {
+			return rowTooLarge(row.Number)
+		}
+	}
+	err := r.addLinks(&row, size)
+	r.ahead, r.width = row, len(row.Cells)
+	return err
+}
+
+func (r *xlsxRows) addLinks(row *Row, size int) error {
+	for _, f := range r.formulas {
+		row.Cells = grown(row.Cells, f.column+1)
+		row.setBehind(f.column, f.formula.target(row.Cells))
+		if size += len(row.Behind[f.column]); size > MaxRowBytes {
+			return rowTooLarge(row.Number)
+		}
+	}
+	return r.book.links.apply(row, MaxRowBytes-size)
+}
+
+type cellKind uint8
+
+const (
+	numberCell cellKind = iota
+	sharedCell
+	booleanCell
+	isoDateCell
+	textCell
+)
+
+type cellStart struct {
+	column int
+	style  int64
+	kind   cellKind
+}
+
+func (r *xlsxRows) cellStart(nextColumn int) cellStart {
+	c := cellStart{column: nextColumn}
+	for name, value, rest := cutAttr(r.xml.attrs); name != nil; name, value, rest = cutAttr(rest) {
+		switch string(name) {
+		case "r":
+			if column, _ := cutColumn(value); column >= 0 {
+				c.column = column
+			}
+		case "s":
+			c.style, _ = cutNumber(value)
+		case "t":
+			c.kind = kindOf(value)
+		}
+	}
+	return c
+}
+
+func kindOf(t []byte) cellKind {
+	switch string(t) {
+	case "n", "":
+		return numberCell
+	case "s":
+		return sharedCell
+	case "b":
+		return booleanCell
+	case "d":
+		return isoDateCell
+	}
+	return textCell
+}
+
+// readCell puts the cell that has just opened into row, and returns its size.
+func (r *xlsxRows) readCell(row *Row, c cellStart) (int, error) {
+	if err := r.readValue(row.Number, c.column); err != nil || len(r.value) == 0 {
+		return 0, err
+	}
+	text, date, err := r.display(c)
+	if err != nil || text == "" {
+		return 0, err
+	}
+	if c.column >= MaxColumns {
+		return 0, tooWide(row.Number)
+	}
+	row.Cells = grown(row.Cells, c.column+1)
+	row.Cells[c.column] = text
+	if date != "" {
+		row.setBehind(c.column, date)
+	}
+	return len(text), nil
+}
+
+func (r *xlsxRows) readValue(row int64, column int) (err error) {
+	r.value = r.value[:0]
+	for s := r.xml; err == nil && !s.closes("c") && s.next(); {
+		switch {
+		case s.closing && string(s.name) == "v":
+			r.value = appendUnescaped(r.value[:0], s.text)
+		case s.opens("is"):
+			r.value, err = richText(s, "is", r.value[:0])
+		case s.opens("f"):
+			r.readFormula(row, column)
+		}
+	}
+	return err
+}
+
+func (r *xlsxRows) readFormula(row int64, column int) {
+	id := r.xml.number("si")
+	formula := r.sharedLinks[id]
+	if !r.xml.empty && r.xml.next() && len(r.xml.text) > 0 && len(r.xml.text) <= 16<<10 {
+		formula = parseLinkFormula(appendUnescaped(nil, r.xml.text), row)
+		if len(r.sharedLinks) >= MaxColumns {
+			clear(r.sharedLinks) // Excel starts a new id every few dozen rows
+		}
+		if id >= 0 && formula != nil {
+			r.sharedLinks[id] = formula
+		}
+	}
+	if formula != nil && column < MaxColumns && len(r.formulas) < MaxColumns {
+		r.formulas = append(r.formulas, placedFormula{column, formula})
+	}
+}
+
+// display returns what the current cell shows, and its date if it is one.
+func (r *xlsxRows) display(c cellStart) (text, date string, err error) {
+	switch c.kind {
+	case sharedCell:
+		i, _ := cutNumber(bytes.TrimSpace(r.value))
+		if i < 0 || i >= r.book.shared.count {
+			return "", "", damaged(errors.New("a cell refers to text that is missing"))
+		}
+		b, err := r.book.shared.get(i)
+		return cellText(b), "", err
+	case numberCell:
+		text, date = r.book.formats.display(strings.TrimSpace(cellText(r.value)), c.style)
+		return text, date, nil
+	case booleanCell:
+		if v := string(r.value); v == "1" || v == "true" {
+			return "TRUE", "", nil
+		}
+		return "FALSE", "", nil
+	case isoDateCell:
+		text = strings.Replace(strings.TrimSuffix(cellText(r.value), "Z"), "T", " ", 1)
+		return strings.TrimSuffix(text, " 00:00:00"), "", nil
+	default:
+		return cellText(r.value), "", nil
+	}
+}

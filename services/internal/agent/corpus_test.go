@@ -3,8 +3,10 @@ package agent
 import (
 	"encoding/json"
 	"hash/crc32"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -79,7 +81,7 @@ func botShare(t *testing.T, headers labelled, areBots bool) float64 {
 		if heldOut(product) {
 			heldCalled, heldTotal = heldCalled+bot, heldTotal+1
 		} else if (reason != "") != areBots && os.Getenv("HOPLINE_SHOW_MISSES") != "" {
-			t.Logf("%q: %s", reason, header)
+			t.Logf("%.30s: %q: %s", product, reason, header)
 		}
 	}
 	t.Logf("called bots: %.0f of %.0f (%.2f%%); held out: %.0f of %.0f (%.2f%%)",
@@ -94,7 +96,12 @@ func TestCorpusBotsAreRecognised(t *testing.T) {
 }
 
 func TestCorpusBrowsersArePeople(t *testing.T) {
-	if share := botShare(t, labelled{}.addProducts(t, "isbot/browsers.yml"), false); share > 0.5 {
+	browsers := labelled{}.addProducts(t, "isbot/browsers.yml")
+	botShare(t, browsers, false)
+
+	// The file also lists bots that its authors chose to let through.
+	maps.DeleteFunc(browsers, func(_, product string) bool { return strings.Contains(product, "Insignificat bots") })
+	if share := botShare(t, browsers, false); share > 0.5 {
 		t.Errorf("called %.2f%% of browsers bots, want at most 0.5%%", share)
 	}
 }

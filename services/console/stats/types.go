@@ -1,0 +1,200 @@
+// Package stats answers questions about clicks, for the REST API and the
+// dashboard alike.
+package stats
+
+import "time"
+
+// Scope says whose clicks are meant: the link with Code if that is set, else
+// the group GroupID if that is set, else the actor's whole workspace.
+type Scope struct {
+	Code    string
+	Domain  string // the link's host; empty for the default domain
+	GroupID int64
+}
+
+// Period is a range of time as a user wrote it. From and To are each empty,
+// an RFC 3339 time, or a date in the zone TZ. The range holds From but not To,
+// except that a date in To means the end of that day.
+type Period struct {
+	From, To string
+	TZ       string // an IANA zone; UTC if empty
+}
+
+// Query asks for a Report.
+type Query struct {
+	Period
+	// Interval is "hour" or "day", the default.
+	Interval string
+	// Bots ranks the breakdowns by bots' clicks instead of people's.
+	Bots bool
+	// Compare asks for the totals of the period before. It needs From.
+	Compare bool
+	// Limit is the length of each breakdown; zero means DefaultBreakdown.
+	Limit int
+}
+
+// The limits of a query.
+const (
+	DefaultBreakdown = 100
+	MaxBreakdown     = 10_000
+	MaxPoints        = 100_000 // eleven years of hours
+	DefaultTopLinks  = 10
+	MaxTopLinks      = 100
+	DefaultPage      = 100
+	MaxPage          = 1000
+)
+
+// Totals are the three headline figures.
+type Totals struct {
+	Clicks    int64 `json:"clicks"`
+	BotClicks int64 `json:"bot_clicks"`
+	Visitors  int64 `json:"visitors"`
+}
+
+// Report is the statistics of a scope over a period.
+type Report struct {
+	Totals
+	// From and To are what Series spans. With no From asked for, it starts at
+	// the first click; with no To, it ends now.
+	From     time.Time `json:"from"`
+	To       time.Time `json:"to"`
+	TZ       string    `json:"tz"`
+	Interval string    `json:"interval"`
+	// Previous covers the period of the same length that ends at From.
+	Previous   *Totals    `json:"previous,omitempty"`
+	Series     []Point    `json:"series"`
+	Breakdowns Breakdowns `json:"breakdowns"`
+	// Variants and Rules are given for a link that has or had them.
+	Variants []Choice `json:"variants,omitempty"`
+	Rules    []Choice `json:"rules,omitempty"`
+	// UndatedClicks are those of a link's all-time Clicks that are in no series
+	// or breakdown: imported totals, and the expired rows of a rarely used link.
+	UndatedClicks int64 `json:"undated_clicks"`
+	// Exact is false when the answer needed log rows that have expired.
+	Exact bool `json:"exact"`
+	// Notes explain what is missing and how to get it.
+	Notes []Note `json:"notes,omitempty"`
+}
+
+// Note is a remark on a Report.
+type Note struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+// The codes of notes.
+const (
+	NoteNoLocation  = "no_location"
+	NoteUndated     = "undated_clicks"
+	NoteRowsExpired = "rows_expired"
+)
+
+// Point is one hour or day of a series.
+type Point struct {
+	Start time.Time `json:"start"` // in the report's zone
+	Totals
+}
+
+// Breakdowns divide the clicks, commonest value first. A click whose value is
+// not known, or that had no referrer, is in no Share of that list.
+type Breakdowns struct {
+	Country   []Share `json:"country"`
+	Region    []Share `json:"region"`
+	City      []Share `json:"city"`
+	Referrer  []Share `json:"referrer"`
+	Browser   []Share `json:"browser"`
+	OS        []Share `json:"os"` // ids; agent.DisplayName gives the names
+	Device    []Share `json:"device"`
+	BotReason []Share `json:"bot_reason"`
+	// Unknown holds, under each list's JSON name, the clicks with no value.
+	Unknown map[string]int64 `json:"-"`
+}
+
+// Share is one value's part of the clicks.
+type Share struct {
+	Value   string `json:"value"`
+	Country string `json:"country,omitempty"` // of a region or city
+	// Clicks counts people, or bots if the query asked for them. In the list of
+	// bot reasons it always counts bots.
+	Clicks int64 `json:"clicks"`
+}
+
+// Choice is the result of one of a link's variants or rules.
+type Choice struct {
+	Number int `json:"number"` // its place in the link's list, from 1
+	// URL and Weight are today's, and empty if the list no longer has the place.
+	URL    string `json:"url,omitempty"`
+	Weight int    `json:"weight,omitempty"`
+	Totals
+}
+
+// TopQuery asks for the most clicked links.
+type TopQuery struct {
+	Period
+	Limit int // zero means DefaultTopLinks
+}
+
+// Top ranks links by people's clicks.
+type Top struct {
+	Items []TopLink `json:"items"`
+	// Exact is false if a link may be missing from the ranking.
+	Exact bool `json:"exact"`
+}
+
+// TopLink is a link and its clicks within the period.
+type TopLink struct {
+	LinkName
+	URL       string `json:"url"`
+	Title     string `json:"title,omitempty"`
+	Clicks    int64  `json:"clicks"`
+	BotClicks int64  `json:"bot_clicks"`
+}
+
+// LinkName identifies a link.
+type LinkName struct {
+	Code     string `json:"code"`
+	Domain   string `json:"domain"`
+	ShortURL string `json:"short_url"`
+	GroupID  int64  `json:"group,string"`
+}
+
+// LogQuery filters the access log. An empty field filters nothing.
+type LogQuery struct {
+	Period
+	Bot     *bool
+	Outcome string
+	Country string
+	Device  string
+	// Referrer is a host.
+	Referrer string
+	Cursor   string
+	Limit    int // zero means DefaultPage
+}
+
+// Click is one request in the access log.
+type Click struct {
+	At time.Time `json:"at"`
+	LinkName
+	Outcome   string `json:"outcome"`
+	Bot       bool   `json:"bot"`
+	BotReason string `json:"bot_reason"`
+	IP        string `json:"ip"`
+	// Visitor is the same for one person's requests within a day.
+	Visitor   string `json:"visitor"`
+	UserAgent string `json:"user_agent"`
+	Referrer  string `json:"referrer"`
+	Country   string `json:"country"`
+	Region    string `json:"region"`
+	City      string `json:"city"`
+	Browser   string `json:"browser"`
+	OS        string `json:"os"`
+	Device    string `json:"device"`
+	Rule      int    `json:"rule,omitempty"`
+	Variant   int    `json:"variant,omitempty"`
+}
+
+// ClickPage is a page of the access log, newest first.
+type ClickPage struct {
+	Items      []Click `json:"items"`
+	NextCursor string  `json:"next_cursor"`
+}

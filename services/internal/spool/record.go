@@ -9,14 +9,6 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 )
 
-// The most bytes that are kept of each variable field of a click.
-const (
-	maxCode      = 512
-	maxUserAgent = 1024
-	maxReferrer  = 2048
-	maxCountry   = 8
-)
-
 // A file is a sequence of frames, then zeros. A frame is, in little-endian:
 //
 //	checksum  4 bytes, CRC-32C of the segment id and the rest of the frame
@@ -73,7 +65,7 @@ func appendClick(b []byte, c *click.Click) []byte {
 	b = appendNumber(b, 2, uint64(c.GroupID))
 	b = appendNumber(b, 3, uint64(c.LinkID))
 	b = appendNumber(b, 4, uint64(c.DomainID))
-	b = appendBytes(b, 5, c.Code, maxCode)
+	b = appendBytes(b, 5, c.Code, click.MaxCode)
 	b = appendNumber(b, 6, uint64(c.Outcome))
 	b = appendNumber(b, 7, uint64(uint32(c.Rule)))
 	b = appendNumber(b, 8, uint64(uint32(c.Variant)))
@@ -83,9 +75,9 @@ func appendClick(b []byte, c *click.Click) []byte {
 		ip := c.IP.As16()
 		b = appendBytes(b, 11, ip[len(ip)-c.IP.BitLen()/8:], len(ip))
 	}
-	b = appendBytes(b, 12, c.UserAgent, maxUserAgent)
-	b = appendBytes(b, 13, c.Referrer, maxReferrer)
-	return appendBytes(b, 14, c.Country, maxCountry)
+	b = appendBytes(b, 12, c.UserAgent, click.MaxUserAgent)
+	b = appendBytes(b, 13, c.Referrer, click.MaxReferrer)
+	return appendBytes(b, 14, c.Country, click.MaxCountry)
 }
 
 // tag holds for field numbers up to 15, which take one byte.

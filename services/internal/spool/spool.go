@@ -174,7 +174,7 @@ func (s *Spool) append(frame []byte) error {
 		}
 	}
 	err := s.current.append(frame)
-	if err != nil {
+	if err != nil && (s.current.size.Load() > 0 || s.current.mapping != nil) {
 		// Only a sealed file is ever removed, which is what frees a full disk.
 		s.seal()
 		s.pauseEnd = time.Now().Add(createPause)

@@ -1,0 +1,196 @@
+package link
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+
+	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// Limits of a link. Lengths are in characters.
+const (
+	MaxTitle     = 2048
+	MaxTags      = 50
+	MaxTagLength = 100
+	MaxRules     = 50
+	MaxVariants  = 20
+	MaxWeight    = 1_000_000
+	MaxPassword  = 256
+	MaxCount     = 1_000_000_000_000 // of max_clicks and imported totals
+	// MaxTime is the last moment that RFC 3339 can write.
+	MaxTime = 253402300799999
+
+	maxConditionValues = 300
+)
+
+// Clean checks s and puts it in its stored form. Errors name the field. It may
+// change the slices of s in place.
+func (p Policy) Clean(s *Settings) error {
+	err := s.EachURL(func(field string, url *string) error {
+		clean, err := p.CleanURL(field, *url)
+		if err == nil {
+			*url = clean
+		}
+		return err
+	})
+	for _, check := range []func(*Settings) error{cleanLabels, checkLimits, cleanRules, checkVariants} {
+		if err == nil {
+			err = check(s)
+		}
+	}
+	return err
+}
+
+// CheckText returns an error unless text is one line of at most limit characters.
+func CheckText(field, text string, limit int) error {
+	switch {
+	case !utf8.ValidString(text):
+		return problem.Field(field, "invalid_text", "is not valid UTF-8")
+	case utf8.RuneCountInString(text) > limit:
+		return problem.Field(field, "too_long", "is longer than the limit of %d characters", limit)
+	case strings.ContainsFunc(text, unicode.IsControl):
+		return problem.Field(field, "invalid_text", "contains a control character, such as a tab or a line break")
+	}
+	return nil
+}
+
+// CleanTag returns a tag in its stored form.
+func CleanTag(field, tag string) (string, error) {
+	if tag = strings.TrimSpace(tag); tag == "" {
+		return "", problem.Field(field, "invalid_tag", "a tag must not be empty")
+	}
+	return tag, CheckText(field, tag, MaxTagLength)
+}
+
+func cleanLabels(s *Settings) error {
+	if len(s.Tags) > MaxTags {
+		return problem.Field("tags", "too_many", "a link can have at most %d tags", MaxTags)
+	}
+	var tags []string
+	for _, given := range s.Tags {
+		tag, err := CleanTag("tags", given)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	s.Tags = tags
+	// Titles come from cells and pages, where line breaks are common and harmless.
+	s.Title = strings.TrimSpace(lineBreaks.Replace(s.Title))
+	return CheckText("title", s.Title, MaxTitle)
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
+
+func checkLimits(s *Settings) error {
+	switch s.RedirectStatus {
+	case 302:
+		s.RedirectStatus = 0
+	case 0, 301, 307, 308:
+	default:
+		return problem.Field("redirect_status", "invalid_option", "must be 301, 302, 307 or 308")
+	}
+	switch {
+	case s.StartsAt < 0 || s.StartsAt > MaxTime:
+		return problem.Field("starts_at", "invalid_option", "must be between the years 1970 and 9999")
+	case s.ExpiresAt < 0 || s.ExpiresAt > MaxTime:
+		return problem.Field("expires_at", "invalid_option", "must be between the years 1970 and 9999")
+	case s.ExpiresAt != 0 && s.ExpiresAt <= s.StartsAt:
+		return problem.Field("expires_at", "invalid_option", "must be later than starts_at")
+	case s.MaxClicks < 0 || s.MaxClicks > MaxCount:
+		return problem.Field("max_clicks", "invalid_option", "must be between 1 and %d", MaxCount)
+	}
+	return nil
+}
+
+func cleanRules(s *Settings) error {
+	if len(s.Rules) > MaxRules {
+		return problem.Field("rules", "too_many", "a link can have at most %d rules", MaxRules)
+	}
+	for i := range s.Rules {
+		if err := cleanCondition(fmt.Sprintf("rules[%d].when", i), &s.Rules[i].When); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cleanCondition(field string, c *Condition) error {
+	given := 0
+	for _, list := range []struct {
+		name   string
+		values *[]string
+		clean  func(string) (string, error)
+	}{
+		{"device", &c.Device, oneOf(agent.Devices())},
+		{"os", &c.OS, oneOf(agent.Systems())},
+		{"app", &c.App, oneOf(agent.Apps())},
+		{"country", &c.Country, cleanCountry},
+		{"language", &c.Language, cleanLanguage},
+	} {
+		if len(*list.values) > maxConditionValues {
+			return problem.Field(field+"."+list.name, "too_many", "can list at most %d values", maxConditionValues)
+		}
+		var cleaned []string
+		for _, value := range *list.values {
+			clean, err := list.clean(strings.TrimSpace(value))
+			if err != nil {
+				return problem.Field(field+"."+list.name, "invalid_option", "%.32q %v", value, err)
+			}
+			cleaned = append(cleaned, clean)
+		}
+		*list.values = cleaned
+		given += len(cleaned)
+	}
+	if given == 0 {
+		return problem.Field(field, "invalid_option", "needs at least one of device, os, app, country and language")
+	}
+	return nil
+}
+
+func oneOf(known []string) func(string) (string, error) {
+	return func(value string) (string, error) {
+		if value = strings.ToLower(value); !slices.Contains(known, value) {
+			return "", fmt.Errorf("is not one of %s", strings.Join(known, ", "))
+		}
+		return value, nil
+	}
+}
+
+func cleanCountry(value string) (string, error) {
+	region, err := language.ParseRegion(value)
+	// A retired or informal code, such as UK, would never match a visitor.
+	if err != nil || len(value) != 2 || !region.IsCountry() || region.Canonicalize() != region || region.ISO3() == "ZZZ" {
+		return "", errors.New("is not a two-letter ISO 3166 country code, such as CN or GB")
+	}
+	return region.String(), nil
+}
+
+func cleanLanguage(value string) (string, error) {
+	tag, err := language.Raw.Parse(value)
+	if err != nil || tag.IsRoot() || len(value) > 35 {
+		return "", errors.New("is not a language tag, such as zh or en-GB")
+	}
+	return tag.String(), nil
+}
+
+func checkVariants(s *Settings) error {
+	if len(s.Variants) > MaxVariants {
+		return problem.Field("variants", "too_many", "a link can have at most %d variants", MaxVariants)
+	}
+	for i, v := range s.Variants {
+		if v.Weight < 1 || v.Weight > MaxWeight {
+			return problem.Field(fmt.Sprintf("variants[%d].weight", i), "invalid_option", "must be between 1 and %d", MaxWeight)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package link
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/twmb/murmur3"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// MaxCodeBytes is the length of the longest code, in UTF-8.
+const MaxCodeBytes = 255
+
+// Key identifies a link across the installation.
+type Key struct {
+	DomainID int64
+	Code     string // normalised by Domain.Key
+}
+
+// Key returns the key of a code on d. Codes that look the same, and on some
+// domains codes that differ in case, get the same key. It does not allocate for
+// an ASCII code that needs no change.
+func (d *Domain) Key(code string) Key {
+	if !isASCII(code) {
+		code = norm.NFC.String(code)
+	}
+	if d.IgnoreCase {
+		code = strings.ToLower(code)
+	}
+	return Key{DomainID: d.ID, Code: code}
+}
+
+// Hash places the key's route on a shard, and stands for it in the change log.
+// It is frozen: stored data depends on its value.
+func (k Key) Hash() uint64 {
+	hash, _ := murmur3.SeedStringSum128(uint64(k.DomainID), 0, k.Code)
+	return hash
+}
+
+// Shard returns the shard, among n, that holds the route with the given hash.
+func Shard(hash uint64, n int) int {
+	return int(hash % uint64(n))
+}
+
+// GroupHash stands for a whole group in the change log. It is frozen.
+func GroupHash(groupID int64) uint64 {
+	var id [8]byte
+	binary.LittleEndian.PutUint64(id[:], uint64(groupID))
+	return murmur3.Sum64(id[:])
+}
+
+// Reserved reports whether the server or browsers use a name for themselves.
+func Reserved(code string) bool {
+	switch strings.ToLower(code) {
+	case "-", ".", "..", "api", ".well-known", "favicon.ico", "robots.txt", "sitemap.xml",
+		"apple-touch-icon.png", "apple-touch-icon-precomposed.png":
+		return true
+	}
+	return false
+}
+
+// CheckCode returns an error unless code can name a link.
+func CheckCode(code string) error {
+	switch {
+	case code == "":
+		return problem.Field("code", "invalid_code", "must not be empty")
+	case len(code) > MaxCodeBytes || len(strings.ToLower(norm.NFC.String(code))) > MaxCodeBytes:
+		return problem.Field("code", "invalid_code", "is longer than the limit of %d bytes", MaxCodeBytes)
+	case Reserved(code):
+		return problem.Field("code", "reserved_code", "%q is reserved", code)
+	}
+	for _, r := range code {
+		if !codeRune(r) {
+			return problem.Field("code", "invalid_code", "must not contain %q", r)
+		}
+	}
+	return nil
+}
+
+// codeRune refuses what cannot be seen, and what ends or escapes a path segment.
+func codeRune(r rune) bool {
+	const joiner = '\u200d' // within emoji
+	visible := unicode.IsGraphic(r) && !unicode.IsSpace(r) && r != utf8.RuneError
+	return (visible || r == joiner) && !strings.ContainsRune(`/\?#%"<>`, r)
+}
+
+// TrimStray removes one last character of the kind that clings to a link in a
+// message, such as a full stop, a bracket or a blank. It reports whether there
+// was one.
+func TrimStray(code string) (string, bool) {
+	r, size := utf8.DecodeLastRuneInString(code)
+	stray := unicode.IsPunct(r) || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '>' || r == '`'
+	if size == 0 || !stray || r == '-' || r == '_' {
+		return code, false
+	}
+	return code[:len(code)-size], true
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,129 @@
+package link
+
+import (
+	"context"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// MaxBatch is the most links in one call to CreateLinks.
+const MaxBatch = 10_000
+
+// Creator makes every change to links and groups, in this process or over RPC.
+// Each call authenticates the account.Credential in its context, and fails
+// with a *problem.Error.
+type Creator interface {
+	// CreateLinks returns one Result for each draft, in order.
+	CreateLinks(ctx context.Context, request CreateRequest) ([]Result, error)
+	// GetLink does not find a deleted link.
+	GetLink(ctx context.Context, ref Ref) (Link, error)
+	UpdateLink(ctx context.Context, ref Ref, patch Patch) (Link, error)
+	// ChangeLink takes Delete, Restore, Purge, Block, Unblock, or Revert with
+	// the version whose destinations the link is to have again.
+	ChangeLink(ctx context.Context, ref Ref, action Action, version int64) (Link, error)
+	// RenameTag renames a tag throughout the workspace, or removes it if to is
+	// empty, and returns the number of links changed.
+	RenameTag(ctx context.Context, from, to string) (int64, error)
+
+	// CreateGroup reads the Name, Strategy and CodeLength of group.
+	CreateGroup(ctx context.Context, group Group) (Group, error)
+	UpdateGroup(ctx context.Context, id int64, patch GroupPatch) (Group, error)
+}
+
+// CreateRequest asks for links.
+type CreateRequest struct {
+	Drafts []Draft
+	// IdempotencyKey is the caller's: a repeat gets the first answer, and the
+	// same key with other drafts is refused.
+	IdempotencyKey string
+	// RetryKey is the cheaper kind that a client makes up for one request, so
+	// that it can send it again when the outcome is unknown. See NewRetryKey.
+	RetryKey []byte
+}
+
+// Draft is a link that is yet to be made.
+type Draft struct {
+	Code    string // empty to have one generated
+	Domain  string // a host, or empty for the default domain
+	GroupID int64  // zero for the workspace's default group
+	Reuse   bool
+
+	// Settings.PasswordHash may be set instead of Password, by an import.
+	Settings
+	Password string
+
+	// These carry a link's past over from another shortener.
+	CreatedAt         int64
+	Clicks, BotClicks int64
+}
+
+// Result is the outcome of one draft: Err, or else Link.
+type Result struct {
+	Link   Link
+	Reused bool
+	Err    *problem.Error
+}
+
+// Action is a kind of change, as a link's history names it.
+type Action string
+
+// The actions.
+const (
+	Update  Action = "update"
+	Delete  Action = "delete"
+	Restore Action = "restore"
+	Purge   Action = "purge"
+	Block   Action = "block"
+	Unblock Action = "unblock"
+	Revert  Action = "revert"
+	Rewrite Action = "rewrite"
+	Undo    Action = "undo"
+)
+
+// Patch replaces the settings that Fields names, by their names in the API.
+type Patch struct {
+	Fields []string
+	Settings
+	Password string
+}
+
+// Apply copies the named fields to s, except for the password, which needs
+// hashing: it reports whether that is among them.
+func (p Patch) Apply(s *Settings) (password bool, err error) {
+	given := p.Clone()
+	for _, field := range p.Fields {
+		switch field {
+		case "url":
+			s.URL = given.URL
+		case "title":
+			s.Title = given.Title
+		case "tags":
+			s.Tags = given.Tags
+		case "forward_query":
+			s.ForwardQuery = given.ForwardQuery
+		case "redirect_status":
+			s.RedirectStatus = given.RedirectStatus
+		case "disabled":
+			s.Disabled = given.Disabled
+		case "starts_at":
+			s.StartsAt = given.StartsAt
+		case "expires_at":
+			s.ExpiresAt = given.ExpiresAt
+		case "fallback_url":
+			s.FallbackURL = given.FallbackURL
+		case "max_clicks":
+			s.MaxClicks = given.MaxClicks
+		case "rules":
+			s.Rules = given.Rules
+		case "variants":
+			s.Variants = given.Variants
+		case "password":
+			password = true
+		case "code", "domain", "group":
+			return false, problem.Field(field, "immutable_field", "never changes; make a new link instead")
+		default:
+			return false, problem.New(problem.Invalid, "unknown_field", "%.64q is not a field that can be changed", field)
+		}
+	}
+	return password, nil
+}

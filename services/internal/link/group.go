@@ -1,0 +1,102 @@
+package link
+
+import (
+	"strings"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// Strategy is a way of proposing codes.
+type Strategy string
+
+// The strategies.
+const (
+	Snowflake Strategy = "snowflake"
+	Random    Strategy = "random"
+	Hash      Strategy = "hash"
+	Counter   Strategy = "counter"
+)
+
+// Limits of a group.
+const (
+	MaxGroupName        = 200 // characters
+	MaxGeneratedLength  = 64
+	maxCounterLength    = 10 // its code space must fit 63 bits
+	defaultCodeLength   = 7
+	defaultCounterStart = 4
+)
+
+// Group is a set of links that are stored, listed and counted together.
+type Group struct {
+	ID          int64    `db:"id"`
+	WorkspaceID int64    `db:"workspace_id"`
+	Shard       int      `db:"shard"`
+	Name        string   `db:"name"`
+	Strategy    Strategy `db:"code_strategy"`
+	// CodeLength is the length of generated codes. The counter strategy starts
+	// there, and goes on to longer codes once those are used up.
+	CodeLength int `db:"code_length"`
+	// An Archived group takes no new links. Its links go on working.
+	Archived  bool  `db:"archived"`
+	CreatedAt int64 `db:"created_at"`
+}
+
+// Clean checks the fields that users set, and fills in their defaults.
+func (g *Group) Clean() error {
+	if g.Name = strings.TrimSpace(g.Name); g.Name == "" {
+		return problem.Field("name", "invalid_name", "a group needs a name")
+	}
+	if err := CheckText("name", g.Name, MaxGroupName); err != nil {
+		return err
+	}
+	length, limit := defaultCodeLength, MaxGeneratedLength
+	switch g.Strategy {
+	case "":
+		g.Strategy = Snowflake
+	case Snowflake, Random, Hash:
+	case Counter:
+		length, limit = defaultCounterStart, maxCounterLength
+	default:
+		return problem.Field("code_strategy", "invalid_option", "must be snowflake, random, hash or counter")
+	}
+	if g.CodeLength == 0 {
+		g.CodeLength = length
+	}
+	if g.CodeLength < 1 || g.CodeLength > limit {
+		return problem.Field("code_length", "invalid_option", "must be between 1 and %d for the %s strategy", limit, g.Strategy)
+	}
+	return nil
+}
+
+// GroupPatch changes the fields of a group that are not nil.
+type GroupPatch struct {
+	Name       *string
+	Strategy   *Strategy
+	CodeLength *int
+	Archived   *bool
+}
+
+// Apply changes g, and checks the result.
+func (p GroupPatch) Apply(g *Group) error {
+	if p.Name != nil {
+		g.Name = *p.Name
+	}
+	if p.Strategy != nil {
+		g.Strategy = *p.Strategy
+	}
+	if p.CodeLength != nil {
+		g.CodeLength = *p.CodeLength
+	}
+	if p.Archived != nil {
+		g.Archived = *p.Archived
+	}
+	return g.Clean()
+}
+
+// Workspace is a team's share of the installation.
+type Workspace struct {
+	ID             int64  `db:"id"`
+	Name           string `db:"name"`
+	DefaultGroupID int64  `db:"default_group_id"`
+	CreatedAt      int64  `db:"created_at"`
+}

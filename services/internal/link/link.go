@@ -1,0 +1,196 @@
+// Package link describes links, groups and domains, and the rules that their
+// values obey. Times are Unix milliseconds, and zero means none.
+package link
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// Settings is everything about a link that can be edited. Its JSON form is
+// stored, so the names never change.
+type Settings struct {
+	URL          string   `json:"url,omitempty"`
+	Title        string   `json:"title,omitempty"`
+	Tags         []string `json:"tags,omitempty"`
+	ForwardQuery bool     `json:"forward_query,omitempty"`
+	// RedirectStatus is zero for the default, 302.
+	RedirectStatus int       `json:"redirect_status,omitempty"`
+	Disabled       bool      `json:"disabled,omitempty"`
+	StartsAt       int64     `json:"starts_at,omitempty"`
+	ExpiresAt      int64     `json:"expires_at,omitempty"`
+	FallbackURL    string    `json:"fallback_url,omitempty"`
+	MaxClicks      int64     `json:"max_clicks,omitempty"`
+	Rules          []Rule    `json:"rules,omitempty"`
+	Variants       []Variant `json:"variants,omitempty"`
+	// PasswordHash is empty in a link that came from a creator by RPC; use
+	// Link.HasPassword to tell whether there is one.
+	PasswordHash string `json:"password_hash,omitempty"`
+}
+
+// Status returns the HTTP status of the link's redirect.
+func (s *Settings) Status() int {
+	if s.RedirectStatus == 0 {
+		return 302
+	}
+	return s.RedirectStatus
+}
+
+// Clone returns a copy whose tags, and the URLs of whose rules and variants,
+// can be changed without changing s.
+func (s Settings) Clone() Settings {
+	s.Tags, s.Rules, s.Variants = slices.Clone(s.Tags), slices.Clone(s.Rules), slices.Clone(s.Variants)
+	return s
+}
+
+// EachURL calls fn with the name and address of every destination that is
+// set, and stops at the first error.
+func (s *Settings) EachURL(fn func(field string, url *string) error) error {
+	err := fn("url", &s.URL)
+	if err == nil && s.FallbackURL != "" {
+		err = fn("fallback_url", &s.FallbackURL)
+	}
+	for i := 0; err == nil && i < len(s.Rules); i++ {
+		err = fn(fmt.Sprintf("rules[%d].url", i), &s.Rules[i].URL)
+	}
+	for i := 0; err == nil && i < len(s.Variants); i++ {
+		err = fn(fmt.Sprintf("variants[%d].url", i), &s.Variants[i].URL)
+	}
+	return err
+}
+
+// Life says whether a link has been deleted. The numbers are stored.
+type Life uint8
+
+// A link is kept, or in the recycle bin, or blanked for good.
+const (
+	Kept   Life = 0
+	Binned Life = 1
+	Purged Life = 2
+)
+
+// Link is a stored link.
+type Link struct {
+	ID       int64
+	GroupID  int64
+	DomainID int64
+	// Code is spelled as it was given; Key is what it is looked up by.
+	Code string
+	Key  Key
+	// Domain and ShortURL are filled in by Domain.Name.
+	Domain   string
+	ShortURL string
+
+	Settings
+	HasPassword bool
+
+	Life    Life
+	Blocked bool  // by an administrator; its workspace cannot undo that
+	Uses    int64 // spent against MaxClicks
+	Version int64 // 1 until the first change
+
+	CreatedAt, UpdatedAt int64
+	CreatedBy            int64
+
+	Counts
+}
+
+// Counts are a link's totals over all time.
+type Counts struct {
+	Clicks, BotClicks     int64
+	FirstClick, LastClick int64 // by a person
+}
+
+// State says what a link does at some moment.
+type State string
+
+// The states. Where several apply, the first of these does.
+const (
+	StateDeleted   State = "deleted"
+	StateBlocked   State = "blocked"
+	StateDisabled  State = "disabled"
+	StateExpired   State = "expired"
+	StateScheduled State = "scheduled"
+	StateUsedUp    State = "used_up"
+	StateActive    State = "active"
+)
+
+// States lists every state.
+func States() []State {
+	return []State{StateActive, StateScheduled, StateDisabled, StateExpired, StateUsedUp, StateBlocked, StateDeleted}
+}
+
+// State returns the link's state at the time now.
+func (l *Link) State(now int64) State {
+	switch {
+	case l.Life != Kept:
+		return StateDeleted
+	case l.Blocked:
+		return StateBlocked
+	case l.Disabled:
+		return StateDisabled
+	case l.ExpiresAt != 0 && now >= l.ExpiresAt:
+		return StateExpired
+	case now < l.StartsAt:
+		return StateScheduled
+	case l.MaxClicks != 0 && l.Uses >= l.MaxClicks:
+		return StateUsedUp
+	}
+	return StateActive
+}
+
+// Ref names a link as callers do.
+type Ref struct {
+	Domain string // a host, or empty for the default domain
+	Code   string
+}
+
+// NotFound is the error for a link that does not exist, or that the caller may
+// not know about.
+func (r Ref) NotFound() error {
+	return problem.New(problem.NotFound, "link_not_found", "there is no link with the code %.64q", r.Code)
+}
+
+// Revision is one change in a link's history.
+type Revision struct {
+	Version   int64 // the version that the change replaced
+	At        int64
+	By        int64 // an account
+	Action    Action
+	RewriteID int64
+	Before    Settings
+}
+
+// DefaultDomainID is the domain of --base-url, which every workspace may use.
+const DefaultDomainID = 1
+
+// Domain is a host that serves short links.
+type Domain struct {
+	ID   int64  `db:"id"`
+	Host string `db:"host"`
+	// BaseURL is what short URLs start with, without a final slash.
+	BaseURL     string `db:"base_url"`
+	WorkspaceID int64  `db:"workspace_id"`
+	IgnoreCase  bool   `db:"ignore_case"`
+	RootURL     string `db:"root_url"`
+	NotFoundURL string `db:"not_found_url"`
+	CreatedAt   int64  `db:"created_at"`
+}
+
+// UsableBy reports whether a workspace may make links on d.
+func (d *Domain) UsableBy(workspaceID int64) bool {
+	return d.ID == DefaultDomainID || (workspaceID != 0 && d.WorkspaceID == workspaceID)
+}
+
+// ShortURL returns the address of a code on d.
+func (d *Domain) ShortURL(code string) string {
+	return d.BaseURL + "/" + url.PathEscape(code)
+}
+
+// Name fills in the fields of l that depend on its domain.
+func (d *Domain) Name(l *Link) {
+	l.Domain, l.ShortURL = d.Host, d.ShortURL(l.Code)
+}

@@ -1,0 +1,87 @@
+package controldb
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+// Limits of an idempotency key.
+const (
+	MaxIdempotencyKey = 255
+	RequestLifetime   = 48 * time.Hour
+)
+
+// Request is the record of an idempotency key.
+type Request struct {
+	// Answer is what SaveAnswer stored, or nil while no attempt has finished.
+	Answer []byte
+	// RetryKey is the same for every attempt at this request, and differs if
+	// the caller's key is used again after it has expired. Attempts may run at
+	// the same time, so commit it with whatever they make.
+	RetryKey []byte
+
+	key []byte
+}
+
+// ClaimRequest records that a workspace uses key for the request whose content
+// is body, or returns the existing record. It refuses another body. The body
+// is stored only as a keyed hash.
+func ClaimRequest(ctx context.Context, s *store.Store, workspaceID int64, key string, body []byte) (Request, error) {
+	if len(key) > MaxIdempotencyKey {
+		return Request{}, problem.Field("idempotency_key", "too_long", "is longer than the limit of %d bytes", MaxIdempotencyKey)
+	}
+	sum := func(purpose string, data []byte) []byte {
+		mac := hmac.New(sha256.New, s.Installation.Key(purpose))
+		mac.Write(data)
+		return mac.Sum(nil)[:16]
+	}
+	id, fingerprint := sum("request key", fmt.Appendf(nil, "%d:%s", workspaceID, key)), sum("request body", body)
+	db := s.Control()
+	_, err := db.Insert(ctx, "requests", "request_key, fingerprint, created_at",
+		[]any{id, fingerprint, time.Now().UnixMilli()}, db.KeepExisting("request_key"))
+	if err != nil {
+		return Request{}, err
+	}
+	var row struct {
+		Fingerprint []byte `db:"fingerprint"`
+		CreatedAt   int64  `db:"created_at"`
+		Answer      []byte `db:"answer"`
+	}
+	if err := db.Get(ctx, &row, "SELECT fingerprint, created_at, answer FROM $.requests WHERE request_key = ?", id); err != nil {
+		return Request{}, err
+	}
+	if !bytes.Equal(row.Fingerprint, fingerprint) {
+		return Request{}, problem.New(problem.Invalid, "idempotency_key_reused", "this idempotency key was already used for a different request")
+	}
+	retryKey := append(link.RetryKeyPrefix(time.UnixMilli(row.CreatedAt)), id...)[:link.RetryKeyBytes]
+	return Request{Answer: row.Answer, RetryKey: retryKey, key: id}, nil
+}
+
+// SaveAnswer stores the answer to a request, unless it has one already.
+func SaveAnswer(ctx context.Context, db store.DB, r Request, answer []byte) error {
+	_, err := db.Exec(ctx, "UPDATE $.requests SET answer = ? WHERE request_key = ? AND answer IS NULL", answer, r.key)
+	return err
+}
+
+// ExpireRequests forgets the idempotency keys that were first used before t.
+func ExpireRequests(ctx context.Context, db store.DB, t time.Time) error {
+	for {
+		var keys [][]byte
+		err := db.Select(ctx, &keys, "SELECT request_key FROM $.requests WHERE created_at < ? LIMIT 500", t.UnixMilli())
+		if err != nil || len(keys) == 0 {
+			return err
+		}
+		list, args := store.In(keys)
+		if _, err := db.Exec(ctx, "DELETE FROM $.requests WHERE request_key IN "+list, args...); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ForUpdate returns the clause that locks the rows of a SELECT until commit.
+// SQLite needs none, because its transactions take turns.
+func (db DB) ForUpdate() string {
+	if db.Server.mysql {
+		return " FOR UPDATE"
+	}
+	return ""
+}
+
+// UseIndex returns the clause, to follow a table's name or alias, that forces
+// an index. It is for queries that a planner with old statistics gets wrong.
+func (db DB) UseIndex(name string) string {
+	if db.Server.mysql {
+		return " FORCE INDEX (" + name + ")"
+	}
+	return " INDEXED BY " + name
+}
+
+// OrderedJoin returns the JOIN keyword that reads the left table first.
+func (db DB) OrderedJoin() string {
+	if db.Server.mysql {
+		return " STRAIGHT_JOIN "
+	}
+	return " CROSS JOIN "
+}
+
+// Contains returns a condition, and its one argument, that holds when column
+// contains text, ignoring the case of at least the ASCII letters.
+func (db DB) Contains(column, text string) (condition, arg string) {
+	if db.Server.mysql {
+		column = "CONVERT(" + column + " USING utf8mb4) COLLATE utf8mb4_general_ci"
+	}
+	return column + " LIKE ? ESCAPE '!'", "%" + likeEscaper.Replace(text) + "%"
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+// Upsert returns the clause that ends an INSERT which updates rows that exist.
+// key lists the primary key's columns. In set, Inserted names the new values
+// and a bare column the old one; no assignment may read a column that an
+// earlier one sets, because the engines disagree on which value it sees.
+func (db DB) Upsert(key, set string) string {
+	if db.Server.mysql {
+		return " ON DUPLICATE KEY UPDATE " + set
+	}
+	return " ON CONFLICT (" + key + ") DO UPDATE SET " + set
+}
+
+// Inserted names, within Upsert, the value that was to be inserted.
+func (db DB) Inserted(column string) string {
+	if db.Server.mysql {
+		return "VALUES(" + column + ")"
+	}
+	return "excluded." + column
+}
+
+// KeepExisting returns the clause that ends an INSERT which leaves existing
+// rows alone and does not count them. column is any of the table's columns.
+// Unlike INSERT IGNORE, it hides no other error.
+func (db DB) KeepExisting(column string) string {
+	if db.Server.mysql {
+		return " ON DUPLICATE KEY UPDATE " + column + " = " + column
+	}
+	return " ON CONFLICT DO NOTHING"
+}
+
+// In returns "(?,?,...)" and its arguments. values must not be empty, and
+// should be no more than a few thousand.
+func In[T any](values []T) (list string, args []any) {
+	args = make([]any, len(values))
+	for i, v := range values {
+		args[i] = v
+	}
+	return placeholders(len(values)), args
+}
+
+func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
+
+// Limits of one INSERT. MySQL gains from few round trips, within the 16 MB
+// packet of MariaDB even when every byte is escaped. SQLite gains from running
+// one short prepared statement many times.
+const (
+	mysqlInsertRows  = 1000
+	mysqlInsertBytes = 4 << 20
+	sqliteInsertRows = 16
+)
+
+// Insert adds any number of rows to a table, in one transaction, and returns
+// how many rows it changed. values holds the rows one after another, each in
+// the order of the comma-separated columns. suffix is empty, or comes from
+// Upsert or KeepExisting. Sort rows by key to avoid deadlocks.
+func (db DB) Insert(ctx context.Context, table, columns string, values []any, suffix string) (changed int64, err error) {
+	width := strings.Count(columns, ",") + 1
+	if len(values)%width != 0 {
+		return 0, fmt.Errorf("store: %d values do not fill rows of %s (%s)", len(values), table, columns)
+	}
+	if len(values) == 0 {
+		return 0, nil
+	}
+	statement := func(rows int) string {
+		row := placeholders(width)
+		return "INSERT INTO $." + table + " (" + columns + ") VALUES " + row + strings.Repeat(","+row, rows-1) + suffix
+	}
+	if db.Server.mysql && mysqlRows(values, width)*width == len(values) {
+		return db.Exec(ctx, statement(len(values)/width), values...)
+	}
+	err = db.Tx(ctx, func(tx DB) (err error) {
+		if db.Server.mysql {
+			changed, err = tx.insertMySQL(ctx, statement, width, values)
+		} else {
+			changed, err = tx.insertSQLite(ctx, statement, width, values)
+		}
+		return err
+	})
+	return changed, err
+}
+
+func (db DB) insertMySQL(ctx context.Context, statement func(rows int) string, width int, values []any) (changed int64, err error) {
+	for len(values) > 0 {
+		rows := mysqlRows(values, width)
+		n, err := db.Exec(ctx, statement(rows), values[:rows*width]...)
+		if err != nil {
+			return 0, err
+		}
+		changed += n
+		values = values[rows*width:]
+	}
+	return changed, nil
+}
+
+// mysqlRows returns how many of the leading rows fit one statement.
+func mysqlRows(values []any, width int) (rows int) {
+	size := 0
+	for row := range slices.Chunk(values, width) {
+		for _, value := range row {
+			switch v := value.(type) {
+			case string:
+				size += len(v)
+			case []byte:
+				size += len(v)
+			}
+		}
+		if rows == mysqlInsertRows || (rows > 0 && size > mysqlInsertBytes) {
+			break
+		}
+		rows++
+	}
+	return rows
+}
+
+func (db DB) insertSQLite(ctx context.Context, statement func(rows int) string, width int, values []any) (changed int64, err error) {
+	// The transaction still ends with ctx; a statement that watched it too
+	// would start a goroutine for each few rows.
+	ctx = context.WithoutCancel(ctx)
+	step := sqliteInsertRows * width
+	whole := len(values) / step * step
+	if whole > 0 {
+		query := statement(sqliteInsertRows)
+		defer db.observe(ctx, query, time.Now())
+		prepared, err := db.tx.PrepareContext(ctx, db.Qualify(query))
+		if err != nil {
+			return 0, classify(err)
+		}
+		defer prepared.Close()
+		for rows := range slices.Chunk(values[:whole], step) {
+			result, err := prepared.ExecContext(ctx, rows...)
+			if err != nil {
+				return 0, classify(err)
+			}
+			n, _ := result.RowsAffected() // SQLite always knows
+			changed += n
+		}
+	}
+	if rest := values[whole:]; len(rest) > 0 {
+		n, err := db.Exec(ctx, statement(len(rest)/width), rest...)
+		return changed + n, err
+	}
+	return changed, nil
+}

@@ -1,0 +1,84 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
+	sqlitecode "modernc.org/sqlite/lib"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// MySQL's error numbers. Their texts differ between servers.
+const (
+	mysqlRecordChanged   = 1020
+	mysqlDiskFull        = 1021
+	mysqlTooManyClients  = 1040
+	mysqlUnknownSchema   = 1049
+	mysqlShuttingDown    = 1053
+	mysqlDuplicateKey    = 1062
+	mysqlTableFull       = 1114
+	mysqlUnknownTable    = 1146
+	mysqlLockWaitTimeout = 1205
+	mysqlDeadlock        = 1213
+	mysqlReadOnly        = 1290
+	mysqlInterrupted     = 1317
+	mysqlKilled          = 1927
+)
+
+// IsDuplicate reports whether err is the violation of a unique key.
+func IsDuplicate(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() == sqlitecode.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlitecode.SQLITE_CONSTRAINT_PRIMARYKEY
+	}
+	return isMySQL(err, mysqlDuplicateKey)
+}
+
+// IsMissing reports whether err says that a query found no row.
+func IsMissing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+func isDeadlock(err error) bool { return isMySQL(err, mysqlDeadlock, mysqlRecordChanged) }
+
+func isMySQL(err error, numbers ...uint16) bool {
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(numbers, e.Number)
+}
+
+// classify turns the errors that time may cure into problem.Unavailable.
+func classify(err error) error {
+	if err != nil && isOutage(err) && !problem.Is(err, problem.Unavailable) {
+		return problem.Outage("the database", err)
+	}
+	return err
+}
+
+func isOutage(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch e.Code() & 0xff {
+		case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_INTERRUPT:
+			return true
+		}
+		return false
+	}
+	if _, ok := errors.AsType[net.Error](err); ok {
+		return true
+	}
+	for _, cause := range []error{
+		driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrTxDone, sql.ErrConnDone,
+		context.DeadlineExceeded, context.Canceled, io.EOF, io.ErrUnexpectedEOF,
+	} {
+		if errors.Is(err, cause) {
+			return true
+		}
+	}
+	// A schema or table is unknown while its shard moves to another server.
+	return isMySQL(err, mysqlDiskFull, mysqlTooManyClients, mysqlUnknownSchema, mysqlShuttingDown, mysqlTableFull,
+		mysqlUnknownTable, mysqlLockWaitTimeout, mysqlReadOnly, mysqlInterrupted, mysqlKilled)
+}

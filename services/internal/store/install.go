@@ -1,0 +1,232 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// install makes the schemas ready. A process that finds them ready takes no
+// lock, and starts even while a server other than the first is down.
+func (s *Store) install(ctx context.Context) error {
+	if err := s.control.Server.writer.PingContext(ctx); err != nil {
+		return fmt.Errorf("cannot open the database %s: %w", s.control.Server.Name, err)
+	}
+	if !s.ready(ctx) {
+		if err := s.locked(ctx, func() error { return s.upgrade(ctx) }); err != nil {
+			return err
+		}
+	}
+	if _, err := s.control.schemaVersion(ctx); err != nil {
+		return err
+	}
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	return s.verify(ctx)
+}
+
+func (s *Store) ready(ctx context.Context) bool {
+	var version int
+	return s.control.Get(ctx, &version, "SELECT ready FROM $.installation") == nil && version >= SchemaVersion
+}
+
+// locked runs fn while no other process migrates. On SQLite, transactions see
+// to that.
+func (s *Store) locked(ctx context.Context, fn func() error) error {
+	if !s.control.Server.mysql {
+		return fn()
+	}
+	conn, err := s.control.Server.writer.Connx(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// The lock goes with its connection, which is idle while fn runs.
+	if _, err := conn.ExecContext(ctx, "SET SESSION wait_timeout = 86400"); err != nil {
+		return err
+	}
+	for held := false; !held; {
+		if err := conn.GetContext(ctx, &held, "SELECT GET_LOCK(?, 5)", s.control.Schema); err != nil {
+			return fmt.Errorf("waiting for another process to migrate: %w", err)
+		}
+	}
+	err = fn()
+	_, released := conn.ExecContext(context.WithoutCancel(ctx), "SET @released = RELEASE_LOCK(?), SESSION wait_timeout = 60", s.control.Schema)
+	return errors.Join(err, released)
+}
+
+func (s *Store) upgrade(ctx context.Context) error {
+	if s.ready(ctx) {
+		return nil
+	}
+	if err := s.refuseStrays(ctx); err != nil {
+		return err
+	}
+	if err := s.control.Migrate(ctx); err != nil {
+		return err
+	}
+	if err := s.control.Tx(ctx, func(tx DB) error { return s.record(ctx, tx) }); err != nil {
+		return err
+	}
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, shard := range s.Shards() {
+		group.Go(func() error { return s.prepareShard(ctx, shard) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err := s.control.Exec(ctx, "UPDATE $.installation SET ready = ?", SchemaVersion)
+	return err
+}
+
+// refuseStrays stops a second installation from being made over the shards of
+// a first, which servers listed in the wrong order would cause.
+func (s *Store) refuseStrays(ctx context.Context) error {
+	if !s.control.Server.mysql {
+		return nil
+	}
+	for _, server := range s.servers {
+		var schemas []string
+		err := s.schema(server, "control", -1).Select(ctx, &schemas,
+			"SELECT schema_name FROM information_schema.schemata WHERE schema_name REGEXP ? ORDER BY 1", "^"+server.prefix+"_(control|s[0-9]+)$")
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot open the database %s: %w", server.Name, err)
+		case len(schemas) == 0:
+		case server.Index == 0 && schemas[0] == s.control.Schema:
+			return nil
+		default:
+			return fmt.Errorf("--mysql: %s holds %s, but the first server, %s, has no control schema: list the servers in their original order",
+				server.Name, schemas[0], s.control.Server.Name)
+		}
+	}
+	return nil
+}
+
+// record writes the identity and the shard map of a new installation.
+func (s *Store) record(ctx context.Context, tx DB) error {
+	var installed int
+	if err := tx.Get(ctx, &installed, "SELECT COUNT(*) FROM $.installation"); err != nil || installed > 0 {
+		return err
+	}
+	secret := make([]byte, 32)
+	rand.Read(secret)
+	id := strings.ToLower(rand.Text()[:12])
+	if _, err := tx.Exec(ctx, "INSERT INTO $.installation (id, secret, version, ready) VALUES (?, ?, 1, 0)", id, secret); err != nil {
+		return err
+	}
+	shards := s.cfg.Shards
+	if shards == 0 && tx.Server.mysql {
+		shards = 16
+	}
+	var rows []any
+	for shard := range max(shards, 1) {
+		rows = append(rows, shard, shard%len(s.servers))
+	}
+	_, err := tx.Insert(ctx, "shards", "shard, server", rows, "")
+	return err
+}
+
+func (s *Store) prepareShard(ctx context.Context, shard DB) error {
+	if err := shard.Migrate(ctx); err != nil {
+		return fmt.Errorf("shard %d on %s: %w", shard.Index, shard.Server.Name, err)
+	}
+	return shard.Tx(ctx, func(tx DB) error {
+		_, err := tx.Insert(ctx, "shard_identity", "shard, installation", []any{shard.Index, s.Installation.ID}, tx.KeepExisting("shard"))
+		if err != nil {
+			return err
+		}
+		epoch := NewEpoch()
+		_, err = tx.Insert(ctx, "log_heads", "log, epoch, position", []any{"edits", epoch, 0, "routes", epoch, 0}, tx.KeepExisting("log"))
+		return err
+	})
+}
+
+// NewEpoch returns a random, positive epoch for a shard's change log.
+func NewEpoch() int64 {
+	var b [8]byte
+	rand.Read(b[:])
+	return int64(binary.LittleEndian.Uint64(b[:])>>1) | 1
+}
+
+func (s *Store) load(ctx context.Context) error {
+	if err := s.control.Get(ctx, &s.Installation, "SELECT id, secret FROM $.installation"); err != nil {
+		return err
+	}
+	return s.ReloadMap(ctx)
+}
+
+// ReloadMap reads the recorded placement of shards again. The directory calls
+// it after every Change.
+func (s *Store) ReloadMap(ctx context.Context) error {
+	var placed []int
+	if err := s.control.Select(ctx, &placed, "SELECT server FROM $.shards ORDER BY shard"); err != nil {
+		return err
+	}
+	if s.cfg.Shards != 0 && s.cfg.Shards != len(placed) {
+		return fmt.Errorf("--shards is %d, but this installation has %d; only backup and restore can change that", s.cfg.Shards, len(placed))
+	}
+	shards := make([]DB, len(placed))
+	for index, position := range placed {
+		server, err := s.serverOf(index, position)
+		if err != nil {
+			return err
+		}
+		shards[index] = s.ShardOn(server, index)
+	}
+	s.shards.Store(&shards)
+	return nil
+}
+
+func (s *Store) serverOf(shard, position int) (*Server, error) {
+	switch {
+	case s.control.Server.mysql && position >= len(s.servers):
+		return nil, fmt.Errorf("--mysql lists %d servers, but the recorded map puts shard %d on server number %d", len(s.servers), shard, position+1)
+	case s.control.Server.mysql:
+		return s.servers[position], nil
+	case shard+1 < len(s.servers):
+		return s.servers[shard+1], nil
+	}
+	return s.addSQLite(fmt.Sprintf("shard-%02d.db", shard))
+}
+
+// verify checks that every shard which can be reached is where the map says.
+func (s *Store) verify(ctx context.Context) error {
+	down := map[*Server]bool{}
+	for _, shard := range s.Shards() {
+		if down[shard.Server] {
+			continue
+		}
+		var owner string
+		limited, cancel := context.WithTimeout(ctx, 5*time.Second)
+		err := shard.Get(limited, &owner, "SELECT installation FROM $.shard_identity WHERE shard = ?", shard.Index)
+		if err == nil {
+			_, err = shard.schemaVersion(limited)
+		}
+		cancel()
+		switch {
+		case err == nil && owner == s.Installation.ID:
+		case shard.Server.mysql && problem.Is(err, problem.Unavailable) && !isMySQL(err, mysqlUnknownSchema, mysqlUnknownTable):
+			down[shard.Server] = true
+			s.cfg.Log.Warn("starting while a database server does not answer", "server", shard.Server.Name, "error", err)
+		case err == nil:
+			return fmt.Errorf("shard %d on %s belongs to another installation: check --mysql or --data", shard.Index, shard.Server.Name)
+		default:
+			return fmt.Errorf("the recorded map puts shard %d on %s, where it cannot be used (check --mysql or --data): %w", shard.Index, shard.Server.Name, err)
+		}
+	}
+	return nil
+}

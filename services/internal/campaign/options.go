@@ -1,0 +1,119 @@
+// Package campaign makes sense of the sheets that people upload: it finds
+// their columns and turns each row into the link that it asks for. It also
+// describes the jobs that carry out campaigns and rewrites.
+package campaign
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // a job may resume on a node that has no zone database
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// None, in place of a column, says that the file has no column for a field.
+const None = "none"
+
+// NoHeader, as Options.HeaderRow, says that the first row is a recipient.
+const NoHeader = -1
+
+// UTMParams are the tracking parameters, in the order they are added.
+var UTMParams = []string{"utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"}
+
+// Options are the user's choices for a file. What is empty is detected.
+type Options struct {
+	Sheet     string
+	Encoding  string
+	Delimiter string
+	HeaderRow int64
+	// Columns gives a header, a letter, a number from 1, or None.
+	Columns map[Field]string
+	// Template makes each destination from the row, in place of a URL column.
+	Template string
+	// UTM holds values by the names in UTMParams. They may have placeholders.
+	UTM map[string]string
+	// Zone is the IANA time zone of dates that name none; UTC if empty.
+	Zone      string
+	DateOrder DateOrder
+}
+
+// ParseOptions reads options by their names in the API, and ignores empty
+// ones. Names other than those and the caller's own are refused, since a
+// misspelt option would otherwise shape every link of the file.
+func ParseOptions(purpose Purpose, form url.Values, own ...string) (Options, error) {
+	o := Options{Columns: map[Field]string{}, UTM: map[string]string{}}
+	for _, name := range slices.Sorted(maps.Keys(form)) {
+		value := strings.TrimSpace(form.Get(name))
+		if value == "" || slices.Contains(own, name) {
+			continue
+		}
+		if err := o.set(purpose, name, value); err != nil {
+			return Options{}, err
+		}
+	}
+	return o, nil
+}
+
+func (o *Options) set(purpose Purpose, name, value string) error {
+	field := Field(strings.TrimSuffix(name, "_column"))
+	switch {
+	case name == field.Param() && slices.Contains(purpose.Fields(), field):
+		o.Columns[field] = value
+	case name == "template" && purpose == ForCampaign:
+		o.Template = value
+	case slices.Contains(UTMParams, name) && purpose == ForCampaign:
+		o.UTM[name] = value
+	case name == "sheet":
+		o.Sheet = value
+	case name == "encoding":
+		o.Encoding = value
+	case name == "delimiter":
+		o.Delimiter = value
+	case name == "tz":
+		o.Zone = value
+	case name == "date_order":
+		o.DateOrder = DateOrder(value)
+	case name == "header_row":
+		return o.setHeaderRow(value)
+	default:
+		return problem.New(problem.Invalid, "unknown_option", "%.60q is not an option of this request", name)
+	}
+	return nil
+}
+
+func (o *Options) setHeaderRow(value string) error {
+	n, err := strconv.ParseInt(value, 10, 64)
+	switch {
+	case value == None || value == "0":
+		o.HeaderRow = NoHeader
+	case err != nil || n < 0:
+		return problem.Field("header_row", "invalid_header_row", `%.20q is not a row number or "none"`, value)
+	default:
+		o.HeaderRow = n
+	}
+	return nil
+}
+
+func (o Options) check() error {
+	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
+		return problem.Field("date_order", "invalid_date_order", "must be %q or %q", DayFirst, MonthFirst)
+	}
+	if o.Template != "" && o.Columns[URL] != "" && o.Columns[URL] != None {
+		return problem.Field("template", "conflicting_options", "give either a template or a URL column, not both")
+	}
+	_, err := LoadZone(o.Zone)
+	return err
+}
+
+// LoadZone returns the time zone with the given IANA name, or UTC for "".
+func LoadZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		return nil, problem.Field("tz", "invalid_time_zone", "%.60q is not a time zone such as Asia/Shanghai", name)
+	}
+	return zone, nil
+}

@@ -139,7 +139,7 @@ func (c *Consumer) session(ctx context.Context) error {
 func (c *Consumer) join() (*kafka.ConsumerGroup, func(), error) {
 	connections, cut := context.WithCancel(context.Background())
 	dial := func(_ context.Context, network, address string) (net.Conn, error) {
-		conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(connections, network, address)
+		conn, err := c.cluster.transport.Dial(connections, network, address)
 		if err == nil {
 			context.AfterFunc(connections, func() { _ = conn.Close() })
 		}

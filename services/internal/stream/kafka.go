@@ -120,6 +120,7 @@ func newCluster(k Kafka) (*cluster, error) {
 		return nil, err
 	}
 	transport := &kafka.Transport{
+		Dial:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		ClientID: clientID, DialTimeout: dialTimeout, TLS: k.TLS, SASL: auth,
 		MetadataTopics: []string{k.Topic, k.Topic + deadSuffix},
 	}

@@ -138,13 +138,22 @@ func (s *Servers) Addr(t testing.TB, name string) string {
 // Kill is kill -9 of a server. It returns once the server is gone.
 func (s *Servers) Kill(t testing.TB, name string) {
 	t.Helper()
-	s.file(t, name+".pid")
-	if out, err := exec.Command(Path("scripts/cluster"), "down", "--kill", s.dir, name).CombinedOutput(); err != nil {
-		t.Fatalf("kill %s: %v\n%s", name, err, out)
-	}
+	s.down(t, name, "--kill")
 }
 
-// Revive restarts the servers that were killed, and waits until they are ready.
+// Stop shuts a server down in order.
+func (s *Servers) Stop(t testing.TB, name string) {
+	t.Helper()
+	s.down(t, name)
+}
+
+func (s *Servers) down(t testing.TB, name string, flags ...string) {
+	t.Helper()
+	s.file(t, name+".pid")
+	Run(t, exec.Command(Path("scripts/cluster"), append([]string{"down", s.dir, name}, flags...)...)).WantSuccess()
+}
+
+// Revive restarts the servers that were killed or stopped, and waits until they are ready.
 func (s *Servers) Revive(t testing.TB) {
 	t.Helper()
 	s.file(t, "env")
@@ -193,7 +202,7 @@ func (s *Servers) forget(prefix, topic string) {
 	}
 	if !s.owns("kafka") {
 		client := kafka.Client{Addr: kafka.TCP(strings.Split(s.Kafka, ",")...)}
-		_, err := client.DeleteTopics(ctx, &kafka.DeleteTopicsRequest{Topics: []string{topic}})
+		_, err := client.DeleteTopics(ctx, &kafka.DeleteTopicsRequest{Topics: []string{topic, topic + ".dead"}})
 		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {

@@ -1,0 +1,75 @@
+package clickdb
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// findFirsts sets the Firsts of every row, and records the new visits.
+func (a *appender) findFirsts(ctx context.Context) error {
+	days := map[int64][]*Arrival{}
+	for _, r := range a.rows {
+		if r.Firsts = 0; r.IsClick() {
+			days[r.Day] = append(days[r.Day], r)
+		}
+	}
+	for day, rows := range days {
+		if err := a.findFirstsOn(ctx, day, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Most people open one link of a group, and cost one look-up and one row. Only
+// those who open a second link take part in the second round.
+func (a *appender) findFirstsOn(ctx context.Context, day int64, rows []*Arrival) error {
+	elsewhere, err := a.claimVisits(ctx, day, rows, FirstInGroup|FirstOnLink, func(r *Arrival) int64 { return r.Visitor })
+	if err == nil {
+		_, err = a.claimVisits(ctx, day, elsewhere, FirstOnLink, func(r *Arrival) int64 { return r.Visitor + r.LinkID })
+	}
+	return err
+}
+
+// claimVisits gives flags to the first row with each key that is not stored
+// yet. It returns the rows whose key belongs to another link.
+func (a *appender) claimVisits(ctx context.Context, day int64, rows []*Arrival, flags Firsts, key func(*Arrival) int64) (elsewhere []*Arrival, err error) {
+	keys := make([]int64, len(rows))
+	for i, r := range rows {
+		keys[i] = key(r)
+	}
+	linkOf, err := a.loadVisits(ctx, day, keys)
+	if err != nil {
+		return nil, err
+	}
+	var firsts []*Arrival
+	for _, r := range rows {
+		if link, seen := linkOf[key(r)]; !seen {
+			linkOf[key(r)], r.Firsts = r.LinkID, flags
+			firsts = append(firsts, r)
+		} else if link != r.LinkID {
+			elsewhere = append(elsewhere, r)
+		}
+	}
+	slices.SortFunc(firsts, func(x, y *Arrival) int { return cmp.Compare(key(x), key(y)) })
+	values := make([]any, 0, 4*len(firsts))
+	for _, r := range firsts {
+		values = append(values, r.GroupID, day, key(r), r.LinkID)
+	}
+	_, err = a.tx.Insert(ctx, "click_visitors", "group_id, day, visitor, link_id", values, "")
+	return elsewhere, err
+}
+
+func (a *appender) loadVisits(ctx context.Context, day int64, keys []int64) (map[int64]int64, error) {
+	linkOf := make(map[int64]int64, len(keys))
+	var key, link int64
+	return linkOf, eachIn(ctx, a.tx, "SELECT visitor, link_id FROM $.click_visitors WHERE group_id = ? AND day = ? AND visitor IN ",
+		[]any{a.head.GroupID, day}, keys, func(rows *sqlx.Rows) error {
+			err := rows.Scan(&key, &link)
+			linkOf[key] = link
+			return err
+		})
+}

@@ -55,7 +55,7 @@ func (c *faultyConn) Read(b []byte) (int, error) {
 	for {
 		n, err := c.Conn.Read(b)
 		if c.doomed.Load() || c.network.down.Load() {
-			return 0, errDown
+			return 0, errors.Join(errDown, c.Close())
 		}
 		if err != nil || !c.network.silent.Load() {
 			return n, err

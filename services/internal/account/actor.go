@@ -63,8 +63,34 @@ func (a Actor) Require(role Role) error {
 	switch {
 	case a.Role < role:
 		return problem.New(problem.Forbidden, "forbidden", "this needs the %s role in the workspace", role)
-	case a.ReadOnly && role > Viewer:
+	case role > Viewer:
+		return a.RequireWrite()
+	}
+	return nil
+}
+
+// RequireWrite returns a Forbidden error if the actor is a read-only key.
+func (a Actor) RequireWrite() error {
+	if a.ReadOnly {
 		return problem.New(problem.Forbidden, "read_only_key", "this API key is read-only")
+	}
+	return nil
+}
+
+// RequireAdmin returns a Forbidden error unless the actor administers the
+// installation. An administrator's key is never read-only.
+func (a Actor) RequireAdmin() error {
+	if !a.Admin {
+		return problem.New(problem.Forbidden, "forbidden", "this needs an administrator")
+	}
+	return nil
+}
+
+// RequirePerson returns a Forbidden error for an ordinary API key. It guards
+// whatever grants access, so that a leaked key cannot outlive its revocation.
+func (a Actor) RequirePerson() error {
+	if a.KeyID != 0 && !a.Admin {
+		return problem.New(problem.Forbidden, "session_required", "an API key may not do this; sign in instead")
 	}
 	return nil
 }

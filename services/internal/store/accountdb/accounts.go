@@ -1,0 +1,140 @@
+// Package accountdb reads and writes accounts, what they may do, and what
+// administrators set up.
+//
+// A parameter named tx must come from Store.Change. A function that returns
+// one row fails with an error that satisfies store.IsMissing if there is none.
+package accountdb
+
+import (
+	"context"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/controldb"
+)
+
+// Login is an account with the hash of its password, which may be empty.
+type Login struct {
+	account.Account
+	PasswordHash string `db:"password_hash"`
+}
+
+const (
+	accountColumns = "id, name, admin, disabled, created_at"
+	selectLogin    = "SELECT " + accountColumns + ", password_hash FROM $.accounts"
+)
+
+// Account returns an account by its id.
+func Account(ctx context.Context, db store.DB, id int64) (l Login, err error) {
+	err = db.Get(ctx, &l, selectLogin+" WHERE id = ?", id)
+	return l, err
+}
+
+// AccountNamed returns an account by any spelling of its name.
+func AccountNamed(ctx context.Context, db store.DB, name string) (l Login, err error) {
+	err = db.Get(ctx, &l, selectLogin+" WHERE name_key = ?", account.NameKey(name))
+	return l, err
+}
+
+// Accounts returns accounts with ids above after, oldest first. If search is
+// not empty, their names contain it.
+func Accounts(ctx context.Context, db store.DB, search string, after int64, limit int) (accounts []account.Account, err error) {
+	named, pattern := db.Contains("name_key", account.NameKey(search))
+	err = db.Select(ctx, &accounts, "SELECT "+accountColumns+" FROM $.accounts WHERE id > ? AND "+named+" ORDER BY id LIMIT ?", after, pattern, limit)
+	return accounts, err
+}
+
+// InsertAccount gives an account its id and date, and stores it. Ids follow the
+// order of commits. The error is a duplicate if the name is taken.
+func InsertAccount(ctx context.Context, tx store.DB, l *Login) (err error) {
+	if l.ID, err = store.Next(ctx, tx, "account", 1); err != nil {
+		return err
+	}
+	l.CreatedAt = time.Now().UnixMilli()
+	_, err = tx.Insert(ctx, "accounts", accountColumns+", password_hash, name_key",
+		[]any{l.ID, l.Name, l.Admin, l.Disabled, l.CreatedAt, l.PasswordHash, account.NameKey(l.Name)}, "")
+	return err
+}
+
+// UpdateAccount stores l. The error is a duplicate if the name is taken.
+func UpdateAccount(ctx context.Context, tx store.DB, l Login) error {
+	_, err := tx.Exec(ctx, "UPDATE $.accounts SET name = ?, name_key = ?, password_hash = ?, admin = ?, disabled = ? WHERE id = ?",
+		l.Name, account.NameKey(l.Name), l.PasswordHash, l.Admin, l.Disabled, l.ID)
+	return err
+}
+
+// EnsureFirst returns the first administrator. If there is none, it makes one
+// that has a workspace and no password.
+func EnsureFirst(ctx context.Context, s *store.Store) (Login, error) {
+	first, err := Account(ctx, s.Control(), account.FirstID)
+	if !store.IsMissing(err) {
+		return first, err
+	}
+	err = s.Change(ctx, func(tx store.DB) (err error) {
+		if first, err = Account(ctx, tx, account.FirstID); !store.IsMissing(err) {
+			return err
+		}
+		first = Login{Account: account.Account{Name: "admin", Admin: true}}
+		if err := InsertAccount(ctx, tx, &first); err != nil {
+			return err
+		}
+		_, err = InsertWorkspace(ctx, s, tx, "Main", first.ID)
+		return err
+	})
+	return first, err
+}
+
+// InsertWorkspace stores a new workspace with its owner.
+func InsertWorkspace(ctx context.Context, s *store.Store, tx store.DB, name string, ownerID int64) (link.Workspace, error) {
+	workspace, err := controldb.InsertWorkspace(ctx, s, tx, name)
+	if err != nil {
+		return workspace, err
+	}
+	return workspace, SetMember(ctx, tx, workspace.ID, ownerID, account.Owner)
+}
+
+// RenameWorkspace changes the name of a workspace.
+func RenameWorkspace(ctx context.Context, tx store.DB, id int64, name string) error {
+	_, err := tx.Exec(ctx, "UPDATE $.workspaces SET name = ? WHERE id = ?", name, id)
+	return err
+}
+
+// Workspaces returns the workspaces with ids above after, oldest first.
+func Workspaces(ctx context.Context, db store.DB, after int64, limit int) (workspaces []link.Workspace, err error) {
+	err = db.Select(ctx, &workspaces, "SELECT id, name, default_group_id, created_at FROM $.workspaces WHERE id > ? ORDER BY id LIMIT ?", after, limit)
+	return workspaces, err
+}
+
+const selectMembers = `SELECT m.workspace_id, w.name AS workspace_name, m.account_id, a.name, a.disabled, m.role, m.created_at
+	FROM $.members m JOIN $.workspaces w ON w.id = m.workspace_id JOIN $.accounts a ON a.id = m.account_id`
+
+// Members returns the members of a workspace, in the order of their accounts.
+func Members(ctx context.Context, db store.DB, workspaceID int64) (members []account.Member, err error) {
+	err = db.Select(ctx, &members, selectMembers+" WHERE m.workspace_id = ? ORDER BY m.account_id", workspaceID)
+	return members, err
+}
+
+// Memberships returns an account's workspaces, in the order in which it joined.
+func Memberships(ctx context.Context, db store.DB, accountID int64) (members []account.Member, err error) {
+	err = db.Select(ctx, &members, selectMembers+" WHERE m.account_id = ? ORDER BY m.created_at, m.workspace_id", accountID)
+	return members, err
+}
+
+// SetMember adds an account to a workspace, or changes its role there.
+func SetMember(ctx context.Context, tx store.DB, workspaceID, accountID int64, role account.Role) error {
+	_, err := tx.Insert(ctx, "members", "workspace_id, account_id, role, created_at",
+		[]any{workspaceID, accountID, int(role), time.Now().UnixMilli()}, tx.Upsert("workspace_id, account_id", "role = "+tx.Inserted("role")))
+	return err
+}
+
+// DeleteMember removes an account, and the keys that it made, from a workspace.
+func DeleteMember(ctx context.Context, tx store.DB, workspaceID, accountID int64) error {
+	for _, table := range []string{"members", "api_keys"} {
+		if _, err := tx.Exec(ctx, "DELETE FROM $."+table+" WHERE workspace_id = ? AND account_id = ?", workspaceID, accountID); err != nil {
+			return err
+		}
+	}
+	return nil
+}

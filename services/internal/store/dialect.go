@@ -34,10 +34,28 @@ func (db DB) OrderedJoin() string {
 	return " CROSS JOIN "
 }
 
+// Compare returns a condition, and its arguments, that holds for the rows whose
+// two columns sort before ("<") or after (">") the two values. It is written
+// the way in which each engine can seek in an index.
+func (db DB) Compare(first, second, operator string, a, b any) (condition string, args []any) {
+	if db.Server.mysql {
+		return fmt.Sprintf("(%[1]s %[3]s ? OR (%[1]s = ? AND %[2]s %[3]s ?))", first, second, operator), []any{a, a, b}
+	}
+	return fmt.Sprintf("(%s, %s) %s (?, ?)", first, second, operator), []any{a, b}
+}
+
+// UsePrimaryKey is UseIndex for a table's primary key.
+func (db DB) UsePrimaryKey(table string) string {
+	if db.Server.mysql {
+		return db.UseIndex("PRIMARY")
+	}
+	return db.UseIndex("sqlite_autoindex_" + table + "_1")
+}
+
 // Contains returns a condition, and its one argument, that holds when column
 // contains text, ignoring the case of at least the ASCII letters.
 func (db DB) Contains(column, text string) (condition, arg string) {
-	if db.Server.mysql {
+	if db.Server.mysql && strings.ToLower(text) != strings.ToUpper(text) {
 		column = "CONVERT(" + column + " USING utf8mb4) COLLATE utf8mb4_general_ci"
 	}
 	return column + " LIKE ? ESCAPE '!'", "%" + likeEscaper.Replace(text) + "%"

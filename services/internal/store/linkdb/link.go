@@ -1,0 +1,142 @@
+// Package linkdb stores routes, links and the change log.
+package linkdb
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+const (
+	linkColumns = "group_id, id, domain_id, code, spelling, life, blocked, disabled, starts_at, expires_at, " +
+		"max_clicks, uses, version, created_at, created_by, updated_at, url, title, extra"
+	// selectLink and selectCounted read the links table under the alias l, and
+	// link_counts under c.
+	selectLink = "SELECT l.group_id, l.id, l.domain_id, l.code, l.spelling, l.life, l.blocked, l.disabled, l.starts_at, l.expires_at, " +
+		"l.max_clicks, l.uses, l.version, l.created_at, l.created_by, l.updated_at, l.url, l.title, l.extra"
+	selectCounted = selectLink + ", c.clicks, c.bot_clicks, c.first_click, c.last_click"
+	onCounts      = " ON c.group_id = l.group_id AND c.link_id = l.id"
+
+	// maxListed is the most values in one IN list.
+	maxListed = 1000
+)
+
+// appendRow appends the values of linkColumns.
+func appendRow(values []any, l *link.Link) []any {
+	spelling := l.Code
+	if spelling == l.Key.Code {
+		spelling = ""
+	}
+	return append(values, l.GroupID, l.ID, l.Key.DomainID, l.Key.Code, spelling, int64(l.Life), l.Blocked, l.Disabled, l.StartsAt, l.ExpiresAt,
+		l.MaxClicks, l.Uses, l.Version, l.CreatedAt, l.CreatedBy, l.UpdatedAt, l.URL, l.Title, extra(l.Settings))
+}
+
+// extra encodes the settings that have no column.
+func extra(s link.Settings) string {
+	if len(s.Tags)+len(s.Rules)+len(s.Variants)+len(s.FallbackURL)+len(s.PasswordHash) == 0 && s.RedirectStatus == 0 && !s.ForwardQuery {
+		return ""
+	}
+	s.URL, s.Title, s.Disabled, s.StartsAt, s.ExpiresAt, s.MaxClicks = "", "", false, 0, 0, 0
+	return encode(s)
+}
+
+func encode(s link.Settings) string {
+	text, _ := json.Marshal(s) // Settings holds nothing that can fail to encode
+	return string(text)
+}
+
+// queryLinks runs a query that starts with selectLink or, if counted is set,
+// with selectCounted.
+func queryLinks(ctx context.Context, db store.DB, counted bool, query string, args ...any) (links []link.Link, err error) {
+	var (
+		l              link.Link
+		rest, spelling string
+	)
+	columns := []any{
+		&l.GroupID, &l.ID, &l.DomainID, &l.Key.Code, &spelling, &l.Life, &l.Blocked, &l.Disabled, &l.StartsAt, &l.ExpiresAt,
+		&l.MaxClicks, &l.Uses, &l.Version, &l.CreatedAt, &l.CreatedBy, &l.UpdatedAt, &l.URL, &l.Title, &rest,
+	}
+	if counted {
+		columns = append(columns, &l.Clicks, &l.BotClicks, &l.FirstClick, &l.LastClick)
+	}
+	err = db.Each(ctx, func(rows *sqlx.Rows) error {
+		l = link.Link{}
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		if rest != "" {
+			if err := json.Unmarshal([]byte(rest), &l.Settings); err != nil {
+				return fmt.Errorf("link %d: %w", l.ID, err)
+			}
+		}
+		l.Key.DomainID, l.Code, l.HasPassword = l.DomainID, spelling, l.PasswordHash != ""
+		if spelling == "" {
+			l.Code = l.Key.Code
+		}
+		links = append(links, l)
+		return nil
+	}, query, args...)
+	return links, err
+}
+
+func fromCounted(db store.DB) string {
+	return selectCounted + " FROM $.links l" + db.OrderedJoin() + "$.link_counts c" + onCounts
+}
+
+// Get returns the link of a group that has a key, with its counts and even if
+// it is deleted. found is false if there is none.
+func Get(ctx context.Context, shard store.DB, groupID int64, key link.Key) (l link.Link, found bool, err error) {
+	links, err := queryLinks(ctx, shard, true, fromCounted(shard)+" WHERE l.domain_id = ? AND l.code = ?", key.DomainID, key.Code)
+	if err != nil || len(links) == 0 || links[0].GroupID != groupID {
+		return link.Link{}, false, err
+	}
+	return links[0], true, nil
+}
+
+// ByID returns those of a group's links that exist, with their counts, in the
+// order of their ids. Deleted links are among them.
+func ByID(ctx context.Context, shard store.DB, groupID int64, ids []int64) ([]link.Link, error) {
+	return byID(ctx, shard, true, groupID, ids, "")
+}
+
+// Lock is ByID without the counts, and locks the links until tx ends.
+func Lock(ctx context.Context, tx store.DB, groupID int64, ids []int64) ([]link.Link, error) {
+	return byID(ctx, tx, false, groupID, ids, tx.ForUpdate())
+}
+
+func byID(ctx context.Context, db store.DB, counted bool, groupID int64, ids []int64, suffix string) (all []link.Link, err error) {
+	from := selectLink + " FROM $.links l"
+	if counted {
+		from = fromCounted(db)
+	}
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), maxListed) {
+		list, args := store.In(some)
+		links, err := queryLinks(ctx, db, counted, from+" WHERE l.id IN "+list+" AND l.group_id = ? ORDER BY l.id"+suffix, append(args, groupID)...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, links...)
+	}
+	return all, nil
+}
+
+// Spend takes one of the uses that a link's max_clicks allows, and reports
+// whether one was left.
+func Spend(ctx context.Context, shard store.DB, groupID, id int64) (bool, error) {
+	changed, err := shard.Exec(ctx, "UPDATE $.links SET uses = uses + 1"+whereUsesLeft, groupID, id)
+	return changed == 1, err
+}
+
+// HasUsesLeft reports whether Spend would succeed.
+func HasUsesLeft(ctx context.Context, shard store.DB, groupID, id int64) (left bool, err error) {
+	err = shard.Get(ctx, &left, "SELECT COUNT(*) FROM $.links"+whereUsesLeft, groupID, id)
+	return left, err
+}
+
+const whereUsesLeft = " WHERE group_id = ? AND id = ? AND (max_clicks = 0 OR uses < max_clicks)"

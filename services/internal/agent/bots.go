@@ -44,7 +44,7 @@ var (
 	botWord = regexp.MustCompile(`bots?([^a-z]|$)|(^|[^a-z])bot|robot`)
 
 	// Programs leave an address at which to reach their operator.
-	contact = regexp.MustCompile(`[a-z0-9]\.(com|net|org|io|ai|co|info|dev|de|fr|ru|uk|nl|eu)([/;) ,]|$)|@[a-z][a-z0-9-]*\.[a-z]`)
+	contact = regexp.MustCompile(`[a-z][0-9]*\.(com|net|org|io|ai|co|info|dev|de|fr|ru|uk|nl|eu)([/;) ,]|$)|@[a-z][a-z0-9-]*\.[a-z]`)
 
 	// The only words that count against an app, which appends free text such as
 	// its channel and package names.
@@ -71,7 +71,7 @@ func botReason(ua string, a Agent) string {
 		return ReasonPreview
 	}
 	ua = harmless.Replace(ua)
-	inApp := a.App != "" && a.OS != "" || strings.Contains(ua, "; wv)")
+	inApp := a.App != "" && (a.OS != "" || strings.HasPrefix(ua, "[fban/")) || strings.Contains(ua, "; wv)")
 	if inApp && !containsAny(ua, blatantMarks) {
 		return ""
 	}

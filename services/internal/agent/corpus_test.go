@@ -64,8 +64,8 @@ func corpusBots(t *testing.T) labelled {
 	return bots.addProducts(t, "isbot/crawlers.yml")
 }
 
-// heldOut picks the third of the products whose headers are never printed, so
-// that their figure shows how the rules do on agents that did not shape them.
+// heldOut picks a third of the products. HOPLINE_SHOW_MISSES never prints their
+// headers, so that their figure shows whether a new rule is a general one.
 func heldOut(product string) bool { return crc32.ChecksumIEEE([]byte(product))%3 == 0 }
 
 // botShare returns the percentage of headers that are called bots.
@@ -99,8 +99,9 @@ func TestCorpusBrowsersArePeople(t *testing.T) {
 	browsers := labelled{}.addProducts(t, "isbot/browsers.yml")
 	botShare(t, browsers, false)
 
-	// The file also lists bots that its authors chose to let through.
-	maps.DeleteFunc(browsers, func(_, product string) bool { return strings.Contains(product, "Insignificat bots") })
+	// The file ends with sections of leftovers that its authors let through,
+	// among them crawlers and SQL injection probes. The rest is named browsers.
+	maps.DeleteFunc(browsers, func(_, product string) bool { return strings.HasPrefix(product, "ZZZ ") })
 	if share := botShare(t, browsers, false); share > 0.5 {
 		t.Errorf("called %.2f%% of browsers bots, want at most 0.5%%", share)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/sheet"
 )
@@ -54,7 +55,7 @@ func looksLikeURL(text string) bool { return hasScheme(text) || startsWithHost(t
 // withScheme adds https:// where people leave it out. Anything else is left
 // for the rules of links to judge.
 func withScheme(text string) string {
-	if bare := strings.TrimPrefix(text, "//"); !hasScheme(text) && startsWithHost(bare) {
+	if bare := strings.TrimPrefix(text, "//"); !link.HasScheme(text) && startsWithHost(bare) {
 		return "https://" + bare
 	}
 	return text
@@ -87,9 +88,7 @@ func cellURL(row sheet.Row, column int) (string, error) {
 // looseForm removes the differences that a spreadsheet program makes when it
 // turns typed text into a hyperlink.
 func looseForm(text string) string {
-	if hasScheme(text) {
-		_, text, _ = strings.Cut(text, "://")
-	}
+	text = withoutScheme(text)
 	if plain, err := url.PathUnescape(text); err == nil {
 		text = plain
 	}

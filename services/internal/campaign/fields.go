@@ -70,8 +70,8 @@ var headerNames = map[Field][]string{
 	Created:   strings.Fields(`created createdat datecreated creationdate createddate timestamp 创建时间 创建日期`),
 	Clicks:    strings.Fields(`clicks totalclicks clickcount visits visitcount visitscount hits engagements totalengagements 点击量 点击数 点击次数`),
 	BotClicks: {"botclicks"},
-	Status:    strings.Fields(`status archived disabled banned 状态`),
-	Password:  strings.Fields(`password haspassword`),
+	Status:    strings.Fields(`status disabled banned 状态`),
+	Password:  strings.Fields(`password haspassword passwordhash`),
 }
 
 // importOnlyNames would mean something else in a list of recipients.

@@ -1,0 +1,97 @@
+// Package campaigns is the console's side of campaigns, rewrites, imports and
+// exports. It checks requests and records them as jobs, which creators carry
+// out.
+package campaigns
+
+import (
+	"io"
+	"net/url"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+// Upload is a file that has been received, with the request's other fields.
+// The caller closes it.
+type Upload struct {
+	Name string
+	// Fields holds options by their names in the API.
+	Fields url.Values
+
+	file   *sheet.TempFile
+	size   int64
+	digest []byte
+	done   func()
+}
+
+// Preview shows how a file would be read, from its first rows.
+type Preview struct {
+	// Layout has the header, and the column of each field that was found.
+	Layout campaign.Layout
+	// Sheets names the worksheets of a workbook.
+	Sheets []string
+	Rows   []PreviewRow
+	// Problem, if not nil, is the choice that the user has yet to make. Its
+	// Field is the option to set.
+	Problem *problem.Error
+}
+
+// PreviewRow is a row with the destination it would get, or the reason why not.
+type PreviewRow struct {
+	Number int64
+	Cells  []string // as many as Layout.Width
+	URL    string
+	Error  string
+}
+
+// JobPage is one page of jobs, newest first.
+type JobPage struct {
+	Jobs       []campaign.Job
+	NextCursor string
+}
+
+// Reach says how many of a campaign's recipients clicked.
+type Reach struct {
+	Recipients int64 // rows that got a link
+	Clicked    int64 // those whose link a person opened
+	Clicks     int64
+}
+
+// SheetQuery chooses the form of a returned sheet.
+type SheetQuery struct {
+	// Format is that of the upload if empty.
+	Format sheet.Format
+	// Report adds each row's clicks.
+	Report bool
+	// Clicked keeps only the recipients who did, or did not, click.
+	Clicked *bool
+	// Failed keeps only the rows with an error.
+	Failed bool
+	// Zone is the IANA time zone of click times; UTC if empty.
+	Zone string
+}
+
+// Download is a file that is produced as it is read. The caller closes it.
+type Download struct {
+	io.ReadCloser
+	FileName    string
+	ContentType string
+}
+
+// RewritePreview shows what a replacement would do.
+type RewritePreview struct {
+	Matched int64
+	// Invalid counts the results that are not allowed. Unless it is zero, the
+	// rewrite is refused.
+	Invalid int64
+	// Samples holds the first few changes, those that are invalid first.
+	Samples []Change
+}
+
+// Change is one link's destination before and after a replacement.
+type Change struct {
+	ShortURL      string
+	Before, After string
+	Error         string
+}

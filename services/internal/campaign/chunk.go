@@ -1,0 +1,144 @@
+package campaign
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/golang/snappy"
+
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+// A file's rows are stored in compressed chunks, because a database row for
+// each would cost as much again as the links. One chunk's links commit
+// together, so its size also bounds how long other writers wait.
+const (
+	ChunkRows  = 1000
+	ChunkBytes = 1 << 20 // by RowSize; the last row may go over
+)
+
+// Outcome is what became of one row.
+type Outcome struct {
+	// Links has one element for a campaign, and may have more for an import.
+	Links []Made
+	Error string
+}
+
+// Made identifies a link. ID is zero in a dry run.
+type Made struct {
+	ID, DomainID int64
+	Code         string
+}
+
+// EncodeRows returns the stored form of a chunk.
+func EncodeRows(rows []sheet.Row) []byte {
+	b := binary.AppendUvarint(nil, uint64(len(rows)))
+	for _, row := range rows {
+		b = binary.AppendUvarint(b, uint64(row.Number))
+		b = appendTexts(appendTexts(b, row.Cells), row.Behind)
+	}
+	return snappy.Encode(nil, b)
+}
+
+// DecodeRows is the inverse of EncodeRows.
+func DecodeRows(stored []byte) ([]sheet.Row, error) {
+	d := newDecoder(stored)
+	rows := make([]sheet.Row, d.count())
+	for i := range rows {
+		rows[i] = sheet.Row{Number: d.number(), Cells: d.texts(), Behind: d.texts()}
+	}
+	return rows, d.err
+}
+
+// EncodeOutcomes returns the stored form of a chunk's outcomes, one a row.
+func EncodeOutcomes(outcomes []Outcome) []byte {
+	b := binary.AppendUvarint(nil, uint64(len(outcomes)))
+	for _, o := range outcomes {
+		b = binary.AppendUvarint(appendText(b, o.Error), uint64(len(o.Links)))
+		for _, made := range o.Links {
+			b = appendText(binary.AppendUvarint(binary.AppendUvarint(b, uint64(made.ID)), uint64(made.DomainID)), made.Code)
+		}
+	}
+	return snappy.Encode(nil, b)
+}
+
+// DecodeOutcomes is the inverse of EncodeOutcomes.
+func DecodeOutcomes(stored []byte) ([]Outcome, error) {
+	d := newDecoder(stored)
+	outcomes := make([]Outcome, d.count())
+	for i := range outcomes {
+		outcomes[i].Error = d.text()
+		for range d.count() {
+			outcomes[i].Links = append(outcomes[i].Links, Made{ID: d.number(), DomainID: d.number(), Code: d.text()})
+		}
+	}
+	return outcomes, d.err
+}
+
+func appendText(b []byte, text string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
+}
+
+func appendTexts(b []byte, texts []string) []byte {
+	b = binary.AppendUvarint(b, uint64(len(texts)))
+	for _, text := range texts {
+		b = appendText(b, text)
+	}
+	return b
+}
+
+// ErrDamaged reports a stored chunk that cannot be read.
+var ErrDamaged = errors.New("a stored chunk of rows is damaged")
+
+// decoder returns zero values once it has failed.
+type decoder struct {
+	bytes []byte
+	all   string // the same, for cells to share
+	at    int
+	err   error
+}
+
+func newDecoder(stored []byte) *decoder {
+	b, err := snappy.Decode(nil, stored)
+	if err != nil {
+		return &decoder{err: ErrDamaged}
+	}
+	return &decoder{bytes: b, all: string(b)}
+}
+
+func (d *decoder) number() int64 {
+	n, size := binary.Uvarint(d.bytes[d.at:])
+	if size <= 0 || d.err != nil {
+		d.err = ErrDamaged
+		return 0
+	}
+	d.at += size
+	return int64(n)
+}
+
+// count reads the number of things to follow, each of which takes a byte.
+func (d *decoder) count() int {
+	n := d.number()
+	if n < 0 || n > int64(len(d.bytes)-d.at) {
+		d.err = ErrDamaged
+		return 0
+	}
+	return int(n)
+}
+
+func (d *decoder) text() string {
+	n := d.count()
+	d.at += n
+	return d.all[d.at-n : d.at]
+}
+
+func (d *decoder) texts() []string {
+	var texts []string
+	if n := d.count(); n > 0 {
+		texts = make([]string, n)
+	}
+	for i := range texts {
+		texts[i] = d.text()
+	}
+	return texts
+}

@@ -1,0 +1,240 @@
+package campaign
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+// MaxAliases is the most short links that one imported row may have.
+const MaxAliases = 20
+
+// serviceHosts belong to hosted shorteners, so they cannot come along.
+var serviceHosts = []string{
+	"bit.ly", "bitly.com", "bitly.is", "j.mp", "dub.sh", "dub.link", "rebrand.ly", "rb.gy", "short.gy", "kutt.it", "tinyurl.com", "t.ly",
+}
+
+// Name is an address that a link had at another shortener.
+type Name struct {
+	Host string // clean, or empty if the file gives none
+	// Foreign is set if the host was the other shortener's own or default
+	// domain. It is then used if it is one of ours, and never added.
+	Foreign bool
+	Code    string // empty to have one generated
+}
+
+// Record is one row of a file to import.
+type Record struct {
+	// Draft has no code, domain or group.
+	Draft link.Draft
+	// Names has at least one element. The first is the link's own, and gets
+	// its click totals; the others are aliases.
+	Names []Name
+	// Group is empty unless the file is our own export.
+	Group GroupRef
+}
+
+// GroupRef names a group of the installation that a file was exported from.
+type GroupRef struct{ ID, Name string }
+
+// Key returns the group's key in Spec.Groups.
+func (g GroupRef) Key() string { return g.ID + ":" + g.Name }
+
+// Record reads a row to import, or returns a *problem.Error.
+func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
+	if r.Draft, err = m.Draft(row); err != nil {
+		return r, err
+	}
+	if r.Names, err = m.Names(row); err != nil {
+		return r, err
+	}
+	d := &r.Draft
+	d.Code, d.Tags, d.Disabled = "", importTags(m.text(row, Tags)), m.disabled(row)
+	created, err := m.dates.start(Created, m.date(row, Created))
+	d.CreatedAt, r.Group = millis(created), m.Group(row)
+	err = firstError(err,
+		readCount(string(Clicks), m.text(row, Clicks), &d.Clicks),
+		readCount(string(BotClicks), m.text(row, BotClicks), &d.BotClicks),
+		readPassword(m.text(row, Password), d),
+	)
+	if err == nil && m.exported != nil {
+		err = m.readOptions(row, d)
+	}
+	return r, err
+}
+
+// Group returns the group of a row of our own export.
+func (m *Mapper) Group(row sheet.Row) GroupRef {
+	return GroupRef{ID: m.own(row, "group"), Name: m.own(row, "group_name")}
+}
+
+// Names returns every address in a row to import.
+func (m *Mapper) Names(row sheet.Row) ([]Name, error) {
+	first, err := m.ownName(row)
+	if err != nil {
+		return nil, err
+	}
+	var names []Name
+	if first.Code != "" {
+		names = append(names, first)
+	}
+	for text := range strings.FieldsFuncSeq(row.Value(m.layout.Column(Aliases)), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,;|[]"`, r) }) {
+		if isBlank(text) {
+			continue
+		}
+		alias, err := parseName(Aliases, text, first)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(names, alias) {
+			names = append(names, alias)
+		}
+		if len(names) > MaxAliases {
+			return nil, problem.Field(string(Aliases), "too_many", "a row can have at most %d short links", MaxAliases)
+		}
+	}
+	if len(names) == 0 {
+		names = append(names, first)
+	}
+	return names, nil
+}
+
+// ownName puts the short link, domain and code columns together. The last two
+// are the more exact: a short link may start with a sub-folder.
+func (m *Mapper) ownName(row sheet.Row) (name Name, err error) {
+	code := m.text(row, Code)
+	if short := row.Value(m.layout.Column(ShortURL)); short != "" {
+		if name, err = parseName(ShortURL, short, name); err != nil && code == "" {
+			return name, err
+		}
+	}
+	switch host := m.text(row, Domain); {
+	case m.layout.Column(Domain) < 0:
+	case isBlank(host) || strings.EqualFold(host, "default"):
+		name.Foreign = true
+	default:
+		if name.Host, name.Foreign, err = parseHost(Domain, host); err != nil {
+			return name, err
+		}
+	}
+	if code == "" {
+		return name, nil
+	}
+	return parseName(Code, code, name)
+}
+
+// parseName reads "https://host/code", "host/code", "/code/" or "code". The
+// last two are on the host of base.
+func parseName(field Field, text string, base Name) (name Name, err error) {
+	if !strings.Contains(text, "/") || !looksLikeURL(text) {
+		base.Code = strings.Trim(text, "/")
+		return base, nil
+	}
+	if name.Host, name.Foreign, err = parseHost(field, text); err != nil {
+		return name, err
+	}
+	_, path, _ := strings.Cut(withoutScheme(text), "/")
+	if name.Code = strings.Trim(path[:strings.IndexAny(path+"?", "?#")], "/"); name.Code == "" {
+		return name, problem.Field(string(field), "invalid_code", "has no code; set the domain's root URL instead")
+	}
+	if plain, err := url.PathUnescape(name.Code); err == nil {
+		name.Code = plain
+	}
+	return name, nil
+}
+
+func parseHost(field Field, text string) (host string, foreign bool, err error) {
+	text, _, _ = strings.Cut(withoutScheme(text), "/")
+	if host, err = link.CleanHost(text); err != nil {
+		return "", false, problem.Field(string(field), "invalid_host", "%.64q is not a host name", text)
+	}
+	within := func(service string) bool { return host == service || strings.HasSuffix(host, "."+service) }
+	return host, link.IsAddress(host) || !strings.Contains(host, ".") || slices.ContainsFunc(serviceHosts, within), nil
+}
+
+func withoutScheme(text string) string {
+	if hasScheme(text) {
+		_, text, _ = strings.Cut(text, "://")
+	}
+	return text
+}
+
+// importTags takes a JSON list, or tags joined by bars, or else by commas.
+func importTags(text string) (tags []string) {
+	switch {
+	case strings.HasPrefix(text, "[") && readList("tags", text, &tags) == nil:
+		return tags
+	case strings.Contains(text, "|"):
+		return splitTags(text, "|")
+	}
+	return splitTags(text, ",")
+}
+
+// disabled leaves archived links on: Bitly and Dub go on redirecting those.
+func (m *Mapper) disabled(row sheet.Row) bool {
+	text := strings.ToLower(m.text(row, Status))
+	if name := fold(m.layout.Name(m.layout.Column(Status))); name == "disabled" || name == "banned" {
+		return isTrue(text)
+	}
+	return slices.Contains([]string{"disabled", "deactivated", "inactive", "deleted", "blocked", "banned", "停用", "禁用"}, text)
+}
+
+func isTrue(text string) bool {
+	return slices.Contains([]string{"true", "t", "yes", "y", "1"}, strings.ToLower(text))
+}
+
+var groupedCount = regexp.MustCompile(`^(\d{1,3}(?:[,.' \x{a0}\x{202f}]\d{3})+|\d+)(?:[.,]00?)?$`)
+
+func readCount(field, text string, count *int64) (err error) {
+	if *count, err = strconv.ParseInt(text, 10, 64); err == nil && *count >= 0 || isBlank(text) {
+		return nil
+	}
+	if m := groupedCount.FindStringSubmatch(width.Fold.String(text)); m != nil {
+		digits := strings.Join(strings.FieldsFunc(m[1], func(r rune) bool { return r < '0' || r > '9' }), "")
+		if *count, err = strconv.ParseInt(digits, 10, 64); err == nil {
+			return nil
+		}
+	}
+	return problem.Field(field, "invalid_number", "%.40q is not a whole number", text)
+}
+
+// readPassword never lets a protected link through unprotected.
+func readPassword(text string, d *link.Draft) error {
+	switch lower := strings.ToLower(text); {
+	case slices.Contains([]string{"", "false", "f", "no", "0", "null", `\n`}, lower):
+	case password.IsHash(text):
+		d.PasswordHash = text
+	case isTrue(text) || lower == HiddenPassword || strings.HasPrefix(text, "$") && strings.Count(text, "$") >= 3:
+		return problem.Field(string(Password), "password_unknown",
+			"the link has a password that the file does not give in a form we can use; put a new one in the cell")
+	default:
+		d.Password = text
+	}
+	return nil
+}
+
+// HidePassword takes the password out of a row that has been dealt with, and
+// reports whether there was one.
+func (m *Mapper) HidePassword(row sheet.Row) bool {
+	var d link.Draft
+	text := m.text(row, Password)
+	if row.Number < m.layout.FirstRow || readPassword(text, &d) == nil && d.Password+d.PasswordHash == "" {
+		return false
+	}
+	row.Cells[m.layout.Column(Password)] = HiddenPassword
+	return true
+}
+
+// IgnoresCase reports whether the file comes from Dub, whose codes do.
+func (l *Layout) IgnoresCase() bool {
+	return fold(l.Name(l.Column(ShortURL))) == "shortlink" && fold(l.Name(l.Column(URL))) == "destinationurl"
+}

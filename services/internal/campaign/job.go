@@ -1,0 +1,92 @@
+package campaign
+
+// Kind says what a job does. The names are stored.
+type Kind string
+
+// The kinds.
+const (
+	KindCampaign Kind = "campaign"
+	KindImport   Kind = "import"
+	KindRewrite  Kind = "rewrite"
+)
+
+// State says how far a job is. The names are stored.
+type State string
+
+// The states. A job is Staging while its rows are being stored, and is not
+// shown to anybody until then. Only a rewrite can be undone.
+const (
+	Staging State = "staging"
+	Running State = "running"
+	Done    State = "done"
+	Failed  State = "failed"
+	Undoing State = "undoing"
+	Undone  State = "undone"
+)
+
+// Job is durable work on one group, which creators do a slice at a time. Times
+// are Unix milliseconds.
+type Job struct {
+	ID          int64  `db:"id"`
+	GroupID     int64  `db:"group_id"`
+	WorkspaceID int64  `db:"workspace_id"`
+	Kind        Kind   `db:"kind"`
+	State       State  `db:"state"`
+	Name        string `db:"name"`
+	// Error says why the job is Failed.
+	Error string `db:"error"`
+
+	// Total counts the rows of a file, or the links that a rewrite matched.
+	Total int64 `db:"total"`
+	Progress
+	// Position is the next chunk of a file, or the last link that a rewrite saw.
+	Position int64 `db:"position"`
+
+	CreatedBy  int64 `db:"created_by"`
+	CreatedAt  int64 `db:"created_at"`
+	FinishedAt int64 `db:"finished_at"`
+	// ErasedAt is when the recipients' columns were erased.
+	ErasedAt int64 `db:"erased_at"`
+
+	Spec Spec `db:"-"`
+}
+
+// Progress counts what has been dealt with.
+type Progress struct {
+	// Done counts rows that got their links, or links that were rewritten.
+	Done int64 `db:"done"`
+	// Failed counts rows with an error, conflicts included, or links whose
+	// rewrite became invalid after it was checked.
+	Failed int64 `db:"failed"`
+	// Conflicts counts imported rows with a code that leads somewhere else.
+	Conflicts int64 `db:"conflicts"`
+	// Existing counts imported rows whose links were all there already.
+	Existing int64 `db:"existing"`
+	// Restored counts the links that an undo put back.
+	Restored int64 `db:"restored"`
+}
+
+// Handled returns how much of Total is behind the job.
+func (j *Job) Handled() int64 { return j.Done + j.Failed + j.Existing }
+
+// Busy reports whether creators still have work to do on the job.
+func (j *Job) Busy() bool { return j.State == Running || j.State == Undoing }
+
+// Spec is what a job was asked to do. Its JSON form is stored.
+type Spec struct {
+	// Of a campaign or an import.
+	FileName string `json:"file_name,omitempty"`
+	Layout   Layout `json:"layout,omitzero"`
+	Chunks   int64  `json:"chunks,omitempty"`
+	// Domain, if set, is the host of every link.
+	Domain string `json:"domain,omitempty"`
+
+	// Of an import.
+	DryRun bool `json:"dry_run,omitempty"`
+	// NewDomains lists the hosts that were added for it, or would be.
+	NewDomains []string `json:"new_domains,omitempty"`
+	// Groups places the rows of our own export, by GroupRef.Key.
+	Groups map[string]int64 `json:"groups,omitempty"`
+
+	Replacement `json:"replacement,omitzero"`
+}

@@ -1,0 +1,90 @@
+package campaigndb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+const theChunk = " WHERE group_id = ? AND job_id = ? AND seq = ?"
+
+// InsertChunks stores encoded chunks from seq on, except those that are there.
+func InsertChunks(ctx context.Context, db store.DB, j campaign.Job, seq int64, chunks [][]byte) error {
+	var values []any
+	for i, chunk := range chunks {
+		values = append(values, j.GroupID, j.ID, seq+int64(i), chunk)
+	}
+	_, err := db.Insert(ctx, "job_chunks", "group_id, job_id, seq, cells", values, db.KeepExisting("seq"))
+	return err
+}
+
+// Rows returns the rows of one chunk.
+func Rows(ctx context.Context, db store.DB, j campaign.Job, seq int64) ([]sheet.Row, error) {
+	var stored []byte
+	if err := db.Get(ctx, &stored, "SELECT cells FROM $.job_chunks"+theChunk, j.GroupID, j.ID, seq); err != nil {
+		return nil, fmt.Errorf("chunk %d of job %d: %w", seq, j.ID, err)
+	}
+	return campaign.DecodeRows(stored)
+}
+
+// ReplaceRows overwrites one chunk.
+func ReplaceRows(ctx context.Context, db store.DB, j campaign.Job, seq int64, rows []sheet.Row) error {
+	_, err := db.Exec(ctx, "UPDATE $.job_chunks SET cells = ?"+theChunk, campaign.EncodeRows(rows), j.GroupID, j.ID, seq)
+	return err
+}
+
+// FinishChunk records the outcomes of the chunk at j.Position and moves on to
+// the next. See Advance.
+func FinishChunk(ctx context.Context, tx store.DB, j campaign.Job, outcomes []campaign.Outcome, add campaign.Progress) error {
+	if err := Advance(ctx, tx, j, j.Position+1, add); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, "INSERT INTO $.job_outcomes (group_id, job_id, seq, outcomes) VALUES (?, ?, ?, ?)",
+		j.GroupID, j.ID, j.Position, campaign.EncodeOutcomes(outcomes))
+	return err
+}
+
+// Outcomes returns what became of the rows of a chunk before j.Position.
+func Outcomes(ctx context.Context, db store.DB, j campaign.Job, seq int64) ([]campaign.Outcome, error) {
+	var stored []byte
+	if err := db.Get(ctx, &stored, "SELECT outcomes FROM $.job_outcomes"+theChunk, j.GroupID, j.ID, seq); err != nil {
+		return nil, fmt.Errorf("outcomes %d of job %d: %w", seq, j.ID, err)
+	}
+	return campaign.DecodeOutcomes(stored)
+}
+
+// Counts returns the totals of those of a chunk's links that anything opened.
+func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign.Outcome) (map[int64]link.Counts, error) {
+	var ids []int64
+	for _, o := range outcomes {
+		if len(o.Links) > 0 {
+			ids = append(ids, o.Links[0].ID)
+		}
+	}
+	counts := map[int64]link.Counts{}
+	if len(ids) == 0 {
+		return counts, nil
+	}
+	// A chunk's ids are nearly always one run, which is far cheaper to read.
+	first, last := slices.Min(ids), slices.Max(ids)
+	among, args := "BETWEEN ? AND ?", []any{first, last}
+	if last-first > 4*campaign.ChunkRows {
+		among, args = store.In(ids)
+		among = "IN " + among
+	}
+	return counts, db.Each(ctx, func(rows *sqlx.Rows) error {
+		var id int64
+		var c link.Counts
+		err := rows.Scan(&id, &c.Clicks, &c.BotClicks, &c.FirstClick, &c.LastClick)
+		counts[id] = c
+		return err
+	}, "SELECT link_id, clicks, bot_clicks, first_click, last_click FROM $.link_counts WHERE link_id "+among+
+		" AND group_id = ? AND clicks + bot_clicks > 0", append(args, groupID)...)
+}

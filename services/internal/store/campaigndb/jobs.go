@@ -1,0 +1,204 @@
+// Package campaigndb stores jobs, the rows of their files, and what became of
+// each row.
+package campaigndb
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+// ErrOvertaken reports that a job is no longer as the caller last saw it:
+// another process has got further, or an attempt that seemed to fail did not.
+var ErrOvertaken = errors.New("the job has moved on")
+
+const (
+	jobColumns = "group_id, id, workspace_id, kind, state, position, total, done, failed, conflicts, existing, restored, " +
+		"created_by, created_at, finished_at, erased_at, name, error, spec"
+	theJob = " WHERE group_id = ? AND id = ?"
+	// dueNow is earlier than any clock.
+	dueNow = 1
+	// stagingTime is how long a console has to store a file's rows, before they
+	// count as left behind by a crash.
+	stagingTime = time.Hour
+)
+
+type jobRow struct {
+	campaign.Job
+	SpecJSON string `db:"spec"`
+}
+
+func selectJobs(ctx context.Context, db store.DB, query string, args ...any) ([]campaign.Job, error) {
+	var rows []jobRow
+	if err := db.Select(ctx, &rows, query, args...); err != nil {
+		return nil, err
+	}
+	jobs := make([]campaign.Job, len(rows))
+	for i, row := range rows {
+		jobs[i] = row.Job
+		if err := json.Unmarshal([]byte(row.SpecJSON), &jobs[i].Spec); err != nil {
+			return nil, fmt.Errorf("job %d: %w", row.ID, err)
+		}
+	}
+	return jobs, nil
+}
+
+// Insert stores a Staging or Running job, unless it is there already.
+func Insert(ctx context.Context, db store.DB, j campaign.Job) error {
+	spec, err := json.Marshal(j.Spec)
+	if err != nil {
+		return err
+	}
+	due := int64(dueNow)
+	if j.State == campaign.Staging {
+		due = time.Now().Add(stagingTime).UnixMilli()
+	}
+	_, err = db.Insert(ctx, "jobs", jobColumns+", due_at, worker", []any{
+		j.GroupID, j.ID, j.WorkspaceID, string(j.Kind), string(j.State), 0, j.Total, 0, 0, 0, 0, 0,
+		j.CreatedBy, j.CreatedAt, 0, 0, j.Name, "", string(spec), due, 0,
+	}, db.KeepExisting("id"))
+	if err == nil && j.State == campaign.Staging { // a repeated request gets the full time again
+		_, err = db.Exec(ctx, "UPDATE $.jobs SET due_at = ?"+theJob+" AND state = ?", due, j.GroupID, j.ID, string(j.State))
+	}
+	return err
+}
+
+// Get returns a job of a group, and whether there is one.
+func Get(ctx context.Context, db store.DB, groupID, id int64) (campaign.Job, bool, error) {
+	jobs, err := selectJobs(ctx, db, "SELECT "+jobColumns+" FROM $.jobs"+theJob, groupID, id)
+	if len(jobs) == 0 {
+		return campaign.Job{}, false, err
+	}
+	return jobs[0], true, nil
+}
+
+// Filter picks jobs that are past Staging. ID, GroupID and Before are optional.
+type Filter struct {
+	WorkspaceID int64
+	Kind        campaign.Kind
+	ID, GroupID int64
+	Before      int64 // an id
+	Limit       int
+}
+
+// List returns the matching jobs of the given shards, newest first. With an
+// error come the jobs of the servers that did answer.
+func List(ctx context.Context, shards []store.DB, f Filter) ([]campaign.Job, error) {
+	where, args := "workspace_id = ? AND kind = ? AND state <> ?", []any{f.WorkspaceID, string(f.Kind), string(campaign.Staging)}
+	for _, c := range []struct {
+		condition string
+		value     int64
+	}{{"id = ?", f.ID}, {"group_id = ?", f.GroupID}, {"id < ?", f.Before}} {
+		if c.value != 0 {
+			where, args = where+" AND "+c.condition, append(args, c.value)
+		}
+	}
+	query := fmt.Sprintf("SELECT %s FROM $.jobs WHERE %s ORDER BY id DESC LIMIT %d", jobColumns, where, f.Limit)
+	var all []campaign.Job
+	var errs []error
+	for _, together := range ByServer(shards) {
+		jobs, err := selectAcross(ctx, together, query, args)
+		all, errs = append(all, jobs...), append(errs, err)
+	}
+	slices.SortFunc(all, func(a, b campaign.Job) int { return cmp.Compare(b.ID, a.ID) })
+	return all[:min(len(all), f.Limit)], errors.Join(errs...)
+}
+
+// ByServer groups shards by the server that they are on.
+func ByServer(shards []store.DB) map[*store.Server][]store.DB {
+	servers := map[*store.Server][]store.DB{}
+	for _, db := range shards {
+		servers[db.Server] = append(servers[db.Server], db)
+	}
+	return servers
+}
+
+// selectAcross runs a query on several shards of one server in one round trip.
+func selectAcross(ctx context.Context, shards []store.DB, query string, args []any) ([]campaign.Job, error) {
+	var parts []string
+	var allArgs []any
+	for _, db := range shards {
+		parts = append(parts, fmt.Sprintf("SELECT * FROM (%s) s%d", db.Qualify(query), db.Index))
+		allArgs = append(allArgs, args...)
+	}
+	return selectJobs(ctx, shards[0], strings.Join(parts, " UNION ALL "), allArgs...)
+}
+
+// Busy returns the jobs of a group that are under way.
+func Busy(ctx context.Context, db store.DB, groupID int64) ([]campaign.Job, error) {
+	return selectJobs(ctx, db, "SELECT "+jobColumns+" FROM $.jobs WHERE group_id = ? AND state IN (?, ?)",
+		groupID, string(campaign.Running), string(campaign.Undoing))
+}
+
+// Due returns some of the jobs, on shards of one server, that no creator holds.
+func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job, error) {
+	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM $.jobs WHERE due_at BETWEEN ? AND ? ORDER BY due_at LIMIT 8", []any{dueNow, now.UnixMilli()})
+}
+
+// Take gives a due job to a worker until the given time, and reports whether
+// no other was quicker. The lease only saves work: Advance is what keeps two
+// workers from doing a slice twice.
+func Take(ctx context.Context, db store.DB, j campaign.Job, worker int64, now, until time.Time) (bool, error) {
+	n, err := db.Exec(ctx, "UPDATE $.jobs SET worker = ?, due_at = ?"+theJob+" AND state = ? AND due_at BETWEEN ? AND ?",
+		worker, until.UnixMilli(), j.GroupID, j.ID, string(j.State), dueNow, now.UnixMilli())
+	return n == 1, err
+}
+
+// Hold moves the end of a worker's lease, if it still has the job.
+func Hold(ctx context.Context, db store.DB, j campaign.Job, worker int64, until time.Time) error {
+	_, err := db.Exec(ctx, "UPDATE $.jobs SET due_at = ?"+theJob+" AND worker = ? AND due_at <> 0", until.UnixMilli(), j.GroupID, j.ID, worker)
+	return err
+}
+
+// Advance moves a job from j.Position to a later one and adds to its counts.
+// Call it in the transaction that does the work, which ErrOvertaken must abort.
+func Advance(ctx context.Context, tx store.DB, j campaign.Job, position int64, add campaign.Progress) error {
+	return changeOne(tx.Exec(ctx, `UPDATE $.jobs SET position = ?, done = done + ?, failed = failed + ?, conflicts = conflicts + ?,
+		existing = existing + ?, restored = restored + ?`+theJob+" AND state = ? AND position = ?",
+		position, add.Done, add.Failed, add.Conflicts, add.Existing, add.Restored, j.GroupID, j.ID, string(j.State), j.Position))
+}
+
+// Start puts a job into a busy state at the given position, for any creator
+// to take. It returns ErrOvertaken unless the job is still in j.State.
+func Start(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, position int64) error {
+	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, position = ?, due_at = ?, worker = 0, error = '', finished_at = 0"+theJob+" AND state = ? AND position = ?",
+		string(state), position, dueNow, j.GroupID, j.ID, string(j.State), j.Position))
+}
+
+// Finish ends a job, or returns ErrOvertaken.
+func Finish(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, reason string) error {
+	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ? AND position = ?",
+		string(state), reason, time.Now().UnixMilli(), j.GroupID, j.ID, string(j.State), j.Position))
+}
+
+// MarkErased records that a job's chunks no longer hold recipients' columns.
+func MarkErased(ctx context.Context, db store.DB, j campaign.Job) error {
+	_, err := db.Exec(ctx, "UPDATE $.jobs SET erased_at = ?"+theJob+" AND erased_at = 0", time.Now().UnixMilli(), j.GroupID, j.ID)
+	return err
+}
+
+// Discard removes a job that never left Staging, with its rows.
+func Discard(ctx context.Context, db store.DB, j campaign.Job) error {
+	return db.Tx(ctx, func(tx store.DB) error {
+		err := changeOne(tx.Exec(ctx, "DELETE FROM $.jobs"+theJob+" AND state = ?", j.GroupID, j.ID, string(campaign.Staging)))
+		if err == nil {
+			_, err = tx.Exec(ctx, "DELETE FROM $.job_chunks WHERE group_id = ? AND job_id = ?", j.GroupID, j.ID)
+		}
+		return err
+	})
+}
+
+func changeOne(changed int64, err error) error {
+	if err == nil && changed != 1 {
+		return ErrOvertaken
+	}
+	return err
+}

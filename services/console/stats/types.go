@@ -108,6 +108,8 @@ type Breakdowns struct {
 	BotReason []Share `json:"bot_reason"`
 	// Unknown holds, under each list's JSON name, the clicks with no value.
 	Unknown map[string]int64 `json:"-"`
+
+	ofBots bool
 }
 
 // Share is one value's part of the clicks.

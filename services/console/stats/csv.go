@@ -1,0 +1,124 @@
+package stats
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+// exportPage is how many rows an export holds at a time.
+const exportPage = 2000
+
+// ExportClicks returns as CSV every row of the access log that matches q,
+// newest first, whatever q.Limit is. Reading it queries a page at a time under
+// ctx, so a slow reader holds no connection.
+func (s *Service) ExportClicks(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (io.ReadCloser, error) {
+	log, err := s.openLog(ctx, actor, scope, q)
+	if err != nil {
+		return nil, err
+	}
+	e := &export{next: func() ([]Click, bool, error) { return log.next(ctx, exportPage) }}
+	e.out = sheet.NewWriter(&e.ready, sheet.CSV)
+	// The first page is read now, so that an outage is still an error status.
+	if err := errors.Join(e.out.Header(strings.Fields(clickColumns)), e.fill()); err != nil {
+		return nil, err
+	}
+	return io.NopCloser(e), nil
+}
+
+type export struct {
+	next  func() (clicks []Click, more bool, err error)
+	out   sheet.Writer // into ready
+	ready bytes.Buffer
+	done  bool
+}
+
+func (e *export) Read(p []byte) (int, error) {
+	for e.ready.Len() == 0 && !e.done {
+		if err := e.fill(); err != nil {
+			return 0, err
+		}
+	}
+	return e.ready.Read(p)
+}
+
+func (e *export) fill() error {
+	clicks, more, err := e.next()
+	for i := 0; err == nil && i < len(clicks); i++ {
+		err = e.out.Row(clicks[i].cells())
+	}
+	if err != nil || more {
+		return err
+	}
+	e.done = true
+	return e.out.Close()
+}
+
+const clickColumns = "at short_url code domain group outcome bot bot_reason ip visitor " +
+	"country region city browser os device referrer user_agent rule variant"
+
+func (c *Click) cells() []string {
+	const withMillis = "2006-01-02T15:04:05.000Z07:00"
+	return []string{
+		c.At.Format(withMillis), c.ShortURL, c.Code, c.Domain, decimal(c.GroupID), c.Outcome, strconv.FormatBool(c.Bot), c.BotReason,
+		c.IP, c.Visitor, c.Country, c.Region, c.City, c.Browser, c.OS, c.Device, c.Referrer, c.UserAgent, ordinal(c.Rule), ordinal(c.Variant),
+	}
+}
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }
+
+func ordinal(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
+
+// WriteCSV writes the report as one table, whose first column says which part
+// of the report a row is.
+func (r *Report) WriteCSV(w io.Writer) error {
+	out := sheet.NewWriter(w, sheet.CSV)
+	err := out.Header([]string{"section", "value", "country", "clicks", "bot_clicks", "visitors"})
+	for _, row := range r.rows() {
+		if err == nil {
+			err = out.Row(row)
+		}
+	}
+	return errors.Join(err, out.Close())
+}
+
+func (r *Report) rows() (rows [][]string) {
+	add := func(section, value string, t Totals) {
+		rows = append(rows, []string{section, value, "", decimal(t.Clicks), decimal(t.BotClicks), decimal(t.Visitors)})
+	}
+	add("total", "", r.Totals)
+	if r.Previous != nil {
+		add("previous", "", *r.Previous)
+	}
+	for _, p := range r.Series {
+		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals)
+	}
+	for _, v := range r.Variants {
+		add("variant", ordinal(v.Number), v.Totals)
+	}
+	for _, rule := range r.Rules {
+		add("rule", ordinal(rule.Number), rule.Totals)
+	}
+	for _, list := range r.Breakdowns.lists() {
+		for _, share := range *list.shares {
+			row := []string{list.name, share.Value, share.Country, decimal(share.Clicks), "", ""}
+			if r.Breakdowns.countsBots(list) {
+				row[3], row[4] = row[4], row[3]
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}

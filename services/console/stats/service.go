@@ -1,0 +1,149 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// Config is what a Service needs.
+type Config struct {
+	Store     *store.Store
+	Directory *directory.Directory
+}
+
+// Service reads statistics and the access log. Any member of a workspace may
+// read all of that workspace's.
+type Service struct {
+	store     *store.Store
+	directory *directory.Directory
+	feeds     chan struct{} // holds a token for each open Feed
+}
+
+// New returns a Service.
+func New(cfg Config) *Service {
+	return &Service{store: cfg.Store, directory: cfg.Directory, feeds: make(chan struct{}, MaxFeeds)}
+}
+
+// target is a Scope that the actor may read.
+type target struct {
+	view   *directory.View
+	groups []link.Group
+	link   *link.Link // nil unless the scope is a link
+}
+
+func (t target) linkID() int64 {
+	if t.link == nil {
+		return 0
+	}
+	return t.link.ID
+}
+
+func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope) (t target, err error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return target{}, err
+	}
+	if t.view, err = s.directory.Fresh(ctx); err != nil {
+		return target{}, err
+	}
+	t.groups = make([]link.Group, 1)
+	switch {
+	case scope.Code != "":
+		t.link, t.groups[0], err = s.findLink(ctx, t.view, actor, link.Ref{Domain: scope.Domain, Code: scope.Code})
+	case scope.GroupID != 0:
+		t.groups[0], err = t.view.GroupIn(ctx, actor.WorkspaceID, scope.GroupID)
+	default:
+		t.groups, err = t.view.Groups(ctx, actor.WorkspaceID)
+	}
+	return t, err
+}
+
+// findLink also finds a link in the recycle bin, whose clicks still matter.
+func (s *Service) findLink(ctx context.Context, view *directory.View, actor account.Actor, ref link.Ref) (*link.Link, link.Group, error) {
+	domain := view.Domain(ref.Domain)
+	if domain == nil {
+		return nil, link.Group{}, ref.NotFound()
+	}
+	key := domain.Key(ref.Code)
+	owners, err := linkdb.Owners(ctx, []linkdb.Place{linkdb.RoutePlace(s.store, key)})
+	if err != nil || owners[0] == 0 {
+		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
+	}
+	group, err := view.Group(ctx, owners[0])
+	if err != nil || group.WorkspaceID != actor.WorkspaceID {
+		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
+	}
+	l, found, err := linkdb.Get(ctx, s.store.Shard(group.Shard), group.ID, key)
+	if err != nil || !found || l.Life == link.Purged {
+		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
+	}
+	return &l, group, nil
+}
+
+// A source is a group that has had a request, and where to read it.
+type source struct {
+	clickdb.Head
+	db store.DB
+}
+
+// sources returns the sources of groups, the one with the latest request first.
+func (s *Service) sources(ctx context.Context, groups []link.Group) ([]source, error) {
+	byShard := map[int][]int64{}
+	for _, group := range groups {
+		byShard[group.Shard] = append(byShard[group.Shard], group.ID)
+	}
+	var sources []source
+	for shard, ids := range byShard {
+		db := s.store.Shard(shard).Replica()
+		heads, err := clickdb.Heads(ctx, db, ids)
+		if err != nil {
+			return nil, err
+		}
+		for _, head := range heads {
+			sources = append(sources, source{head, db})
+		}
+	}
+	slices.SortFunc(sources, func(a, b source) int { return cmp.Compare(b.LastAt, a.LastAt) })
+	return sources, nil
+}
+
+// links loads links, given as lists of ids by group, and returns them by id.
+func (s *Service) links(ctx context.Context, view *directory.View, linkIDs map[int64][]int64) (map[int64]link.Link, error) {
+	links := map[int64]link.Link{}
+	for groupID, ids := range linkIDs {
+		group, err := view.Group(ctx, groupID)
+		if err != nil {
+			return nil, err
+		}
+		slices.Sort(ids)
+		found, err := linkdb.ByID(ctx, s.store.Shard(group.Shard).Replica(), groupID, slices.Compact(ids))
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range found {
+			view.Name(&l)
+			links[l.ID] = l
+		}
+	}
+	return links, nil
+}
+
+func nameOf(l link.Link) LinkName {
+	return LinkName{Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, GroupID: l.GroupID}
+}
+
+// checkLimit returns limit, or fallback in place of zero.
+func checkLimit(limit, fallback, most int) (int, error) {
+	if limit < 0 || limit > most {
+		return 0, problem.Field("limit", "invalid_limit", "must be between 1 and %d", most)
+	}
+	return cmp.Or(limit, fallback), nil
+}

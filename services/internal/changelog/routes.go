@@ -22,13 +22,16 @@ const (
 // Verdict is what a follower can say about a key.
 type Verdict uint8
 
-// A key may exist, or did not as of the last catch-up with its route's shard:
-// by the Bloom filter, or by a negative entry.
+// The verdicts, as of the last catch-up with the shard of the key's route.
 const (
-	MayExist Verdict = iota
-	Filtered
-	KnownAbsent
+	Unknown     Verdict = iota // the filter is not in use
+	Probable                   // the filter has the key
+	Filtered                   // the filter lacks it
+	KnownAbsent                // the filter has it, but a negative entry denies it
 )
+
+// Absent reports whether the key had no route.
+func (v Verdict) Absent() bool { return v >= Filtered }
 
 // routes is what a follower knows of one shard's routes.
 type routes struct {
@@ -109,13 +112,13 @@ func (f *Follower) Check(key link.Key, hash uint64) Verdict {
 	binary.LittleEndian.PutUint64(data[:], hash)
 	switch filter := r.current(); {
 	case filter == nil:
-		return MayExist
+		return Unknown
 	case !filter.bloom.Test(data[:]):
 		return Filtered
 	case *filter.slot(hash) == key:
 		return KnownAbsent
 	}
-	return MayExist
+	return Probable
 }
 
 // Watch is called before the route of a key is read from its shard. If there

@@ -126,7 +126,7 @@ func (v *View) Ban(addr netip.Addr, now int64) (controldb.Ban, bool) { return v.
 func (v *View) Group(ctx context.Context, id int64) (link.Group, error) {
 	group, err := remember(ctx, v, &v.groups, id, controldb.Group)
 	if store.IsMissing(err) {
-		return group, groupNotFound(id)
+		return group, link.GroupNotFound(link.FormatID(id))
 	}
 	return group, err
 }
@@ -143,13 +143,9 @@ func (v *View) GroupIn(ctx context.Context, workspaceID, id int64) (link.Group, 
 	}
 	group, err := v.Group(ctx, id)
 	if err == nil && group.WorkspaceID != workspaceID {
-		return link.Group{}, groupNotFound(id)
+		return link.Group{}, link.GroupNotFound(link.FormatID(id))
 	}
 	return group, err
-}
-
-func groupNotFound(id int64) error {
-	return problem.New(problem.NotFound, "group_not_found", "there is no group with the id %d", id)
 }
 
 // Groups returns the groups of a workspace, oldest first.

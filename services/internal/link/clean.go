@@ -32,8 +32,31 @@ const (
 
 // Clean checks s and puts it in its stored form. Errors name the field. It may
 // change the slices of s in place.
-func (p Policy) Clean(s *Settings) error {
+func (p Policy) Clean(s *Settings) error { return p.clean(s, nil) }
+
+// CleanEdit is Clean for the new settings of a stored link. A destination that
+// it has already stands, so that the link can still be disabled or renamed
+// after its host has been blocked.
+func (p Policy) CleanEdit(s *Settings, before Settings) error {
+	var stored []string
+	_ = before.EachURL(func(_ string, url *string) error {
+		stored = append(stored, *url)
+		return nil
+	})
+	return p.clean(s, stored)
+}
+
+func (p Policy) clean(s *Settings, stored []string) error {
+	if len(s.Rules) == 0 {
+		s.Rules = nil
+	}
+	if len(s.Variants) == 0 {
+		s.Variants = nil
+	}
 	err := s.EachURL(func(field string, url *string) error {
+		if slices.Contains(stored, *url) {
+			return nil
+		}
 		clean, err := p.CleanURL(field, *url)
 		if err == nil {
 			*url = clean

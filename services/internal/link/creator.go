@@ -52,9 +52,11 @@ type Draft struct {
 	Settings
 	Password string
 
-	// These carry a link's past over from another shortener.
+	// These carry a link's past over from another shortener. Like PasswordHash,
+	// they do not cross RPC.
 	CreatedAt         int64
 	Clicks, BotClicks int64
+	Uses              int64 // already spent against MaxClicks
 }
 
 // Result is the outcome of one draft: Err, or else Link.
@@ -126,4 +128,9 @@ func (p Patch) Apply(s *Settings) (password bool, err error) {
 		}
 	}
 	return password, nil
+}
+
+// BatchTooLarge is the error for a request with more than MaxBatch links.
+func BatchTooLarge(n int) error {
+	return problem.New(problem.TooLarge, "batch_too_large", "the batch has %d links; the limit is %d", n, MaxBatch)
 }

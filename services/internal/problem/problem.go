@@ -7,25 +7,25 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
-// Kind says what a caller can do about an error. Each transport maps kinds to
-// its own statuses in one table.
+// Kind says what a caller can do about an error.
 type Kind uint8
 
-// The kinds, with the HTTP status of each.
+// The kinds.
 const (
-	Internal        Kind = iota // 500
-	Malformed                   // 400
-	Unauthenticated             // 401
-	Forbidden                   // 403
-	NotFound                    // 404
-	Conflict                    // 409
-	TooLarge                    // 413
-	Invalid                     // 422
-	RateLimited                 // 429
-	Unavailable                 // 503
+	Internal Kind = iota
+	Malformed
+	Unauthenticated
+	Forbidden
+	NotFound
+	Conflict
+	TooLarge
+	Invalid
+	RateLimited
+	Unavailable
 )
 
 // Error is a refusal whose text is safe to show.
@@ -85,4 +85,17 @@ func From(err error) *Error {
 // Is reports whether err is an Error of the given kind.
 func Is(err error, kind Kind) bool {
 	return err != nil && From(err).Kind == kind
+}
+
+var statuses = [...]int{
+	Internal: 500, Malformed: 400, Unauthenticated: 401, Forbidden: 403, NotFound: 404,
+	Conflict: 409, TooLarge: 413, Invalid: 422, RateLimited: 429, Unavailable: 503,
+}
+
+// Status returns the kind's HTTP status, which RPC errors carry too.
+func (k Kind) Status() int { return statuses[k] }
+
+// KindOf is the inverse of Status. An unknown status is Internal.
+func KindOf(status int) Kind {
+	return Kind(max(slices.Index(statuses[:], status), 0))
 }

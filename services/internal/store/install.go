@@ -20,6 +20,9 @@ func (s *Store) install(ctx context.Context) error {
 	if err := s.control.Server.writer.PingContext(ctx); err != nil {
 		return fmt.Errorf("cannot open the database %s: %w", s.control.Server.Name, err)
 	}
+	if _, err := s.Version(ctx); err != nil && s.cfg.MustExist {
+		return fmt.Errorf("there is no installation on %s (check --mysql or --data): %w", s.control.Server.Name, err)
+	}
 	if !s.ready(ctx) {
 		if err := s.locked(ctx, func() error { return s.upgrade(ctx) }); err != nil {
 			return err
@@ -222,6 +225,8 @@ func (s *Store) verify(ctx context.Context) error {
 		case shard.Server.mysql && problem.Is(err, problem.Unavailable) && !isMySQL(err, mysqlUnknownSchema, mysqlUnknownTable):
 			down[shard.Server] = true
 			s.cfg.Log.Warn("starting while a database server does not answer", "server", shard.Server.Name, "error", err)
+		case owner == Restoring:
+			return fmt.Errorf("a restore into %s was interrupted: remove what it wrote and restore again", shard.Server.Name)
 		case err == nil:
 			return fmt.Errorf("shard %d on %s belongs to another installation: check --mysql or --data", shard.Index, shard.Server.Name)
 		default:

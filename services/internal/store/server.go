@@ -52,6 +52,9 @@ func (s *Store) connectSQLite() error {
 	if len(s.cfg.Replicas) > 0 {
 		return errors.New("--mysql-replicas needs --mysql")
 	}
+	if _, err := os.Stat(filepath.Join(s.cfg.Dir, "control.db")); err != nil && s.cfg.MustExist {
+		return fmt.Errorf("there is no installation in %s (check --data): %w", s.cfg.Dir, err)
+	}
 	if err := os.MkdirAll(s.cfg.Dir, 0o700); err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}

@@ -23,6 +23,10 @@ import (
 // MaxShards is the most shards that an installation can have.
 const MaxShards = 256
 
+// Restoring stands for the installation in the identity of a shard that a
+// restore has yet to finish.
+const Restoring = "restoring"
+
 // Config says where the data is.
 type Config struct {
 	// Dir holds the SQLite files. It is unused when MySQL is set.
@@ -38,6 +42,8 @@ type Config struct {
 	// Shards is the number to install with. Zero accepts the recorded number,
 	// and installs 16 on MySQL and 1 on SQLite.
 	Shards int
+	// MustExist makes Open fail, and create nothing, where there is no installation.
+	MustExist bool
 	// SlowQuery is the time from which a query is logged. Zero logs none.
 	SlowQuery time.Duration
 

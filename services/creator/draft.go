@@ -1,0 +1,153 @@
+package creator
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// maxPasswords is the most different passwords in one request. Each takes tens
+// of milliseconds to hash.
+const maxPasswords = 200
+
+// order turns the drafts of one request into items.
+type order struct {
+	*Service
+	view        *directory.View
+	workspaceID int64
+	accountID   int64
+	retryKey    []byte            // may be nil
+	hashes      map[string]string // by password
+}
+
+// items checks drafts that start at index first of the request. A draft that is
+// refused gives an item that is already done.
+func (o *order) items(ctx context.Context, drafts []link.Draft, first int) ([]*item, error) {
+	id, err := o.ids.Take(ctx, int64(len(drafts)))
+	if err != nil {
+		return nil, err
+	}
+	items := make([]*item, len(drafts))
+	for i := range drafts {
+		it := &item{}
+		items[i] = it
+		if err := o.fill(ctx, it, &drafts[i]); transient(err) {
+			return nil, err
+		} else if err != nil {
+			it.fail(err)
+		}
+		it.link.ID = id + int64(i)
+		if o.retryKey != nil {
+			it.retry = linkdb.RetryToken(o.retryKey, first+i)
+		}
+	}
+	return items, nil
+}
+
+// transient reports whether err says nothing about the request itself.
+func transient(err error) bool {
+	return problem.Is(err, problem.Unavailable) || problem.Is(err, problem.Internal)
+}
+
+func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
+	if err := o.place(ctx, it, d); err != nil {
+		return err
+	}
+	now := o.cfg.Now().UnixMilli()
+	it.link = link.Link{
+		GroupID: it.group.ID, DomainID: it.domain.ID, Settings: d.Clone(), Version: 1, Uses: d.Uses,
+		CreatedAt: now, UpdatedAt: now, CreatedBy: o.accountID, Counts: link.Counts{Clicks: d.Clicks, BotClicks: d.BotClicks},
+	}
+	if err := o.Policy(o.view).Clean(&it.link.Settings); err != nil {
+		return err
+	}
+	if err := checkPast(d); err != nil {
+		return err
+	}
+	if d.CreatedAt != 0 {
+		it.link.CreatedAt = d.CreatedAt
+	}
+	if it.custom = d.Code != ""; it.custom {
+		if err := link.CheckCode(d.Code); err != nil {
+			return err
+		}
+		it.name(d.Code)
+	}
+	if d.Reuse {
+		it.reuse = o.reuseToken(&it.link, d.Password)
+	}
+	if d.Password != "" {
+		it.link.PasswordHash, err = o.hash(ctx, d.Password)
+	}
+	it.link.HasPassword = it.link.PasswordHash != ""
+	return err
+}
+
+func (o *order) place(ctx context.Context, it *item, d *link.Draft) (err error) {
+	if it.group, err = o.view.GroupIn(ctx, o.workspaceID, d.GroupID); err != nil {
+		return err
+	}
+	if it.group.Archived {
+		return problem.Field("group", "group_archived", "is archived, and takes no new links")
+	}
+	if it.domain = o.view.Domain(d.Domain); it.domain == nil || !it.domain.UsableBy(o.workspaceID) {
+		return problem.Field("domain", "unknown_domain", "%.64q is not a domain of this workspace", d.Domain)
+	}
+	return nil
+}
+
+func checkPast(d *link.Draft) error {
+	switch {
+	case d.CreatedAt < 0 || d.CreatedAt > link.MaxTime:
+		return problem.Field("created_at", "invalid_option", "must be between the years 1970 and 9999")
+	case min(d.Clicks, d.BotClicks, d.Uses) < 0 || max(d.Clicks, d.BotClicks, d.Uses) > link.MaxCount:
+		return problem.Field("clicks", "invalid_option", "must be between 0 and %d", link.MaxCount)
+	case d.PasswordHash != "" && !password.IsHash(d.PasswordHash):
+		return problem.Field("password_hash", "invalid_option", "is not a hash that Hopline wrote")
+	}
+	return nil
+}
+
+// reuseToken digests all that two links must share for one to stand for the
+// other. The digest is keyed because the password is part of it.
+func (s *Service) reuseToken(l *link.Link, password string) linkdb.Token {
+	mac := hmac.New(sha256.New, s.reuseKey)
+	_ = json.NewEncoder(mac).Encode([]any{l.DomainID, l.Key.Code, l.Settings, password}) // cannot fail
+	return linkdb.ReuseToken(mac.Sum(nil)[:16])
+}
+
+func (o *order) hash(ctx context.Context, plain string) (hash string, err error) {
+	if hash = o.hashes[plain]; hash != "" {
+		return hash, nil
+	}
+	if len(o.hashes) == maxPasswords {
+		return "", problem.Field("password", "too_many", "one request can hold at most %d different passwords", maxPasswords)
+	}
+	if hash, err = hashPassword(ctx, plain); err != nil {
+		return "", err
+	}
+	if o.hashes == nil {
+		o.hashes = map[string]string{}
+	}
+	o.hashes[plain] = hash
+	return hash, nil
+}
+
+// hashPassword returns "" for no password.
+func hashPassword(ctx context.Context, plain string) (string, error) {
+	if utf8.RuneCountInString(plain) > link.MaxPassword {
+		return "", problem.Field("password", "too_long", "is longer than the limit of %d characters", link.MaxPassword)
+	}
+	if plain == "" {
+		return "", nil
+	}
+	return password.Hash(ctx, plain)
+}

@@ -1,0 +1,176 @@
+// Package accounts is the console's service for people, their workspaces and
+// keys, and for what administrators set up.
+//
+// A method that takes an account.Actor checks its permissions. One that takes a
+// Client is open to anyone, and applies bans and rate limits itself.
+package accounts
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/access"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/keyvalue"
+	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/accountdb"
+)
+
+// Defaults of the settings.
+const (
+	DefaultSessionLifetime = 30 * 24 * time.Hour
+	DefaultAuditRetention  = 365 * 24 * time.Hour
+)
+
+// Limits of what people make.
+const (
+	MaxLabel       = 200 // characters in the name of a workspace or key, a note or a reason
+	MaxMemberships = 1000
+	MaxMembers     = 10_000
+	MaxKeys        = 1000 // of a workspace
+	MaxInvitations = 1000 // open ones, of a workspace
+	MaxSessions    = 100  // of an account; a further one ends the oldest
+	MaxBans        = 100_000
+	MaxPage        = 1000
+)
+
+const (
+	defaultPage    = 50
+	upkeepInterval = time.Hour
+)
+
+// Config sets up a Service.
+type Config struct {
+	Store     *store.Store
+	Directory *directory.Directory
+	Guard     *access.Guard
+	Limiter   *limit.Limiter
+	Redis     *keyvalue.Client // may be nil
+
+	// OpenRegistration lets anyone make an account, and any account a workspace.
+	OpenRegistration bool
+	// SessionLifetime is DefaultSessionLifetime if it is zero.
+	SessionLifetime time.Duration
+	// AuditRetention is how long audit entries are kept; zero means for ever.
+	AuditRetention time.Duration
+
+	Log *slog.Logger
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	cfg     Config
+	names   *names
+	banning sync.Mutex // held while an automatic ban is written
+}
+
+// New returns a Service.
+func New(cfg Config) *Service {
+	if cfg.SessionLifetime == 0 {
+		cfg.SessionLifetime = DefaultSessionLifetime
+	}
+	return &Service{cfg: cfg, names: newNames()}
+}
+
+// Run removes what has expired, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	for {
+		if err := s.tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			s.cfg.Log.WarnContext(ctx, "cannot remove expired sessions and audit entries", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(upkeepInterval):
+		}
+	}
+}
+
+func (s *Service) tidy(ctx context.Context, now time.Time) error {
+	// The margin keeps a spent captcha until every process's clock has passed it.
+	if err := accountdb.DeleteExpired(ctx, s.db(), now.Add(-time.Hour).UnixMilli()); err != nil || s.cfg.AuditRetention == 0 {
+		return err
+	}
+	return accountdb.DeleteEvents(ctx, s.db(), now.Add(-s.cfg.AuditRetention).UnixMilli())
+}
+
+func (s *Service) db() store.DB { return s.cfg.Store.Control() }
+
+// recordGlobal adds to the installation's audit log, which administrators read.
+func (s *Service) recordGlobal(ctx context.Context, actor account.Actor, action, subject, detail string) {
+	actor.WorkspaceID = 0
+	s.cfg.Guard.Record(ctx, actor, action, subject, detail)
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T
+	// Next is the cursor of the following page, or empty on the last.
+	Next string
+}
+
+// readPage asks read for one item more than it returns, to learn whether
+// another page follows. A size of zero means the default.
+func readPage[T any](size int, cursorOf func(T) string, read func(limit int) ([]T, error)) (Page[T], error) {
+	if size == 0 {
+		size = defaultPage
+	}
+	if size < 0 || size > MaxPage {
+		return Page[T]{}, problem.Field("limit", "out_of_range", "must be between 1 and %d", MaxPage)
+	}
+	items, err := read(size + 1)
+	if err != nil || len(items) <= size {
+		return Page[T]{Items: items}, err
+	}
+	return Page[T]{Items: items[:size], Next: cursorOf(items[size-1])}, nil
+}
+
+// parseCursor reads a number from a cursor, or returns start if it is empty.
+func parseCursor(cursor string, start int64) (int64, error) {
+	if cursor == "" {
+		return start, nil
+	}
+	n, err := strconv.ParseInt(cursor, 10, 64)
+	if err != nil {
+		return 0, problem.Field("cursor", "invalid_cursor", "must be the next_cursor of an earlier page")
+	}
+	return n, nil
+}
+
+func formatID(id int64) string { return strconv.FormatInt(id, 10) }
+
+func cleanLabel(field, text string) (string, error) {
+	text = strings.TrimSpace(text)
+	return text, link.CheckText(field, text, MaxLabel)
+}
+
+func requireLabel(field, text string) (string, error) {
+	text, err := cleanLabel(field, text)
+	if err == nil && text == "" {
+		err = problem.Field(field, "required", "is required")
+	}
+	return text, err
+}
+
+func checkExpiry(expiresAt, now int64) error {
+	if expiresAt != 0 && (expiresAt <= now || expiresAt > link.MaxTime) {
+		return problem.Field("expires_at", "out_of_range", "must be in the future")
+	}
+	return nil
+}
+
+func notFound(noun string, id int64) error {
+	return problem.New(problem.NotFound, noun+"_not_found", "there is no %s with the id %d", noun, id)
+}
+
+func tooMany(what string, most int) error {
+	return problem.New(problem.Conflict, "limit_reached", "the limit of %d %s has been reached", most, what)
+}

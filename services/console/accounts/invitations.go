@@ -1,0 +1,175 @@
+package accounts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/access"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/accountdb"
+)
+
+// InvitationLifetime is how long an invitation can be accepted.
+const InvitationLifetime = 7 * 24 * time.Hour
+
+// NewInvitation is an invitation with its token, which is shown only once.
+type NewInvitation struct {
+	account.Invitation
+	Token string
+}
+
+// Path returns the path and query of the link to pass on.
+func (i NewInvitation) Path() string { return "/-/invite?token=" + i.Token }
+
+// Invite needs an owner. note says whom the invitation is for, and may be empty.
+func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.Role, note string) (NewInvitation, error) {
+	if err := requireSteward(actor); err != nil {
+		return NewInvitation{}, err
+	}
+	if err := checkRole(role); err != nil {
+		return NewInvitation{}, err
+	}
+	note, err := cleanLabel("note", note)
+	if err != nil {
+		return NewInvitation{}, err
+	}
+	workspace, err := s.Workspace(ctx, actor)
+	if err != nil {
+		return NewInvitation{}, err
+	}
+	now := time.Now()
+	invitation := account.Invitation{
+		WorkspaceID: workspace.ID, WorkspaceName: workspace.Name, Role: role, Note: note, CreatedBy: actor.AccountID,
+		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(InvitationLifetime).UnixMilli(),
+	}
+	token, hash := s.cfg.Guard.NewToken(access.InvitationToken)
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		open, err := accountdb.Invitations(ctx, tx, workspace.ID, invitation.CreatedAt)
+		if err != nil {
+			return err
+		}
+		if len(open) >= MaxInvitations {
+			return tooMany("open invitations", MaxInvitations)
+		}
+		return accountdb.InsertInvitation(ctx, tx, &invitation, hash)
+	})
+	if err != nil {
+		return NewInvitation{}, err
+	}
+	s.cfg.Guard.Record(ctx, actor, "invitation.create", formatID(invitation.ID), role.String()+" "+note)
+	return NewInvitation{invitation, token}, nil
+}
+
+// Invitations returns the open invitations, newest first. It needs an owner.
+func (s *Service) Invitations(ctx context.Context, actor account.Actor) ([]account.Invitation, error) {
+	if err := requireSteward(actor); err != nil {
+		return nil, err
+	}
+	return accountdb.Invitations(ctx, s.db(), actor.WorkspaceID, time.Now().UnixMilli())
+}
+
+// RevokeInvitation needs an owner.
+func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id int64) error {
+	if err := requireSteward(actor); err != nil {
+		return err
+	}
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		found, err := accountdb.DeleteInvitation(ctx, tx, actor.WorkspaceID, id)
+		if err == nil && !found {
+			return notFound("invitation", id)
+		}
+		return err
+	})
+	if err == nil {
+		s.cfg.Guard.Record(ctx, actor, "invitation.revoke", formatID(id), "")
+	}
+	return err
+}
+
+// Invitation returns what a token invites to, without using it.
+func (s *Service) Invitation(ctx context.Context, client Client, token string) (account.Invitation, error) {
+	if err := s.enter(ctx, client, limit.Lookups); err != nil {
+		return account.Invitation{}, err
+	}
+	invitation, err := openInvitation(ctx, s.db(), token)
+	if problem.Is(err, problem.NotFound) {
+		err = s.refuseToken(ctx, client, err)
+	}
+	return invitation, err
+}
+
+func openInvitation(ctx context.Context, db store.DB, token string) (account.Invitation, error) {
+	invitation, err := accountdb.Invitation(ctx, db, access.HashToken(token), time.Now().UnixMilli())
+	if store.IsMissing(err) {
+		err = problem.New(problem.NotFound, "invitation_not_found", "this invitation has been used, has expired or was withdrawn; ask for a new one")
+	}
+	return invitation, err
+}
+
+// Join uses an invitation to make an account, and signs it in.
+func (s *Service) Join(ctx context.Context, client Client, token string, form Signup) (SignedIn, error) {
+	invitation, err := s.Invitation(ctx, client, token)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	if err := form.clean(); err != nil {
+		return SignedIn{}, err
+	}
+	login, err := s.createAccount(ctx, form, func(tx store.DB, id int64) error {
+		_, err := useInvitation(ctx, tx, token, id)
+		return err
+	})
+	if err != nil {
+		return SignedIn{}, err
+	}
+	s.recordGlobal(ctx, actorOf(login), "account.register", login.Name, client.Address.String())
+	s.recordJoin(ctx, actorOf(login), invitation)
+	return s.startSession(ctx, client, login)
+}
+
+// AcceptInvitation uses an invitation for the actor's own account.
+func (s *Service) AcceptInvitation(ctx context.Context, actor account.Actor, token string) (invitation account.Invitation, err error) {
+	if err := actor.RequirePerson(); err != nil {
+		return invitation, err
+	}
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		invitation, err = useInvitation(ctx, tx, token, actor.AccountID)
+		return err
+	})
+	if err == nil {
+		s.recordJoin(ctx, actor, invitation)
+	}
+	return invitation, err
+}
+
+func (s *Service) recordJoin(ctx context.Context, actor account.Actor, invitation account.Invitation) {
+	actor.WorkspaceID = invitation.WorkspaceID
+	s.cfg.Guard.Record(ctx, actor, "member.join", actor.Name, invitation.Role.String())
+}
+
+func useInvitation(ctx context.Context, tx store.DB, token string, accountID int64) (account.Invitation, error) {
+	invitation, err := openInvitation(ctx, tx, token)
+	if err != nil {
+		return invitation, err
+	}
+	members, err := accountdb.Members(ctx, tx, invitation.WorkspaceID)
+	switch {
+	case err != nil:
+		return invitation, err
+	case slices.ContainsFunc(members, func(m account.Member) bool { return m.AccountID == accountID }):
+		return invitation, problem.New(problem.Conflict, "already_member", "you are already a member of this workspace")
+	case len(members) >= MaxMembers:
+		return invitation, tooMany("members", MaxMembers)
+	}
+	if err := roomForMembership(ctx, tx, accountID); err != nil {
+		return invitation, err
+	}
+	if _, err := accountdb.DeleteInvitation(ctx, tx, invitation.WorkspaceID, invitation.ID); err != nil {
+		return invitation, err
+	}
+	return invitation, accountdb.SetMember(ctx, tx, invitation.WorkspaceID, accountID, invitation.Role)
+}

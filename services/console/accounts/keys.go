@@ -1,0 +1,111 @@
+package accounts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/access"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/accountdb"
+)
+
+const keyHintLength = 8
+
+// KeyDraft describes a key to be made. See account.Key for the fields.
+type KeyDraft struct {
+	Name      string
+	ReadOnly  bool
+	Admin     bool
+	ExpiresAt int64
+}
+
+// NewKey is a key with its secret, which is shown only once.
+type NewKey struct {
+	account.Key
+	Secret string
+}
+
+func requireKeyHolder(actor account.Actor) error {
+	if err := actor.Require(account.Viewer); err != nil {
+		return err
+	}
+	return actor.RequirePerson()
+}
+
+func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
+	switch {
+	case d.Admin && !actor.Admin:
+		return actor.RequireAdmin()
+	case d.Admin && d.ReadOnly:
+		return problem.Field("admin", "conflicting_options", "cannot be set on a read-only key")
+	case !d.Admin && !d.ReadOnly && actor.Role < account.Editor:
+		return problem.New(problem.Forbidden, "forbidden", "a viewer can only make read-only keys")
+	}
+	if d.Name, err = requireLabel("name", d.Name); err != nil {
+		return err
+	}
+	return checkExpiry(d.ExpiresAt, now)
+}
+
+// CreateKey makes a key of the actor's account, in the actor's workspace.
+func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyDraft) (NewKey, error) {
+	now := time.Now().UnixMilli()
+	if err := requireKeyHolder(actor); err != nil {
+		return NewKey{}, err
+	}
+	if err := draft.clean(actor, now); err != nil {
+		return NewKey{}, err
+	}
+	secret, hash := s.cfg.Guard.NewToken(access.KeyToken)
+	key := account.Key{
+		WorkspaceID: actor.WorkspaceID, AccountID: actor.AccountID, AccountName: actor.Name, Name: draft.Name,
+		Hint: secret[:keyHintLength], ReadOnly: draft.ReadOnly, Admin: draft.Admin, CreatedAt: now, ExpiresAt: draft.ExpiresAt,
+	}
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		keys, err := accountdb.Keys(ctx, tx, actor.WorkspaceID)
+		if err != nil {
+			return err
+		}
+		if len(keys) >= MaxKeys {
+			return tooMany("keys", MaxKeys)
+		}
+		return accountdb.InsertKey(ctx, tx, &key, hash)
+	})
+	if err != nil {
+		return NewKey{}, err
+	}
+	s.cfg.Guard.Record(ctx, actor, "key.create", key.Name, key.Hint+"…")
+	return NewKey{key, secret}, nil
+}
+
+// Keys returns, newest first, all the workspace's keys to an owner, and their
+// own to anyone else.
+func (s *Service) Keys(ctx context.Context, actor account.Actor) ([]account.Key, error) {
+	if err := requireKeyHolder(actor); err != nil {
+		return nil, err
+	}
+	keys, err := accountdb.Keys(ctx, s.db(), actor.WorkspaceID)
+	return slices.DeleteFunc(keys, func(key account.Key) bool {
+		return actor.Role < account.Owner && key.AccountID != actor.AccountID
+	}), err
+}
+
+// RevokeKey deletes one of the keys that Keys returns.
+func (s *Service) RevokeKey(ctx context.Context, actor account.Actor, id int64) error {
+	keys, err := s.Keys(ctx, actor)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(keys, func(key account.Key) bool { return key.ID == id })
+	if i < 0 {
+		return notFound("key", id)
+	}
+	if err := s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.DeleteKey(ctx, tx, id) }); err != nil {
+		return err
+	}
+	s.cfg.Guard.Record(ctx, actor, "key.revoke", keys[i].Name, keys[i].Hint+"…")
+	return nil
+}

@@ -1,0 +1,221 @@
+package accounts
+
+import (
+	"context"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/access"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/accountdb"
+)
+
+const maxUserAgent = 512
+
+// SignedIn is a new session.
+type SignedIn struct {
+	Account account.Account
+	// Token is the value of the session cookie.
+	Token     string
+	ExpiresAt int64
+}
+
+// SignIn starts a session. After repeated failures for the name or from the
+// address it fails with the code captcha_required, until a captcha is given.
+func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captcha string) (SignedIn, error) {
+	if err := s.enter(ctx, client, limit.SignIns); err != nil {
+		return SignedIn{}, err
+	}
+	// Failures are charged first and refunded on success, so that guesses sent
+	// at the same time all count.
+	var charged []string
+	address := limit.Address(client.Address)
+	suspects := []string{address, hex.EncodeToString(access.HashToken(account.NameKey(name))[:16])}
+	for _, key := range suspects {
+		if s.cfg.Limiter.Allow(ctx, limit.SignInFailures, key) == nil {
+			charged = append(charged, key)
+		}
+	}
+	if len(charged) < len(suspects) {
+		if err := s.spendCaptcha(ctx, captcha); err != nil {
+			s.forgive(ctx, charged)
+			return SignedIn{}, err
+		}
+	}
+	login, err := s.checkPassword(ctx, name, secret)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	s.forgive(ctx, charged)
+	s.cfg.Limiter.Refund(ctx, limit.SignIns, address)
+	s.recordGlobal(ctx, actorOf(login), "account.sign_in", login.Name, client.Address.String())
+	return s.startSession(ctx, client, login)
+}
+
+func (s *Service) forgive(ctx context.Context, keys []string) {
+	for _, key := range keys {
+		s.cfg.Limiter.Refund(ctx, limit.SignInFailures, key)
+	}
+}
+
+// checkPassword answers the same, and as slowly, for a name that nobody has.
+func (s *Service) checkPassword(ctx context.Context, name, secret string) (accountdb.Login, error) {
+	name, err := account.CleanName(name)
+	if err != nil || len(secret) > account.MaxPassword {
+		return accountdb.Login{}, wrongPassword()
+	}
+	login, err := accountdb.AccountNamed(ctx, s.db(), name)
+	if err != nil && !store.IsMissing(err) {
+		return login, err
+	}
+	switch right, err := password.Verify(ctx, login.PasswordHash, secret); {
+	case err != nil:
+		return login, err
+	case !right:
+		return login, wrongPassword()
+	case login.Disabled:
+		return login, problem.New(problem.Forbidden, "account_disabled", "an administrator has disabled this account")
+	}
+	return login, nil
+}
+
+func wrongPassword() error {
+	return problem.New(problem.Unauthenticated, "wrong_password", "the name or the password is wrong")
+}
+
+func (s *Service) startSession(ctx context.Context, client Client, login accountdb.Login) (SignedIn, error) {
+	now := time.Now()
+	session := account.Session{
+		AccountID: login.ID, Address: client.Address.WithZone("").String(),
+		UserAgent: strings.ToValidUTF8(client.UserAgent[:min(len(client.UserAgent), maxUserAgent)], ""),
+		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(s.cfg.SessionLifetime).UnixMilli(),
+	}
+	if err := s.makeRoomForSession(ctx, login.ID); err != nil {
+		return SignedIn{}, err
+	}
+	token, hash := s.cfg.Guard.NewToken(access.SessionToken)
+	err := accountdb.InsertSession(ctx, s.db(), &session, hash, login.PasswordHash)
+	if store.IsMissing(err) {
+		err = wrongPassword()
+	}
+	if err != nil {
+		return SignedIn{}, err
+	}
+	return SignedIn{Account: login.Account, Token: token, ExpiresAt: session.ExpiresAt}, nil
+}
+
+func (s *Service) makeRoomForSession(ctx context.Context, accountID int64) error {
+	sessions, err := accountdb.Sessions(ctx, s.db(), accountID, time.Now().UnixMilli())
+	if err != nil || len(sessions) < MaxSessions {
+		return err
+	}
+	return s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		for _, old := range sessions[MaxSessions-1:] {
+			if _, err := accountdb.DeleteSession(ctx, tx, accountID, old.ID); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// SignOut ends the actor's own session.
+func (s *Service) SignOut(ctx context.Context, actor account.Actor) error {
+	if actor.SessionID == 0 {
+		return problem.New(problem.Forbidden, "session_required", "an API key has no session to end")
+	}
+	return s.RevokeSession(ctx, actor, actor.SessionID)
+}
+
+// Sessions returns the sessions of the actor's account, newest first.
+func (s *Service) Sessions(ctx context.Context, actor account.Actor) ([]account.Session, error) {
+	if err := actor.RequirePerson(); err != nil {
+		return nil, err
+	}
+	return accountdb.Sessions(ctx, s.db(), actor.AccountID, time.Now().UnixMilli())
+}
+
+// RevokeSession ends one session of the actor's account.
+func (s *Service) RevokeSession(ctx context.Context, actor account.Actor, id int64) error {
+	if err := actor.RequirePerson(); err != nil {
+		return err
+	}
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		found, err := accountdb.DeleteSession(ctx, tx, actor.AccountID, id)
+		if err == nil && !found {
+			return notFound("session", id)
+		}
+		return err
+	})
+	if err == nil {
+		s.recordGlobal(ctx, actor, "account.sign_out", actor.Name, "")
+	}
+	return err
+}
+
+// ChangePassword also ends the account's other sessions. Its keys stay.
+func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, current, next string) error {
+	if err := actor.RequirePerson(); err != nil {
+		return err
+	}
+	if err := account.CheckPassword("new_password", next); err != nil {
+		return err
+	}
+	if err := s.cfg.Limiter.Allow(ctx, limit.SignIns, access.Subject(actor)); err != nil {
+		return err
+	}
+	_, err := s.checkPassword(ctx, actor.Name, current)
+	if problem.Is(err, problem.Unauthenticated) {
+		return problem.Field("current_password", "wrong_password", "is wrong")
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.setPassword(ctx, actor.AccountID, next, actor.SessionID); err != nil {
+		return err
+	}
+	s.recordGlobal(ctx, actor, "account.change_password", actor.Name, "")
+	return nil
+}
+
+// ResetPassword sets the password of any account, and ends its sessions. It
+// checks no permission: it is for the operator, who has the database anyway.
+func (s *Service) ResetPassword(ctx context.Context, name, next string) (account.Account, error) {
+	login, err := accountdb.AccountNamed(ctx, s.db(), name)
+	if store.IsMissing(err) {
+		err = problem.New(problem.NotFound, "account_not_found", "there is no account named %q", name)
+	}
+	if err == nil {
+		err = account.CheckPassword("password", next)
+	}
+	if err == nil {
+		err = s.setPassword(ctx, login.ID, next, 0)
+	}
+	if err == nil {
+		s.recordGlobal(ctx, account.Actor{}, "account.reset_password", login.Name, "")
+	}
+	return login.Account, err
+}
+
+func (s *Service) setPassword(ctx context.Context, accountID int64, secret string, keepSession int64) error {
+	hash, err := password.Hash(ctx, secret)
+	if err != nil {
+		return err
+	}
+	return s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		login, err := accountdb.Account(ctx, tx, accountID)
+		if err != nil {
+			return err
+		}
+		login.PasswordHash = hash
+		if err := accountdb.UpdateAccount(ctx, tx, login); err != nil {
+			return err
+		}
+		return accountdb.DeleteSessions(ctx, tx, accountID, keepSession)
+	})
+}

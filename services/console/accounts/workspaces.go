@@ -1,0 +1,171 @@
+package accounts
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
+)
+
+// Workspaces returns the workspaces in which the actor can act, its first one first.
+func (s *Service) Workspaces(ctx context.Context, actor account.Actor) ([]account.Member, error) {
+	members, err := accountdb.Memberships(ctx, s.db(), actor.AccountID)
+	return slices.DeleteFunc(members, func(m account.Member) bool {
+		return actor.KeyID != 0 && m.WorkspaceID != actor.WorkspaceID
+	}), err
+}
+
+// Workspace returns the workspace in which the actor is acting.
+func (s *Service) Workspace(ctx context.Context, actor account.Actor) (link.Workspace, error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return link.Workspace{}, err
+	}
+	return controldb.Workspace(ctx, s.db(), actor.WorkspaceID)
+}
+
+// MayCreateWorkspace reports whether the actor may call CreateWorkspace. Where
+// registration is closed, an invited viewer must not be able to make a place in
+// which they can publish links.
+func (s *Service) MayCreateWorkspace(actor account.Actor) bool {
+	return actor.Admin || (s.cfg.OpenRegistration && actor.KeyID == 0)
+}
+
+// CreateWorkspace makes a workspace that the actor owns.
+func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, name string) (workspace link.Workspace, err error) {
+	if !s.MayCreateWorkspace(actor) {
+		return workspace, actor.RequireAdmin()
+	}
+	if name, err = requireLabel("name", name); err != nil {
+		return workspace, err
+	}
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		if err := roomForMembership(ctx, tx, actor.AccountID); err != nil {
+			return err
+		}
+		workspace, err = accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, name, actor.AccountID)
+		return err
+	})
+	if err == nil {
+		actor.WorkspaceID = workspace.ID
+		s.cfg.Guard.Record(ctx, actor, "workspace.create", name, "")
+	}
+	return workspace, err
+}
+
+func roomForMembership(ctx context.Context, tx store.DB, accountID int64) error {
+	joined, err := accountdb.Memberships(ctx, tx, accountID)
+	if err == nil && len(joined) >= MaxMemberships {
+		return tooMany("workspaces for one account", MaxMemberships)
+	}
+	return err
+}
+
+// RenameWorkspace needs an owner.
+func (s *Service) RenameWorkspace(ctx context.Context, actor account.Actor, name string) (link.Workspace, error) {
+	if err := actor.Require(account.Owner); err != nil {
+		return link.Workspace{}, err
+	}
+	name, err := requireLabel("name", name)
+	if err != nil {
+		return link.Workspace{}, err
+	}
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.RenameWorkspace(ctx, tx, actor.WorkspaceID, name) })
+	if err != nil {
+		return link.Workspace{}, err
+	}
+	s.cfg.Guard.Record(ctx, actor, "workspace.rename", name, "")
+	return s.Workspace(ctx, actor)
+}
+
+// Members returns the members of the actor's workspace.
+func (s *Service) Members(ctx context.Context, actor account.Actor) ([]account.Member, error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return nil, err
+	}
+	return accountdb.Members(ctx, s.db(), actor.WorkspaceID)
+}
+
+// requireSteward guards the changes to who can get into a workspace.
+func requireSteward(actor account.Actor) error {
+	if err := actor.Require(account.Owner); err != nil {
+		return err
+	}
+	return actor.RequirePerson()
+}
+
+func checkRole(role account.Role) error {
+	if role.String() == "" {
+		return problem.Field("role", "invalid_role", "must be owner, editor or viewer")
+	}
+	return nil
+}
+
+// SetRole needs an owner. A workspace always keeps one.
+func (s *Service) SetRole(ctx context.Context, actor account.Actor, accountID int64, role account.Role) (member account.Member, err error) {
+	if err := requireSteward(actor); err != nil {
+		return member, err
+	}
+	if err := checkRole(role); err != nil {
+		return member, err
+	}
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		if member, err = movableMember(ctx, tx, actor.WorkspaceID, accountID, role); err != nil {
+			return err
+		}
+		return accountdb.SetMember(ctx, tx, actor.WorkspaceID, accountID, role)
+	})
+	if err != nil {
+		return member, err
+	}
+	s.cfg.Guard.Record(ctx, actor, "member.set_role", member.Name, member.Role.String()+" → "+role.String())
+	member.Role = role
+	return member, nil
+}
+
+// RemoveMember needs an owner, unless the actor is leaving. It revokes the keys
+// that the member made in the workspace.
+func (s *Service) RemoveMember(ctx context.Context, actor account.Actor, accountID int64) error {
+	err := actor.RequirePerson()
+	if accountID != actor.AccountID {
+		err = requireSteward(actor)
+	}
+	if err != nil {
+		return err
+	}
+	var member account.Member
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		if member, err = movableMember(ctx, tx, actor.WorkspaceID, accountID, 0); err != nil {
+			return err
+		}
+		return accountdb.DeleteMember(ctx, tx, actor.WorkspaceID, accountID)
+	})
+	if err == nil {
+		s.cfg.Guard.Record(ctx, actor, "member.remove", member.Name, "")
+	}
+	return err
+}
+
+// movableMember returns a member, unless giving them role would leave the
+// workspace without an owner who can sign in.
+func movableMember(ctx context.Context, tx store.DB, workspaceID, accountID int64, role account.Role) (account.Member, error) {
+	members, err := accountdb.Members(ctx, tx, workspaceID)
+	if err != nil {
+		return account.Member{}, err
+	}
+	i := slices.IndexFunc(members, func(m account.Member) bool { return m.AccountID == accountID })
+	if i < 0 {
+		return account.Member{}, notFound("member", accountID)
+	}
+	otherOwner := slices.ContainsFunc(members, func(m account.Member) bool {
+		return m.Role == account.Owner && !m.Disabled && m.AccountID != accountID
+	})
+	if members[i].Role == account.Owner && role != account.Owner && !otherOwner {
+		return account.Member{}, problem.New(problem.Conflict, "last_owner", "a workspace needs an owner; make someone else one first")
+	}
+	return members[i], nil
+}

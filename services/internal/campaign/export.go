@@ -123,7 +123,7 @@ func (m *Mapper) readOptions(row sheet.Row, d *link.Draft) error {
 	err = firstError(
 		readCount("redirect_status", m.own(row, "redirect_status"), &status),
 		readCount("max_clicks", m.own(row, "max_clicks"), &d.MaxClicks),
-		readCount("uses", m.own(row, "uses"), new(int64)),
+		readCount("uses", m.own(row, "uses"), &d.Uses),
 		readList("rules", m.own(row, "rules"), &d.Rules),
 		readList("variants", m.own(row, "variants"), &d.Variants),
 	)

@@ -92,7 +92,7 @@ func TestExportImportsBackWhole(t *testing.T) {
 			t.Fatal(err, loadErr)
 		}
 		want := Record{
-			Draft: link.Draft{Settings: l.Settings, CreatedAt: l.CreatedAt, Clicks: l.Clicks, BotClicks: l.BotClicks},
+			Draft: link.Draft{Settings: l.Settings, CreatedAt: l.CreatedAt, Clicks: l.Clicks, BotClicks: l.BotClicks, Uses: l.Uses},
 			Names: []Name{{Host: "go.co", Code: l.Code}}, Group: GroupRef{"7", group},
 		}
 		if got, err := m.Record(rows[0]); err != nil || !reflect.DeepEqual(got, want) {

@@ -25,11 +25,14 @@ func (r Replacement) Check() error {
 	return firstError(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))
 }
 
+// Stored returns Find as it stands in stored URLs, which have their blanks and
+// their Chinese escaped.
+func (r Replacement) Stored() string { return string(link.AppendEscaped(nil, r.Find)) }
+
 // Apply returns s with every occurrence replaced in each of its destinations,
 // and whether there was one. The error says why a result is not allowed.
 func (r Replacement) Apply(policy link.Policy, s link.Settings) (after link.Settings, matched bool, err error) {
-	// Stored URLs have their blanks and their Chinese escaped; people do not.
-	find := string(link.AppendEscaped(nil, r.Find))
+	find := r.Stored()
 	after = s.Clone()
 	err = after.EachURL(func(field string, url *string) error {
 		n := strings.Count(*url, find)

@@ -53,7 +53,7 @@ func guessDelimiter(sample []byte) byte {
 func scoreDelimiter(sample []byte, delimiter byte) int {
 	rows := newCSVRows(bytes.NewReader(sample), delimiter)
 	widths := map[int]int{}
-	var even, whole, split, cutURLs, freedURLs int
+	var even, whole, split, cutURLs, freedURLs, padded int
 	for range 500 {
 		row, err := rows.Next()
 		if err != nil {
@@ -61,6 +61,7 @@ func scoreDelimiter(sample []byte, delimiter byte) int {
 		}
 		switch {
 		case row.Empty():
+			padded = max(padded, min(len(row.Cells)-1, 1))
 		case len(row.Cells) == 1:
 			whole++
 		default:
@@ -77,7 +78,7 @@ func scoreDelimiter(sample []byte, delimiter byte) int {
 	if whole > 0 && cutURLs == split {
 		return 0 // a plain list of URLs, some of which contain the character
 	}
-	return 2*even + freedURLs
+	return 2*even + freedURLs + padded
 }
 
 func hasLaterURL(row Row) bool {

@@ -88,3 +88,25 @@ func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign
 	}, "SELECT link_id, clicks, bot_clicks, first_click, last_click FROM $.link_counts WHERE link_id "+among+
 		" AND group_id = ? AND clicks + bot_clicks > 0", append(args, groupID)...)
 }
+
+// Clicked counts the links of a campaign that a person opened, and their
+// clicks. The group may hold other links too.
+func Clicked(ctx context.Context, db store.DB, j campaign.Job) (links, clicks int64, err error) {
+	clicksOf := map[int64]int64{}
+	err = db.Replica().Each(ctx, func(rows *sqlx.Rows) error {
+		var id, n int64
+		err := rows.Scan(&id, &n)
+		clicksOf[id] = n
+		return err
+	}, "SELECT link_id, clicks FROM $.link_counts"+db.UseIndex("link_counts_by_clicks")+" WHERE group_id = ? AND clicks > 0", j.GroupID)
+	for seq := int64(0); err == nil && seq < j.Position && len(clicksOf) > 0; seq++ {
+		var outcomes []campaign.Outcome
+		outcomes, err = Outcomes(ctx, db, j, seq)
+		for _, o := range outcomes {
+			if len(o.Links) > 0 && clicksOf[o.Links[0].ID] > 0 {
+				links, clicks = links+1, clicks+clicksOf[o.Links[0].ID]
+			}
+		}
+	}
+	return links, clicks, err
+}

@@ -139,8 +139,10 @@ func Busy(ctx context.Context, db store.DB, groupID int64) ([]campaign.Job, erro
 }
 
 // Due returns some of the jobs, on shards of one server, that no creator holds.
+// Rewrites come first, since somebody is waiting for each.
 func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job, error) {
-	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM $.jobs WHERE due_at BETWEEN ? AND ? ORDER BY due_at LIMIT 8", []any{dueNow, now.UnixMilli()})
+	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM $.jobs"+shards[0].UseIndex("jobs_by_due")+
+		" WHERE due_at BETWEEN ? AND ? ORDER BY kind DESC, id LIMIT 8", []any{dueNow, now.UnixMilli()})
 }
 
 // Take gives a due job to a worker until the given time, and reports whether
@@ -200,5 +202,12 @@ func changeOne(changed int64, err error) error {
 	if err == nil && changed != 1 {
 		return ErrOvertaken
 	}
+	return err
+}
+
+// Cancel fails a job if it is Running, wherever it has got to.
+func Cancel(ctx context.Context, db store.DB, j campaign.Job, reason string) error {
+	_, err := db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ?",
+		string(campaign.Failed), reason, time.Now().UnixMilli(), j.GroupID, j.ID, string(campaign.Running))
 	return err
 }

@@ -1,0 +1,130 @@
+package campaigns
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+// Create checks a whole file and starts a campaign, in a new group unless the
+// field "group" names one. A refused file creates nothing.
+func (s *Service) Create(ctx context.Context, actor account.Actor, up *Upload, idempotencyKey string) (campaign.Job, error) {
+	return s.submit(ctx, actor, up, campaign.KindCampaign, idempotencyKey, nil)
+}
+
+// submit takes a campaign, or an import if it is given that import's survey.
+func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, kind campaign.Kind, key string, survey *importSurvey) (campaign.Job, error) {
+	if err := actor.Require(account.Editor); err != nil {
+		return campaign.Job{}, err
+	}
+	t, err := s.ticket(ctx, actor, kind, key, slices.Concat(up.digest, []byte(up.Fields.Encode())))
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	if job, started, err := t.started(ctx); started || err != nil {
+		return job, err
+	}
+	group, err := s.describe(ctx, actor, up, &t.job)
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	st, err := s.stage(ctx, up, survey)
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	defer st.file.Close()
+	if survey != nil {
+		err = s.prepareImport(ctx, actor, survey, &t.job.Spec)
+	}
+	if err == nil {
+		err = t.reserve(ctx, group)
+	}
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	job, err := s.store(ctx, t.job, st)
+	if err == nil && !job.Spec.DryRun {
+		s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
+	}
+	return job, err
+}
+
+func (s *Service) stage(ctx context.Context, up *Upload, survey *importSurvey) (st *staged, err error) {
+	st = &staged{}
+	if st.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
+		return nil, err
+	}
+	if survey == nil {
+		err = s.read(ctx, up, campaign.ForCampaign, func(table *campaign.Table) error { return st.fill(ctx, table, nil) })
+	} else {
+		err = s.read(ctx, up, campaign.ForImport, func(table *campaign.Table) error {
+			if err := survey.begin(table); err != nil {
+				return err
+			}
+			return st.fill(ctx, table, survey.visit)
+		})
+	}
+	if err != nil {
+		st.file.Close()
+		return nil, err
+	}
+	return st, nil
+}
+
+func (up *Upload) field(name string) string { return strings.TrimSpace(up.Fields.Get(name)) }
+
+// describe fills in the job from the form, and returns its group. The group's
+// ID is zero if it is yet to be created.
+func (s *Service) describe(ctx context.Context, actor account.Actor, up *Upload, job *campaign.Job) (link.Group, error) {
+	if err := link.CheckText("name", up.field("name"), link.MaxGroupName); err != nil {
+		return link.Group{}, err
+	}
+	job.Name, job.Spec.FileName = cmp.Or(up.field("name"), stem(up.Name), string(job.Kind)), up.Name
+	view, err := s.cfg.Directory.Fresh(ctx)
+	if err != nil {
+		return link.Group{}, err
+	}
+	if host := up.field("domain"); host != "" {
+		if domain := view.Domain(host); domain == nil || !domain.UsableBy(actor.WorkspaceID) {
+			return link.Group{}, problem.Field("domain", "unknown_domain", "%.64q is not a domain of this workspace", host)
+		}
+		job.Spec.Domain = host
+	}
+	if up.field("group") == "" && job.Kind == campaign.KindCampaign {
+		return newGroup(up, job.Name)
+	}
+	return s.existingGroup(ctx, actor, up)
+}
+
+func newGroup(up *Upload, name string) (group link.Group, err error) {
+	group = link.Group{Name: name, Strategy: link.Strategy(up.field("code_strategy"))}
+	if group.CodeLength, err = strconv.Atoi(cmp.Or(up.field("code_length"), "0")); err != nil {
+		return group, problem.Field("code_length", "invalid_option", "must be a number")
+	}
+	err = group.Clean()
+	return group, err
+}
+
+func (s *Service) existingGroup(ctx context.Context, actor account.Actor, up *Upload) (link.Group, error) {
+	id, err := strconv.ParseInt(cmp.Or(up.field("group"), "0"), 10, 64)
+	if err != nil {
+		return link.Group{}, problem.Field("group", "invalid_id", "must be the id of a group")
+	}
+	if up.field("code_strategy")+up.field("code_length") != "" {
+		return link.Group{}, problem.Field("group", "conflicting_options", "has its own code_strategy and code_length; leave those out")
+	}
+	group, err := s.group(ctx, actor, id)
+	if err == nil && group.Archived {
+		err = problem.Field("group", "group_archived", "is archived, and takes no new links")
+	}
+	return group, err
+}

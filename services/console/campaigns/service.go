@@ -1,0 +1,280 @@
+package campaigns
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/campaigndb"
+)
+
+// What one process takes on at a time. Uploads cost disk, parsing costs memory
+// and processor time, and downloads cost a little of each.
+const (
+	maxUploads   = 16
+	maxParsing   = 2
+	maxDownloads = 32
+
+	defaultPage = 50
+	maxPage     = 200
+)
+
+// Config holds what the service needs.
+type Config struct {
+	Store     *store.Store
+	Directory *directory.Directory
+	Creator   link.Creator
+	// AddDomain adds a short domain to the actor's workspace, if they may.
+	AddDomain func(ctx context.Context, actor account.Actor, host string, ignoreCase bool) error
+	// Audit adds an entry to the audit log.
+	Audit func(ctx context.Context, actor account.Actor, action, subject, detail string)
+	// Wake tells a creator in this process, if any, that a job is waiting.
+	Wake func()
+
+	// Schemes are those allowed in destinations besides http and https.
+	Schemes []string
+	Limits  sheet.Limits
+	// TempDir holds files while they are checked.
+	TempDir string
+	Log     *slog.Logger
+}
+
+// Service checks permissions and knows no HTTP.
+type Service struct {
+	cfg                         Config
+	uploads, parsing, downloads chan struct{}
+	// reserving keeps repeats of one request from each making a group.
+	reserving [64]sync.Mutex
+}
+
+// New returns the service.
+func New(cfg Config) *Service {
+	cfg.Limits = cfg.Limits.OrDefault()
+	return &Service{
+		cfg:     cfg,
+		uploads: make(chan struct{}, maxUploads), parsing: make(chan struct{}, maxParsing), downloads: make(chan struct{}, maxDownloads),
+	}
+}
+
+// Limits returns the limits of a file.
+func (s *Service) Limits() sheet.Limits { return s.cfg.Limits }
+
+// admit takes a place among the given ones, or refuses at once.
+func admit(places chan struct{}, what string) (leave func(), err error) {
+	select {
+	case places <- struct{}{}:
+		return sync.OnceFunc(func() { <-places }), nil
+	default:
+		busy := problem.New(problem.Unavailable, "busy", "the server is at its limit of %d %s at a time; try again shortly", cap(places), what)
+		busy.RetryAfter = 5 * time.Second
+		return nil, busy
+	}
+}
+
+func (s *Service) policy(view *directory.View) link.Policy {
+	return link.Policy{Schemes: s.cfg.Schemes, Hosts: view}
+}
+
+// group returns a group of the actor's workspace; zero means the default one.
+func (s *Service) group(ctx context.Context, actor account.Actor, id int64) (link.Group, error) {
+	view, err := s.cfg.Directory.Fresh(ctx)
+	if err != nil {
+		return link.Group{}, err
+	}
+	return view.GroupIn(ctx, actor.WorkspaceID, id)
+}
+
+func (s *Service) shard(ctx context.Context, groupID int64) (store.DB, error) {
+	group, err := s.cfg.Directory.Current().Group(ctx, groupID)
+	if err != nil {
+		return store.DB{}, err
+	}
+	return s.cfg.Store.Shard(group.Shard), nil
+}
+
+func notFound(kind campaign.Kind, id int64) error {
+	return problem.New(problem.NotFound, string(kind)+"_not_found", "there is no %s with the id %d", kind, id)
+}
+
+// Get returns a job of the actor's workspace.
+func (s *Service) Get(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return campaign.Job{}, err
+	}
+	if id <= 0 {
+		return campaign.Job{}, notFound(kind, id)
+	}
+	jobs, err := campaigndb.List(ctx, s.cfg.Store.Shards(), campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: kind, ID: id, Limit: 1})
+	if len(jobs) > 0 {
+		return jobs[0], nil
+	}
+	if err == nil {
+		err = notFound(kind, id)
+	}
+	return campaign.Job{}, err
+}
+
+// List returns a page of the workspace's jobs of one kind. A limit of zero
+// means the default.
+func (s *Service) List(ctx context.Context, actor account.Actor, kind campaign.Kind, cursor string, limit int) (JobPage, error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return JobPage{}, err
+	}
+	return page(ctx, s.cfg.Store.Shards(), campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: kind}, cursor, limit)
+}
+
+func page(ctx context.Context, shards []store.DB, filter campaigndb.Filter, cursor string, limit int) (p JobPage, err error) {
+	if cursor != "" {
+		if filter.Before, err = strconv.ParseInt(cursor, 10, 64); err != nil {
+			return p, problem.Field("cursor", "invalid_cursor", "is not one that this list returned")
+		}
+	}
+	if limit <= 0 {
+		limit = defaultPage
+	}
+	limit = min(limit, maxPage)
+	filter.Limit = limit + 1
+	if p.Jobs, err = campaigndb.List(ctx, shards, filter); len(p.Jobs) > limit {
+		p.Jobs = p.Jobs[:limit]
+		p.NextCursor = strconv.FormatInt(p.Jobs[limit-1].ID, 10)
+	}
+	return p, err
+}
+
+func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, error) {
+	db, err := s.shard(ctx, job.GroupID)
+	if err != nil {
+		return job, err
+	}
+	now, found, err := campaigndb.Get(ctx, db, job.GroupID, job.ID)
+	if err == nil && !found {
+		err = notFound(job.Kind, job.ID)
+	}
+	return now, err
+}
+
+// Wait returns a job that the service gave out, once it has ended. If ctx ends
+// first, it returns the job as it then was, and the job goes on.
+func (s *Service) Wait(ctx context.Context, _ account.Actor, job campaign.Job) (campaign.Job, error) {
+	for pause := 5 * time.Millisecond; job.Busy(); pause = min(2*pause, 100*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return job, nil
+		case <-time.After(pause):
+		}
+		switch now, err := s.reload(ctx, job); {
+		case err == nil:
+			job = now
+		case !problem.Is(err, problem.Unavailable):
+			return job, err
+		}
+	}
+	return job, nil
+}
+
+// start hands a job to the creators, unless another request has just done so.
+func (s *Service) start(ctx context.Context, job campaign.Job, state campaign.State, position int64) (campaign.Job, error) {
+	db, err := s.shard(ctx, job.GroupID)
+	if err != nil {
+		return job, err
+	}
+	if err := campaigndb.Start(ctx, db, job, state, position); errors.Is(err, campaigndb.ErrOvertaken) {
+		return s.reload(ctx, job)
+	} else if err != nil {
+		return job, err
+	}
+	s.cfg.Wake()
+	job.State, job.Position, job.Error, job.FinishedAt = state, position, "", 0
+	return job, nil
+}
+
+// Resume lets a failed job go on from where it stopped.
+func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
+	job, err := s.getToChange(ctx, actor, kind, id)
+	switch {
+	case err != nil || job.State != campaign.Failed:
+		return job, err
+	case job.ErasedAt != 0:
+		return job, problem.New(problem.Conflict, "erased", "the campaign's rows have been erased, so it cannot go on")
+	case kind == campaign.KindRewrite:
+		return job, problem.New(problem.Conflict, "not_resumable", "a failed rewrite cannot go on; undo it")
+	}
+	return s.start(ctx, job, campaign.Running, job.Position)
+}
+
+// Cancel stops a campaign or an import. The links that it has made stay, and
+// Resume lets it go on.
+func (s *Service) Cancel(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
+	job, err := s.getToChange(ctx, actor, kind, id)
+	if err != nil || job.State != campaign.Running || kind == campaign.KindRewrite {
+		return job, err
+	}
+	db, err := s.shard(ctx, job.GroupID)
+	if err == nil {
+		err = campaigndb.Cancel(ctx, db, job, "it was cancelled")
+	}
+	if err != nil {
+		return job, err
+	}
+	s.record(ctx, actor, job, "cancel", "")
+	return s.reload(ctx, job)
+}
+
+func (s *Service) getToChange(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
+	job, err := s.Get(ctx, actor, kind, id)
+	if err == nil {
+		err = actor.Require(account.Editor)
+	}
+	return job, err
+}
+
+func (s *Service) record(ctx context.Context, actor account.Actor, job campaign.Job, action, detail string) {
+	s.cfg.Audit(ctx, actor, string(job.Kind)+"."+action, job.Name, detail)
+}
+
+// stream returns a download that write produces while it is read. A failure
+// ends the reading with an error, so a file is never silently short.
+func (s *Service) stream(ctx context.Context, name string, format sheet.Format, write func(context.Context, sheet.Writer) error) (*Download, error) {
+	leave, err := admit(s.downloads, "downloads")
+	if err != nil {
+		return nil, err
+	}
+	// The body may be read after the handler has returned; Close ends the work.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	in, out := io.Pipe()
+	context.AfterFunc(ctx, func() { in.CloseWithError(io.ErrClosedPipe) })
+	go func() {
+		defer leave()
+		w := sheet.NewWriter(out, format)
+		err := write(ctx, w)
+		if err == nil {
+			err = w.Close()
+		}
+		if err != nil && ctx.Err() == nil {
+			s.cfg.Log.ErrorContext(ctx, "a download broke off", "error", err)
+		}
+		out.CloseWithError(err)
+	}()
+	return &Download{ReadCloser: cancelling{in, cancel}, FileName: name + "." + string(format), ContentType: format.ContentType()}, nil
+}
+
+type cancelling struct {
+	io.Reader
+	cancel func()
+}
+
+func (c cancelling) Close() error {
+	c.cancel()
+	return nil
+}

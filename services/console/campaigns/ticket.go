@@ -1,0 +1,99 @@
+package campaigns
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/controldb"
+)
+
+// ticket ties every attempt at a request to one job. The answer recorded under
+// the idempotency key is the job's group and id, saved before the job is
+// stored, so that whichever attempt gets furthest completes the same job.
+type ticket struct {
+	service *Service
+	actor   account.Actor
+	key     string // empty if the caller gave none
+	body    []byte
+	request controldb.Request
+	job     campaign.Job // its ID is zero until an attempt has reserved one
+}
+
+func (s *Service) ticket(ctx context.Context, actor account.Actor, kind campaign.Kind, key string, body []byte) (*ticket, error) {
+	t := &ticket{service: s, actor: actor, key: key, body: append([]byte(kind), body...), job: campaign.Job{
+		WorkspaceID: actor.WorkspaceID, Kind: kind, CreatedBy: actor.AccountID, CreatedAt: time.Now().UnixMilli(),
+	}}
+	return t, t.refresh(ctx)
+}
+
+func (t *ticket) refresh(ctx context.Context) (err error) {
+	if t.key == "" {
+		return nil
+	}
+	t.request, err = controldb.ClaimRequest(ctx, t.service.cfg.Store, t.actor.WorkspaceID, t.key, t.body)
+	if err == nil && t.request.Answer != nil {
+		_, err = fmt.Sscan(string(t.request.Answer), &t.job.GroupID, &t.job.ID)
+	}
+	return err
+}
+
+// started returns the job, if an earlier attempt got it going.
+func (t *ticket) started(ctx context.Context) (campaign.Job, bool, error) {
+	if t.job.ID == 0 {
+		return campaign.Job{}, false, nil
+	}
+	job, err := t.service.reload(ctx, t.job)
+	if problem.Is(err, problem.NotFound) {
+		return job, false, nil
+	}
+	return job, err == nil && job.State != campaign.Staging, err
+}
+
+// reserve gives the job its id and its group, which is created if its ID is
+// zero.
+func (t *ticket) reserve(ctx context.Context, group link.Group) (err error) {
+	s := t.service
+	if t.key != "" {
+		turn := &s.reserving[int(t.request.RetryKey[link.RetryKeyBytes-1])%len(s.reserving)]
+		turn.Lock()
+		defer turn.Unlock()
+	}
+	if err := t.refresh(ctx); err != nil || t.job.ID != 0 {
+		return err
+	}
+	created := group.ID == 0
+	if created {
+		if group, err = s.createGroup(ctx, t.actor, group); err != nil {
+			return err
+		}
+	}
+	if err := t.take(ctx, group.ID); err != nil || !created || t.job.GroupID == group.ID {
+		return err
+	}
+	// An attempt on another console was quicker, and groups cannot be deleted.
+	_, err = s.cfg.Creator.UpdateGroup(account.WithCredential(ctx, t.actor.Credential), group.ID, link.GroupPatch{Archived: new(true)})
+	return err
+}
+
+func (t *ticket) take(ctx context.Context, groupID int64) error {
+	control := t.service.cfg.Store.Control()
+	id, err := store.Next(ctx, control, "job", 1)
+	if err != nil || t.key == "" {
+		t.job.GroupID, t.job.ID = groupID, id
+		return err
+	}
+	if err := controldb.SaveAnswer(ctx, control, t.request, fmt.Append(nil, groupID, id)); err != nil {
+		return err
+	}
+	return t.refresh(ctx)
+}
+
+func (s *Service) createGroup(ctx context.Context, actor account.Actor, group link.Group) (link.Group, error) {
+	return s.cfg.Creator.CreateGroup(account.WithCredential(ctx, actor.Credential), group)
+}

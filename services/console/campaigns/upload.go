@@ -1,0 +1,197 @@
+package campaigns
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+	"unicode"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+const (
+	maxFields     = 64
+	maxFieldBytes = link.MaxURLBytes
+	// FormOverhead is the most that a request may hold besides its file.
+	FormOverhead = 1 << 20
+	previewRows  = 10
+)
+
+// Receive stores the part "file" of a multipart form in a temporary file.
+func (s *Service) Receive(_ context.Context, actor account.Actor, contentType string, body io.Reader) (*Upload, error) {
+	if err := actor.Require(account.Editor); err != nil {
+		return nil, err
+	}
+	mediaType, params, _ := mime.ParseMediaType(contentType)
+	if mediaType != "multipart/form-data" || params["boundary"] == "" {
+		return nil, problem.New(problem.Malformed, "not_multipart", `send the file as multipart/form-data, in a part named "file"`)
+	}
+	leave, err := admit(s.uploads, "uploads")
+	if err != nil {
+		return nil, err
+	}
+	up := &Upload{Fields: url.Values{}, done: leave}
+	form := multipart.NewReader(io.LimitReader(body, s.cfg.Limits.Bytes+FormOverhead), params["boundary"])
+	if err := s.readForm(form, up); err != nil {
+		return nil, errors.Join(err, up.Close())
+	}
+	return up, nil
+}
+
+// Close removes the file.
+func (up *Upload) Close() error {
+	defer up.done()
+	if up.file == nil {
+		return nil
+	}
+	return up.file.Close()
+}
+
+func (s *Service) readForm(form *multipart.Reader, up *Upload) error {
+	for range maxFields {
+		part, err := form.NextPart()
+		switch {
+		case err == io.EOF && up.file == nil:
+			return problem.Field("file", "missing_file", "the form has no such part")
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			err = brokenForm(err)
+		case part.FormName() == "file":
+			err = s.readFile(part, up)
+		default:
+			err = readField(part, up.Fields)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return problem.New(problem.TooLarge, "too_many_fields", "the form has more than the limit of %d parts", maxFields)
+}
+
+func brokenForm(cause error) error {
+	if _, ours := errors.AsType[*problem.Error](cause); ours {
+		return cause
+	}
+	return problem.New(problem.Malformed, "broken_upload", "the upload is incomplete or is not a valid multipart form")
+}
+
+func readField(part *multipart.Part, fields url.Values) error {
+	value, err := io.ReadAll(io.LimitReader(part, maxFieldBytes+1))
+	if err != nil {
+		return brokenForm(err)
+	}
+	if len(value) > maxFieldBytes {
+		return problem.New(problem.TooLarge, "field_too_large", `the part %.60q is longer than the limit of %d bytes; the file's part is named "file"`, part.FormName(), maxFieldBytes)
+	}
+	fields.Set(part.FormName(), strings.ToValidUTF8(string(value), "\ufffd"))
+	return nil
+}
+
+func (s *Service) readFile(part *multipart.Part, up *Upload) (err error) {
+	if up.file != nil {
+		return problem.Field("file", "too_many_files", "send one file at a time")
+	}
+	if up.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
+		return err
+	}
+	digest := sha256.New()
+	up.size, err = io.Copy(io.MultiWriter(up.file, digest), io.LimitReader(part, s.cfg.Limits.Bytes+1))
+	if _, onDisk := errors.AsType[*os.PathError](err); onDisk {
+		return fmt.Errorf("store an upload: %w", err)
+	} else if err != nil {
+		return brokenForm(err)
+	}
+	up.Name, up.digest = tidyName(path.Base(strings.ReplaceAll(part.FileName(), `\`, "/"))), digest.Sum(nil)
+	return s.cfg.Limits.CheckSize(up.size)
+}
+
+// tidyName makes any text fit to name a group.
+func tidyName(name string) string {
+	runes := []rune(strings.Join(strings.FieldsFunc(name, unicode.IsControl), " "))
+	return strings.TrimSpace(string(runes[:min(len(runes), link.MaxGroupName)]))
+}
+
+func stem(fileName string) string {
+	return strings.TrimSpace(strings.TrimSuffix(fileName, path.Ext(fileName)))
+}
+
+// ownFields are the fields of a form that are not about reading the file.
+func ownFields(purpose campaign.Purpose) []string {
+	if purpose == campaign.ForImport {
+		return []string{"name", "group", "domain", "dry_run"}
+	}
+	return []string{"name", "group", "domain", "code_strategy", "code_length"}
+}
+
+// read opens an upload for use, once it is its turn.
+func (s *Service) read(ctx context.Context, up *Upload, purpose campaign.Purpose, use func(*campaign.Table) error) error {
+	opt, err := campaign.ParseOptions(purpose, up.Fields, ownFields(purpose)...)
+	if err != nil {
+		return err
+	}
+	select {
+	case s.parsing <- struct{}{}:
+		defer func() { <-s.parsing }()
+	case <-ctx.Done():
+		return problem.Outage("the reader of files", ctx.Err())
+	}
+	table, err := campaign.Open(campaign.Source{File: up.file, Size: up.size, Limits: s.cfg.Limits, TempDir: s.cfg.TempDir}, purpose, opt)
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	return use(table)
+}
+
+// Preview shows the columns that were found and what the first rows would
+// become. It stores nothing.
+func (s *Service) Preview(ctx context.Context, actor account.Actor, up *Upload, purpose campaign.Purpose) (*Preview, error) {
+	if err := actor.Require(account.Editor); err != nil {
+		return nil, err
+	}
+	var p Preview
+	err := s.read(ctx, up, purpose, func(table *campaign.Table) error {
+		p.Layout, p.Sheets = table.Layout, table.Sheets()
+		mapper, _ := table.Layout.Mapper() // its error is table.Undecided
+		if table.Undecided != nil {
+			p.Problem, mapper = problem.From(table.Undecided), nil
+		}
+		for _, row := range table.Sample[:min(len(table.Sample), previewRows)] {
+			p.Rows = append(p.Rows, s.previewRow(row, p.Layout.Width, mapper))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &p, nil
+}
+
+func (s *Service) previewRow(row sheet.Row, width int, mapper *campaign.Mapper) PreviewRow {
+	shown := PreviewRow{Number: row.Number, Cells: make([]string, width)}
+	copy(shown.Cells, row.Cells)
+	if mapper == nil {
+		return shown
+	}
+	draft, err := mapper.Draft(row)
+	if err == nil {
+		shown.URL, err = s.policy(s.cfg.Directory.Current()).CleanURL("url", draft.URL)
+	}
+	if err != nil {
+		shown.Error = problem.From(err).Detail
+	}
+	return shown
+}

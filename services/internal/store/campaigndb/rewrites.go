@@ -1,0 +1,45 @@
+package campaigndb
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+// Candidates looks at up to limit of the group's links after j.Position, and
+// returns those that the rewrite may match. last is zero at the group's end.
+func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (ids []int64, last int64, err error) {
+	err = db.Each(ctx, func(rows *sqlx.Rows) error {
+		var possible bool
+		err := rows.Scan(&last, &possible)
+		if possible {
+			ids = append(ids, last)
+		}
+		return err
+	}, "SELECT id, life = 0 AND (extra <> '' OR INSTR(url, ?) > 0) FROM $.links"+db.UsePrimaryKey("links")+
+		" WHERE group_id = ? AND id > ? ORDER BY id LIMIT ?", j.Spec.Stored(), j.GroupID, j.Position, limit)
+	return ids, last, err
+}
+
+// Rewritten returns, by link, the settings that a rewrite replaced, for up to
+// limit links after j.Position. last is zero when there are no more.
+func Rewritten(ctx context.Context, db store.DB, j campaign.Job, limit int) (before map[int64]link.Settings, last int64, err error) {
+	before = map[int64]link.Settings{}
+	err = db.Each(ctx, func(rows *sqlx.Rows) error {
+		var text []byte
+		if err := rows.Scan(&last, &text); err != nil {
+			return err
+		}
+		var settings link.Settings
+		err := json.Unmarshal(text, &settings)
+		before[last] = settings
+		return err
+	}, "SELECT link_id, settings FROM $.link_history WHERE group_id = ? AND link_id > ? AND rewrite_id = ? AND action = ? ORDER BY link_id LIMIT ?",
+		j.GroupID, j.Position, j.ID, string(link.Rewrite), limit)
+	return before, last, err
+}

@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"math"
 	"net/netip"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -264,23 +262,10 @@ func TestAVisitorCountsOnceADay(t *testing.T) {
 	}
 }
 
-func openGeo(tb testing.TB, records ...map[string]any) *geo.DB {
-	path := filepath.Join(tb.TempDir(), "city.mmdb")
-	if err := os.WriteFile(path, geotest.File(records...), 0o600); err != nil {
-		tb.Fatal(err)
-	}
-	db, err := geo.Open(path, slog.New(slog.DiscardHandler))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(db.Close)
-	return db
-}
-
 func TestLocation(t *testing.T) {
 	site, hangzhou := sqliteSite(t), geo.Place{Country: "CN", Region: "Zhejiang", City: "Hangzhou"}
 	for db, want := range map[*geo.DB][]geo.Place{
-		openGeo(t, geotest.City("CN", "Zhejiang", "Hangzhou")): {hangzhou, hangzhou, {Country: "SG"}, hangzhou},
+		clicktest.Locations(t, geotest.City("CN", "Zhejiang", "Hangzhou")): {hangzhou, hangzhou, {Country: "SG"}, hangzhou},
 		nil: {{}, {Country: "CN"}, {Country: "SG"}, {}},
 	} {
 		var edits []func(*click.Click)

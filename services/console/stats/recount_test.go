@@ -3,12 +3,9 @@ package stats
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"net/netip"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -17,8 +14,6 @@ import (
 
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/geo/geotest"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
@@ -56,7 +51,7 @@ func TestEveryTotalEqualsARecountOfTheLog(t *testing.T) {
 }
 
 func randomHistory(t *testing.T, site *clicktest.Site, r *rand.Rand, length time.Duration) *history {
-	h := &history{fixture: newFixture(t, site, analytics.Config{Geo: openCities(t, 8), TransactionClicks: 50 + r.IntN(500)})}
+	h := &history{fixture: newFixture(t, site, analytics.Config{Geo: clicktest.Cities(t, 8), TransactionClicks: 50 + r.IntN(500)})}
 	other := h.Group(h.actor)
 	h.links = slices.Concat(h.Links(h.group, 4), h.Links(other, 3))
 
@@ -79,23 +74,6 @@ func randomHistory(t *testing.T, site *clicktest.Site, r *rand.Rand, length time
 		t.Fatalf("the log has %d of %d rows, and the busy link %+v", len(h.log), total, busy)
 	}
 	return h
-}
-
-func openCities(tb testing.TB, n int) *geo.DB {
-	var records []map[string]any
-	for i := range n {
-		records = append(records, geotest.City([]string{"CN", "US", "DE"}[i%3], fmt.Sprint("Region ", i%33), fmt.Sprint("City ", i)))
-	}
-	path := filepath.Join(tb.TempDir(), "city.mmdb")
-	if err := os.WriteFile(path, geotest.File(records...), 0o600); err != nil {
-		tb.Fatal(err)
-	}
-	db, err := geo.Open(path, slog.New(slog.DiscardHandler))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(db.Close)
-	return db
 }
 
 func randomClick(r *rand.Rand, l link.Link, at time.Time) click.Click {

@@ -88,7 +88,7 @@ func keepHistories(ctx context.Context, tx store.DB, head *Head, keys []rowKey) 
 			due = append(due, l)
 		}
 	}
-	if left, err = plant(ctx, tx, head, due); err != nil {
+	if left, err = plant(ctx, tx, head, due, plantedRows); err != nil {
 		return 0, err
 	}
 	return left, grow(ctx, tx, head, nil, links)

@@ -20,7 +20,7 @@ const (
 	// other requests, which no counter shows. It is prime so that a steady
 	// pattern of traffic cannot avoid it.
 	refusalSample = 997
-	// plantedRows bounds the rows that one transaction reads to start trees.
+	// plantedRows bounds the rows that a short transaction reads to start trees.
 	plantedRows = 1500
 )
 
@@ -72,7 +72,7 @@ func (a *appender) addToTrees(ctx context.Context) error {
 			due = append(due, l)
 		}
 	}
-	if _, err := plant(ctx, a.tx, &a.head, due); err != nil {
+	if _, err := plant(ctx, a.tx, &a.head, due, max(plantedRows, len(a.rows))); err != nil {
 		return err
 	}
 	return grow(ctx, a.tx, &a.head, own, a.links)
@@ -80,11 +80,11 @@ func (a *appender) addToTrees(ctx context.Context) error {
 
 // plant numbers a tree for each link, busiest first, and reads its leaves from
 // the log. It returns how many links it left for another transaction.
-func plant(ctx context.Context, tx store.DB, head *Head, links []*linkState) (left int, err error) {
+func plant(ctx context.Context, tx store.DB, head *Head, links []*linkState, mostRows int) (left int, err error) {
 	slices.SortFunc(links, func(x, y *linkState) int { return cmp.Compare(y.counted, x.counted) })
 	var rows int64
 	for i, l := range links {
-		if rows += l.counted; i > 0 && rows > plantedRows {
+		if rows += l.counted; i > 0 && rows > int64(mostRows) {
 			return len(links) - i, nil
 		}
 		head.Trees++

@@ -143,15 +143,17 @@ func (s *Site) Findings() (all []string) {
 	return all
 }
 
-// EachEngine runs bench with the settings of a new one-shard store on SQLite
-// and on MySQL.
-func EachEngine(b *testing.B, bench func(*testing.B, store.Config)) {
+// EachEngine runs bench on SQLite and on MySQL, with a function that returns the
+// settings of a new store of one shard.
+func EachEngine(b *testing.B, bench func(b *testing.B, config func(testing.TB) store.Config)) {
 	b.Helper()
 	run := func(name string, config func(testing.TB) store.Config) {
 		b.Run(name, func(b *testing.B) {
-			cfg := config(b)
-			cfg.Shards, cfg.MySQL = 1, cfg.MySQL[:min(1, len(cfg.MySQL))]
-			bench(b, cfg)
+			bench(b, func(tb testing.TB) store.Config {
+				cfg := config(tb)
+				cfg.Shards, cfg.MySQL = 1, cfg.MySQL[:min(1, len(cfg.MySQL))]
+				return cfg
+			})
 		})
 	}
 	run("sqlite", storetest.SQLite)

@@ -1,0 +1,92 @@
+//go:build unix
+
+package analytics
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
+	"github.com/hopline/hopline/services/internal/store/storetest"
+)
+
+// BenchmarkDrain stores a backlog of HOPLINE_BENCH_CLICKS clicks on 100,000
+// links. In turn with each call, it inserts the same log rows and nothing else,
+// 1,000 to a statement. Run it with -benchtime 1x.
+func BenchmarkDrain(b *testing.B) {
+	clicktest.EachEngine(b, func(b *testing.B, config func(testing.TB) store.Config) {
+		b.Run("zipf", func(b *testing.B) { drain(b, config(b), clicktest.Zipf) })
+		b.Run("hot", func(b *testing.B) { drain(b, config(b), clicktest.Hot) })
+		b.Run("even", func(b *testing.B) { drain(b, config(b), clicktest.Even) })
+	})
+}
+
+func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
+	const links, call = 100_000, 20_000
+	calls := max(1, clicktest.Size(b, "HOPLINE_BENCH_CLICKS", 300_000)/call)
+	site := clicktest.New(b, storetest.Open(b, cfg))
+	group := site.Group(site.Workspace())
+	traffic := clicktest.NewTraffic(site.ManyLinks(group, links), links, spread, noon, time.Millisecond)
+	w := newWriter(site, Config{Geo: clicktest.Cities(b, 350)})
+
+	var writer, raw usage
+	clicks := 0
+	for b.Loop() {
+		for range calls {
+			batches := traffic.Next(call)
+			writer.measure(func() { site.Must(w.Write(b.Context(), batches)) })
+			rows := bareRows(w, batches)
+			raw.measure(func() {
+				for chunk := range slices.Chunk(rows, 1000) {
+					site.Must(clickdb.InsertRows(b.Context(), site.Store.Shard(group.Shard), chunk))
+				}
+			})
+			clicks += call
+		}
+	}
+
+	if heads, err := clickdb.Heads(b.Context(), site.Store.Shard(group.Shard), []int64{group.ID}); err != nil || heads[0].Seq != int64(clicks) {
+		b.Fatalf("stored %+v of %d clicks: %v", heads, clicks, err)
+	}
+	if findings := site.Findings(); len(findings) > 0 {
+		b.Fatal(findings)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(clicks)/writer.wall.Seconds(), "clicks/s")
+	b.ReportMetric(float64(clicks)/raw.wall.Seconds(), "raw-rows/s")
+	b.ReportMetric(raw.wall.Seconds()/writer.wall.Seconds(), "x-raw")
+	b.ReportMetric(float64(writer.cpu.Microseconds())/float64(clicks), "cpu-µs/click")
+}
+
+// bareRows returns the log rows of batches, for a group that does not exist.
+func bareRows(w *Writer, batches []click.Batch) (rows []*clickdb.Row) {
+	for _, arrivals := range w.byGroup(batches) {
+		for i := range arrivals {
+			r := &arrivals[i]
+			r.GroupID, r.Seq = r.GroupID+1000, r.Index
+			rows = append(rows, &r.Row)
+		}
+	}
+	return rows
+}
+
+// usage adds up elapsed time and this process's CPU time.
+type usage struct{ wall, cpu time.Duration }
+
+func (u *usage) measure(work func()) {
+	start, startCPU := time.Now(), cpuTime()
+	work()
+	u.wall += time.Since(start)
+	u.cpu += cpuTime() - startCPU
+}
+
+func cpuTime() time.Duration {
+	var r syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &r) // fails only on a bad argument
+	return time.Duration(r.Utime.Nano() + r.Stime.Nano())
+}

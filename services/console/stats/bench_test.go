@@ -73,7 +73,7 @@ type loaded struct {
 
 // load stores the clicks through the real writer, in long transactions.
 func load(b *testing.B, cfg store.Config, clicks, links int) loaded {
-	const call = 20_000
+	const call = 100_000
 	site := clicktest.New(b, storetest.Open(b, cfg))
 	l := loaded{fixture: newFixture(b, site, analytics.Config{Geo: clicktest.Cities(b, 350), TransactionClicks: call})}
 	first, spread := site.ManyLinks(l.group, links), clicktest.Zipf
@@ -81,9 +81,11 @@ func load(b *testing.B, cfg store.Config, clicks, links int) loaded {
 		l.scope, spread = Scope{Code: first.Code}, clicktest.Hot
 	}
 	traffic := clicktest.NewTraffic(first, links, spread, instant("2025-03-01T00:00:00Z"), 30*day/time.Duration(clicks))
+	start := time.Now()
 	for sent := 0; sent < clicks; sent += call {
 		site.Must(l.writer.Write(b.Context(), traffic.Next(min(call, clicks-sent))))
 	}
+	b.Logf("stored %d clicks in %v", clicks, time.Since(start).Round(time.Second/10))
 	if r := l.report(l.scope, Query{}); r.Clicks+r.BotClicks != int64(clicks) {
 		b.Fatalf("the report has %+v of %d clicks", r.Totals, clicks)
 	}

@@ -66,16 +66,18 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	if err != nil {
 		return nil, err
 	}
-	r := q.report(totals)
+	all := tally.Sum(totals.Parts...)
+	r := q.report(all)
+	r.Exact = !totals.Rounded
 	if asked.Compare {
 		before, err := sum(ctx, sources, t.linkID(), clickdb.Span{From: max(0, 2*q.From-q.end), To: q.From})
 		if err != nil {
 			return nil, err
 		}
-		r.Previous, r.Exact = new(totalsOf(before.Tally.Total())), r.Exact && !before.Rounded
+		r.Previous, r.Exact = new(totalsOf(before.Count())), r.Exact && !before.Rounded
 	}
 	if t.link != nil {
-		r.Variants, r.Rules = variantsOf(totals.Tally, t.link), rulesOf(totals.Tally, t.link)
+		r.Variants, r.Rules = variantsOf(all, t.link), rulesOf(all, t.link)
 		if err := s.addUndated(ctx, r, t, sources, q.Span); err != nil {
 			return nil, err
 		}
@@ -86,8 +88,7 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 
 // sum adds up the sources, or one link of them if linkID is not zero.
 func sum(ctx context.Context, sources []source, linkID int64, span clickdb.Span) (all clickdb.Totals, err error) {
-	const mergeEvery = 32 // bounds the memory that a workspace of many groups takes
-	var parts []tally.Tally
+	const mostParts = 256 // bounds the memory that a workspace of many groups takes
 	for _, src := range sources {
 		var part clickdb.Totals
 		if linkID == 0 {
@@ -99,22 +100,20 @@ func sum(ctx context.Context, sources []source, linkID int64, span clickdb.Span)
 			return clickdb.Totals{}, err
 		}
 		all.Rounded = all.Rounded || part.Rounded
-		if parts = append(parts, part.Tally); len(parts) == mergeEvery {
-			parts = []tally.Tally{tally.Sum(parts...)}
+		if all.Parts = append(all.Parts, part.Parts...); len(all.Parts) > mostParts {
+			all.Parts = []tally.Tally{tally.Sum(all.Parts...)}
 		}
 	}
-	all.Tally = tally.Sum(parts...)
 	return all, nil
 }
 
-func (q query) report(totals clickdb.Totals) *Report {
-	from, to := q.bounds(totals.Tally)
-	total := totals.Tally.Total()
+func (q query) report(t tally.Tally) *Report {
+	from, to := q.bounds(t)
+	total := t.Total()
 	return &Report{
 		Totals: totalsOf(total), From: from, To: to, TZ: q.zone.String(), Interval: q.interval,
-		Series:     q.calendar.series(totals.Tally, from, to),
-		Breakdowns: q.breakdowns(totals.Tally, total),
-		Exact:      !totals.Rounded,
+		Series:     q.calendar.series(t, from, to),
+		Breakdowns: q.breakdowns(t, total),
 	}
 }
 
@@ -152,7 +151,7 @@ func (s *Service) addUndated(ctx context.Context, r *Report, t target, sources [
 		if err != nil {
 			return err
 		}
-		kept := dated.Tally.Total()
+		kept := dated.Count()
 		lost := tally.Count{Clicks: max(0, c.Clicks-undated.Clicks-kept.Clicks), Bots: max(0, c.Bots-undated.Bots-kept.Bots)}
 		r.Exact = r.Exact && lost == tally.Count{}
 		undated.Add(lost)

@@ -47,7 +47,7 @@ func TopLinks(ctx context.Context, db store.DB, head Head, span Span, limit int)
 		return top, true, err
 	}
 	totals, err := GroupTotals(ctx, db, head, Span{floor(span.From), ceiling(span.To)})
-	total := totals.Tally.Total()
+	total := totals.Count()
 	switch {
 	case err != nil || total.Clicks == 0:
 		return nil, true, err
@@ -99,7 +99,7 @@ func topByCounters(ctx context.Context, db store.DB, head Head, span Span, limit
 			}
 			seen[c.LinkID], recounted = true, recounted+1
 			exact = exact && !totals.Rounded && (c.Clicks >= KeptClicks || max(span.From, c.FirstClick) >= head.ExpiredBefore)
-			if count := totals.Tally.Total(); count.Clicks > 0 {
+			if count := totals.Count(); count.Clicks > 0 {
 				top = Rank(append(top, Ranked{head.GroupID, c.LinkID, count.Clicks, count.Bots}), limit)
 			}
 		}

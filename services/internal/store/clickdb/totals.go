@@ -15,10 +15,19 @@ import (
 
 // Totals is the clicks of a span.
 type Totals struct {
-	Tally tally.Tally
+	// Parts are left apart because many callers want only their Count.
+	Parts []tally.Tally
 	// Rounded means that an end of the span lies among expired rows, and was
 	// moved on to the next quarter of an hour.
 	Rounded bool
+}
+
+// Count returns the number of clicks.
+func (t Totals) Count() (sum tally.Count) {
+	for _, part := range t.Parts {
+		sum.Add(part.Total())
+	}
+	return sum
 }
 
 // GroupTotals returns the totals of a group.
@@ -35,7 +44,7 @@ func LinkTotals(ctx context.Context, db store.DB, head Head, linkID int64, span 
 		return treeTotals(ctx, db, head, l, span)
 	}
 	t, err := recount(ctx, db, head.GroupID, linkID, span)
-	return Totals{Tally: t}, err
+	return Totals{Parts: []tally.Tally{t}}, err
 }
 
 // treeTotals takes whole buckets from l's tree and the rest from the log. The
@@ -58,15 +67,14 @@ func treeTotals(ctx context.Context, db store.DB, head Head, l *linkState, span 
 	if err != nil {
 		return Totals{}, fmt.Errorf("totals of group %d: %w", head.GroupID, err)
 	}
-	parts := slices.Collect(maps.Values(stored))
+	totals.Parts = slices.Collect(maps.Values(stored))
 	for _, edge := range edges {
 		part, err := recount(ctx, db, head.GroupID, l.id, edge)
 		if err != nil {
 			return Totals{}, err
 		}
-		parts = append(parts, part)
+		totals.Parts = append(totals.Parts, part)
 	}
-	totals.Tally = tally.Sum(parts...)
 	return totals, nil
 }
 

@@ -60,7 +60,7 @@ func (v *verifier) checkGroup(ctx context.Context) error {
 		return err
 	}
 	totals, err := GroupTotals(ctx, v.tx, v.head, AllTime())
-	if total := totals.Tally.Total(); err == nil && (total.Clicks != counted.Clicks || total.Bots != counted.Bots) {
+	if total := totals.Count(); err == nil && (total.Clicks != counted.Clicks || total.Bots != counted.Bots) {
 		v.report("its links count %d clicks and %d bot clicks, but its totals %d and %d", counted.Clicks, counted.Bots, total.Clicks, total.Bots)
 	}
 	return err
@@ -80,7 +80,7 @@ func (v *verifier) checkLinks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if total := totals.Tally.Total(); !v.agree(total.Clicks+total.Bots, l.counted) {
+		if total := totals.Count(); !v.agree(total.Clicks+total.Bots, l.counted) {
 			v.report("link %d counts %d clicks, but its totals %d", l.id, l.counted, total.Clicks+total.Bots)
 		}
 	}

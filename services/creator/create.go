@@ -56,7 +56,8 @@ func (s *Service) createOnce(ctx context.Context, c caller, request link.CreateR
 		if err != nil {
 			return nil, err
 		}
-		return answer, json.Unmarshal(saved, &answer)
+		err = json.Unmarshal(saved, &answer)
+		return answer, err
 	}
 	answer, err = s.create(ctx, c, request.Drafts, record.RetryKey)
 	if err != nil || slices.ContainsFunc(answer, func(r link.Result) bool { return r.Err != nil && transient(r.Err) }) {

@@ -92,14 +92,16 @@ func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
 }
 
 func (o *order) place(ctx context.Context, it *item, d *link.Draft) (err error) {
-	if it.group, err = o.view.GroupIn(ctx, o.workspaceID, d.GroupID); err != nil {
+	if it.group, err = o.view.GroupIn(ctx, o.workspaceID, d.GroupID); problem.Is(err, problem.NotFound) {
+		return link.UnknownGroup(link.FormatID(d.GroupID))
+	} else if err != nil {
 		return err
 	}
 	if it.group.Archived {
 		return problem.Field("group", "group_archived", "is archived, and takes no new links")
 	}
 	if it.domain = o.view.Domain(d.Domain); it.domain == nil || !it.domain.UsableBy(o.workspaceID) {
-		return problem.Field("domain", "unknown_domain", "%.64q is not a domain of this workspace", d.Domain)
+		return link.UnknownDomain(d.Domain)
 	}
 	return nil
 }

@@ -23,13 +23,9 @@ func (s *Service) GetLink(ctx context.Context, ref link.Ref) (link.Link, error) 
 	}
 	l, _, err := c.view.Link(ctx, c.Actor, ref)
 	if err == nil && l.Life != link.Kept {
-		return link.Link{}, inBin(ref)
+		return link.Link{}, ref.InBin()
 	}
 	return l, err
-}
-
-func inBin(ref link.Ref) error {
-	return problem.New(problem.NotFound, "link_not_found", "the link %q has been deleted; it can be restored from the recycle bin", ref.Code)
 }
 
 // UpdateLink implements link.Creator.
@@ -173,7 +169,7 @@ func editable(locked []link.Link, ref link.Ref, action link.Action) error {
 	case len(locked) == 0 || locked[0].Life == link.Purged:
 		return ref.NotFound()
 	case locked[0].Life == link.Binned && action != link.Restore && action != link.Purge && !byAdministrator(action):
-		return inBin(ref)
+		return ref.InBin()
 	}
 	return nil
 }

@@ -154,6 +154,11 @@ func (r Ref) NotFound() error {
 	return problem.New(problem.NotFound, "link_not_found", "there is no link with the code %.64q", r.Code)
 }
 
+// InBin is the error for a link that is in the recycle bin.
+func (r Ref) InBin() error {
+	return problem.New(problem.NotFound, "link_not_found", "the link %q has been deleted; it can be restored from the recycle bin", r.Code)
+}
+
 // Revision is one change in a link's history.
 type Revision struct {
 	Version   int64 // the version that the change replaced

@@ -16,12 +16,16 @@ func (i Installation) Key(purpose string) []byte {
 }
 
 // Next takes n numbers from a named counter of the control schema, and returns
-// the first. Counters start at 1. In a transaction the counter stays locked
-// until commit.
+// the first. Counters start at 1, or above the one named "floor", which a restore
+// sets. In a transaction the counter stays locked until commit.
 func Next(ctx context.Context, control DB, name string, n int64) (first int64, err error) {
 	err = control.Tx(ctx, func(tx DB) error {
-		add := tx.Upsert("name", "taken = taken + "+tx.Inserted("taken"))
-		if _, err := tx.Exec(ctx, "INSERT INTO $.counters (name, taken) VALUES (?, ?)"+add, name, n); err != nil {
+		var floor int64
+		if err := tx.Get(ctx, &floor, "SELECT COALESCE(MAX(taken), 0) FROM $.counters WHERE name = 'floor'"); err != nil {
+			return err
+		}
+		add := tx.Upsert("name", "taken = taken + ?")
+		if _, err := tx.Exec(ctx, "INSERT INTO $.counters (name, taken) VALUES (?, ?)"+add, name, floor+n, n); err != nil {
 			return err
 		}
 		return tx.Get(ctx, &first, "SELECT taken FROM $.counters WHERE name = ?", name)

@@ -1,0 +1,175 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cloudwego/hertz/pkg/app"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// Limits of a request.
+const (
+	maxBodyBytes = 1 << 20
+	defaultLimit = 50
+	maxLimit     = 1000
+)
+
+// Call is a request, and who made it.
+type Call struct {
+	*app.RequestContext
+	Actor account.Actor
+}
+
+// Decode reads a JSON body of at most a megabyte into the struct that v points
+// to. A field that v lacks is an error, so that a typo cannot pass for a default.
+func (c *Call) Decode(v any) error {
+	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	if err != nil {
+		return err
+	}
+	return decodeJSON(data, v)
+}
+
+func decodeJSON(data []byte, v any) error {
+	if !utf8.Valid(data) { // the decoder would replace the bad bytes without a word
+		return malformed("is not valid UTF-8")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(v)
+	if err == nil {
+		if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+			return malformed("has more after its JSON value")
+		}
+		return nil
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field == "" {
+			return problem.New(problem.Invalid, "wrong_type", "expected a JSON object, not a JSON %s", wrong.Value)
+		}
+		return problem.Field(fieldPath(wrong.Field), "wrong_type", "must be %s", describeType(wrong.Type))
+	}
+	// The decoder has no type for this error.
+	if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+		return problem.New(problem.Invalid, "unknown_field", "%.66s is not a field of this request", name)
+	}
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return p
+	}
+	if errors.Is(err, io.EOF) {
+		return malformed("is empty, and must be a JSON object")
+	}
+	return malformed("is not valid JSON: " + err.Error())
+}
+
+// fieldPath drops the names of embedded structs, which all end in JSON.
+func fieldPath(path string) string {
+	for {
+		first, rest, nested := strings.Cut(path, ".")
+		if !nested || !strings.HasSuffix(first, "JSON") {
+			return path
+		}
+		path = rest
+	}
+}
+
+func malformed(why string) error {
+	return problem.New(problem.Malformed, "malformed_json", "the body %s", why)
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	}
+	return "a whole number"
+}
+
+// Reply answers with v as JSON.
+func (c *Call) Reply(status int, v any) error {
+	return writeJSON(c.RequestContext, status, "application/json", v)
+}
+
+func writeJSON(c *app.RequestContext, status int, contentType string, v any) error {
+	c.SetStatusCode(status)
+	c.SetContentType(contentType)
+	encoder := json.NewEncoder(c.Response.BodyWriter())
+	encoder.SetEscapeHTML(false) // URLs keep their ampersands
+	return encoder.Encode(v)
+}
+
+// Ref returns the link that a route with {code} names.
+func (c *Call) Ref() link.Ref { return link.Ref{Domain: c.Query("domain"), Code: c.Param("code")} }
+
+// Limit returns the size of the page that a list is asked for.
+func (c *Call) Limit() (int, error) { return c.Number("limit", defaultLimit, 1, maxLimit) }
+
+// Number returns a query parameter that is a whole number within bounds.
+func (c *Call) Number(name string, absent, least, most int) (int, error) {
+	text := c.Query(name)
+	if text == "" {
+		return absent, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return 0, problem.Field(name, "invalid_option", "must be a whole number between %d and %d", least, most)
+	}
+	return n, nil
+}
+
+// List is the answer of every list route. NextCursor is empty on the last page.
+type List[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"next_cursor"`
+}
+
+// ListOf makes a List of what convert returns for each item.
+func ListOf[In, Out any](items []In, next string, convert func(In) Out) List[Out] {
+	list := List[Out]{Items: make([]Out, len(items)), NextCursor: next}
+	for i, item := range items {
+		list.Items[i] = convert(item)
+	}
+	return list
+}
+
+// Time is a time in Unix milliseconds that JSON writes in RFC 3339, or as null
+// if it is zero.
+type Time int64
+
+// MarshalJSON implements json.Marshaler.
+func (t Time) MarshalJSON() ([]byte, error) {
+	if t == 0 {
+		return []byte("null"), nil
+	}
+	return time.UnixMilli(int64(t)).UTC().MarshalJSON()
+}
+
+// ParseTime returns the Unix milliseconds of an RFC 3339 time, or zero for nil.
+func ParseTime(field string, text *string) (int64, error) {
+	if text == nil {
+		return 0, nil
+	}
+	t, err := time.Parse(time.RFC3339, strings.ToUpper(*text))
+	if err != nil || t.UnixMilli() <= 0 {
+		return 0, problem.Field(field, "invalid_time", "must be an RFC 3339 time after 1970, with its offset, such as 2030-01-31T09:00:00+08:00")
+	}
+	return t.UnixMilli(), nil
+}

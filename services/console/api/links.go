@@ -1,0 +1,239 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+const maxBatchBytes = 96 << 20 // 10,000 URLs of the greatest length
+
+type linkRoutes struct{ links *links.Service }
+
+// MountLinks adds the routes for links, tags and groups.
+func MountLinks(r *Router, service *links.Service) {
+	h := linkRoutes{service}
+	r.Handle(http.MethodPost, "/api/shorten", h.shorten)
+	r.Handle(http.MethodPost, "/api/v1/links", h.create)
+	r.Handle(http.MethodPost, "/api/v1/links/batch", h.createBatch, Long)
+	r.Handle(http.MethodGet, "/api/v1/links", h.list)
+	r.Handle(http.MethodGet, "/api/v1/links/{code}", h.get)
+	r.Handle(http.MethodPatch, "/api/v1/links/{code}", h.update)
+	r.Handle(http.MethodDelete, "/api/v1/links/{code}", h.remove(link.Delete))
+	r.Handle(http.MethodPost, "/api/v1/links/{code}/purge", h.remove(link.Purge))
+	r.Handle(http.MethodPost, "/api/v1/links/{code}/restore", h.change(link.Restore))
+	r.Handle(http.MethodPost, "/api/v1/links/{code}/block", h.change(link.Block))
+	r.Handle(http.MethodPost, "/api/v1/links/{code}/unblock", h.change(link.Unblock))
+	r.Handle(http.MethodPost, "/api/v1/links/{code}/revert", h.revert)
+	r.Handle(http.MethodGet, "/api/v1/links/{code}/history", h.history)
+	r.Handle(http.MethodGet, "/api/v1/links/{code}/qr", h.qr)
+	r.Handle(http.MethodGet, "/api/v1/tags", h.tags)
+	r.Handle(http.MethodPatch, "/api/v1/tags", h.renameTag, Long)
+	r.Handle(http.MethodDelete, "/api/v1/tags", h.removeTag, Long)
+	r.Handle(http.MethodPost, "/api/v1/groups", h.createGroup)
+	r.Handle(http.MethodGet, "/api/v1/groups", h.groups)
+	r.Handle(http.MethodGet, "/api/v1/groups/{id}", h.group)
+	r.Handle(http.MethodPatch, "/api/v1/groups/{id}", h.updateGroup)
+}
+
+// IdempotencyKey returns the request's key, or "".
+func (c *Call) IdempotencyKey() string { return c.Request.Header.Get("Idempotency-Key") }
+
+func (h linkRoutes) shorten(ctx context.Context, c *Call) error {
+	var body struct {
+		LongURL string `json:"long_url"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	result, err := h.links.Create(ctx, c.Actor, link.Draft{Settings: link.Settings{URL: body.LongURL}, Reuse: true}, "")
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, map[string]string{"short_url": result.Link.ShortURL})
+}
+
+func (h linkRoutes) create(ctx context.Context, c *Call) error {
+	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	if err != nil {
+		return err
+	}
+	draft, err := decodeDraft(data)
+	if err != nil {
+		return err
+	}
+	result, err := h.links.Create(ctx, c.Actor, draft, c.IdempotencyKey())
+	if err != nil {
+		return err
+	}
+	if result.Reused {
+		return c.Reply(http.StatusOK, linkOf(result.Link))
+	}
+	return c.Reply(http.StatusCreated, linkOf(result.Link))
+}
+
+type resultJSON struct {
+	Link   *linkJSON    `json:"link,omitempty"`
+	Reused bool         `json:"reused,omitempty"`
+	Error  *problemJSON `json:"error,omitempty"`
+}
+
+func (h linkRoutes) createBatch(ctx context.Context, c *Call) error {
+	bodies, err := readBatch(c)
+	if err != nil {
+		return err
+	}
+	answers := make([]resultJSON, len(bodies))
+	var drafts []link.Draft
+	var pending []*resultJSON
+	for i, body := range bodies {
+		if draft, err := decodeDraft(body); err != nil {
+			answers[i].Error = problemOf(problem.From(err))
+		} else {
+			drafts, pending = append(drafts, draft), append(pending, &answers[i])
+		}
+	}
+	results, err := h.links.CreateBatch(ctx, c.Actor, drafts, c.IdempotencyKey())
+	if err != nil {
+		return err
+	}
+	for i, result := range results {
+		if result.Err != nil {
+			pending[i].Error = problemOf(result.Err)
+		} else {
+			*pending[i] = resultJSON{Link: linkOf(result.Link), Reused: result.Reused}
+		}
+	}
+	return c.Reply(http.StatusOK, map[string]any{"results": answers})
+}
+
+func readBatch(c *Call) ([]json.RawMessage, error) {
+	// Checked here too, so that nobody who may not write makes us read so much.
+	if err := c.Actor.Require(account.Editor); err != nil {
+		return nil, err
+	}
+	data, err := web.ReadBody(c.RequestContext, maxBatchBytes)
+	if err != nil {
+		return nil, err
+	}
+	var body struct {
+		Links []json.RawMessage `json:"links"`
+	}
+	switch err := decodeJSON(data, &body); {
+	case err != nil:
+		return nil, err
+	case body.Links == nil:
+		return nil, problem.Field("links", "missing_field", "a list of links is needed")
+	case len(body.Links) > link.MaxBatch:
+		return nil, link.BatchTooLarge(len(body.Links))
+	}
+	return body.Links, nil
+}
+
+// LinkFilter returns the filter that a list or an export is asked for.
+func (c *Call) LinkFilter() links.Filter {
+	return links.Filter{Group: c.Query("group"), Domain: c.Query("domain"), Text: c.Query("q"), Tag: c.Query("tag"), State: c.Query("state")}
+}
+
+func (h linkRoutes) list(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.links.List(ctx, c.Actor, links.Query{Filter: c.LinkFilter(), Sort: c.Query("sort"), Cursor: c.Query("cursor"), Limit: limit})
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, linkOf))
+}
+
+func (c *Call) replyLink(l link.Link, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, linkOf(l))
+}
+
+func (h linkRoutes) get(ctx context.Context, c *Call) error {
+	return c.replyLink(h.links.Get(ctx, c.Actor, c.Ref()))
+}
+
+func (h linkRoutes) update(ctx context.Context, c *Call) error {
+	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	if err != nil {
+		return err
+	}
+	patch, fixed, err := decodePatch(data)
+	if err != nil {
+		return err
+	}
+	if len(fixed) > 0 {
+		l, err := h.links.Get(ctx, c.Actor, c.Ref())
+		if err != nil {
+			return err
+		}
+		// Naming one of these as it is changes nothing. Any other value is refused.
+		stored := map[string]string{"code": l.Code, "domain": l.Domain, "group": link.FormatID(l.GroupID)}
+		for name, value := range fixed {
+			if value != stored[name] {
+				patch.Fields = append(patch.Fields, name)
+			}
+		}
+	}
+	return c.replyLink(h.links.Update(ctx, c.Actor, c.Ref(), patch))
+}
+
+func (h linkRoutes) change(action link.Action) Handler {
+	return func(ctx context.Context, c *Call) error {
+		return c.replyLink(h.links.Change(ctx, c.Actor, c.Ref(), action, 0))
+	}
+}
+
+func (h linkRoutes) remove(action link.Action) Handler {
+	return func(ctx context.Context, c *Call) error {
+		_, err := h.links.Change(ctx, c.Actor, c.Ref(), action, 0)
+		c.SetStatusCode(http.StatusNoContent)
+		return err
+	}
+}
+
+func (h linkRoutes) revert(ctx context.Context, c *Call) error {
+	var body struct {
+		Version int64 `json:"version"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	return c.replyLink(h.links.Change(ctx, c.Actor, c.Ref(), link.Revert, body.Version))
+}
+
+func (h linkRoutes) history(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.links.History(ctx, c.Actor, c.Ref(), c.Query("cursor"), limit)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, revisionOf))
+}
+
+func (h linkRoutes) qr(ctx context.Context, c *Call) error {
+	size, err := c.Number("size", links.DefaultQRSize, links.MinQRSize, links.MaxQRSize)
+	if err != nil {
+		return err
+	}
+	image, err := h.links.QR(ctx, c.Actor, c.Ref(), links.QROptions{Format: c.Query("format"), Size: size, Correction: c.Query("error_correction")})
+	if err != nil {
+		return err
+	}
+	c.Data(http.StatusOK, image.ContentType, image.Data)
+	return nil
+}

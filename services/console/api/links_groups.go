@@ -1,0 +1,115 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+type groupJSON struct {
+	ID         string        `json:"id"`
+	Name       string        `json:"name"`
+	Strategy   link.Strategy `json:"code_strategy"`
+	CodeLength int           `json:"code_length"`
+	Archived   bool          `json:"archived"`
+	CreatedAt  Time          `json:"created_at"`
+}
+
+func groupOf(g link.Group) groupJSON {
+	return groupJSON{link.FormatID(g.ID), g.Name, g.Strategy, g.CodeLength, g.Archived, Time(g.CreatedAt)}
+}
+
+func (c *Call) replyGroup(status int, g link.Group, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.Reply(status, groupOf(g))
+}
+
+func (h linkRoutes) createGroup(ctx context.Context, c *Call) error {
+	var body struct {
+		Name       string        `json:"name"`
+		Strategy   link.Strategy `json:"code_strategy"`
+		CodeLength int16         `json:"code_length"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	group, err := h.links.CreateGroup(ctx, c.Actor, link.Group{Name: body.Name, Strategy: body.Strategy, CodeLength: int(body.CodeLength)})
+	return c.replyGroup(http.StatusCreated, group, err)
+}
+
+func (h linkRoutes) updateGroup(ctx context.Context, c *Call) error {
+	var body struct {
+		Name       *string        `json:"name"`
+		Strategy   *link.Strategy `json:"code_strategy"`
+		CodeLength *int           `json:"code_length"`
+		Archived   *bool          `json:"archived"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	group, err := h.links.UpdateGroup(ctx, c.Actor, c.Param("id"), link.GroupPatch(body))
+	return c.replyGroup(http.StatusOK, group, err)
+}
+
+func (h linkRoutes) group(ctx context.Context, c *Call) error {
+	group, err := h.links.Group(ctx, c.Actor, c.Param("id"))
+	return c.replyGroup(http.StatusOK, group, err)
+}
+
+func (h linkRoutes) groups(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.links.Groups(ctx, c.Actor, c.Query("cursor"), limit)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, groupOf))
+}
+
+type tagJSON struct {
+	Name  string `json:"name"`
+	Links int64  `json:"links"`
+}
+
+func (h linkRoutes) tags(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.links.Tags(ctx, c.Actor, c.Query("group"), c.Query("cursor"), limit)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, func(t links.Tag) tagJSON { return tagJSON(t) }))
+}
+
+// A tag is named in the query, since it may hold a slash.
+func (h linkRoutes) renameTag(ctx context.Context, c *Call) error {
+	var body struct {
+		Name string `json:"name"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	if body.Name == "" {
+		return problem.Field("name", "invalid_tag", "a tag must not be empty")
+	}
+	return h.retag(ctx, c, body.Name)
+}
+
+func (h linkRoutes) removeTag(ctx context.Context, c *Call) error { return h.retag(ctx, c, "") }
+
+func (h linkRoutes) retag(ctx context.Context, c *Call, name string) error {
+	changed, err := h.links.RenameTag(ctx, c.Actor, c.Query("tag"), name)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, map[string]int64{"changed": changed})
+}

@@ -1,0 +1,149 @@
+// Package api is the REST API. Each handler reads a request, calls a service
+// of the console, and writes what it returns.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/cloudwego/hertz/pkg/app"
+	"github.com/cloudwego/hertz/pkg/route"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/requestid"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// requestTimeout bounds a handler that is not marked Long.
+const requestTimeout = 30 * time.Second
+
+// Gate decides who gets in.
+type Gate interface {
+	// Admit runs before every handler, and returns the caller. For a public
+	// route it need not authenticate anyone.
+	Admit(ctx context.Context, c *app.RequestContext, public bool) (account.Actor, error)
+	// Refused is told of every error that a caller is given.
+	Refused(ctx context.Context, c *app.RequestContext, err error)
+}
+
+// Handler answers a call, or returns the error to answer with.
+type Handler func(ctx context.Context, c *Call) error
+
+// Option changes how a route is served.
+type Option uint8
+
+// A Public route needs no credential. A Long route has no deadline, because it
+// streams or does bulk work.
+const (
+	Public Option = 1 << iota
+	Long
+)
+
+// Route is a method and a path, as OpenAPI writes them.
+type Route struct{ Method, Path string }
+
+// Router adds the API's routes to a server.
+type Router struct {
+	engine *route.Engine
+	gate   Gate
+	log    *slog.Logger
+	routes []Route
+
+	requests *prometheus.CounterVec
+	duration *prometheus.HistogramVec
+}
+
+// NewRouter returns a Router that answers 404 for everything under /api.
+func NewRouter(engine *route.Engine, gate Gate, log *slog.Logger, metrics prometheus.Registerer) *Router {
+	factory := promauto.With(metrics)
+	r := &Router{
+		engine: engine, gate: gate, log: log,
+		requests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "hopline_api_requests_total", Help: "REST requests, by route and status.",
+		}, []string{"route", "status"}),
+		duration: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "hopline_api_duration_seconds", Help: "Time to answer a REST request.",
+			Buckets: []float64{0.005, 0.025, 0.1, 0.5, 2.5, 10},
+		}, []string{"route"}),
+	}
+	engine.Any("/api/*rest", r.serve("unknown", Public, func(context.Context, *Call) error {
+		return problem.New(problem.NotFound, "no_such_route", "the API has no such route and method; see /api/v1/openapi.yaml")
+	}))
+	r.requests.WithLabelValues("unknown", "404")
+	r.duration.WithLabelValues("unknown")
+	return r
+}
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+// Handle adds a route. Its path names parameters as {name}.
+func (r *Router) Handle(method, path string, handler Handler, options ...Option) {
+	var all Option
+	for _, option := range options {
+		all |= option
+	}
+	r.routes = append(r.routes, Route{method, path})
+	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.serve(method+" "+path, all, handler))
+}
+
+// Routes returns every route that has been added.
+func (r *Router) Routes() []Route { return r.routes }
+
+func (r *Router) serve(name string, options Option, handler Handler) app.HandlerFunc {
+	return func(ctx context.Context, c *app.RequestContext) {
+		start := time.Now()
+		ctx = requestid.With(ctx, c.Request.Header.Get(requestid.Header))
+		c.Header(requestid.Header, requestid.From(ctx))
+		c.Header("Cache-Control", "no-store")
+		c.Header("X-Content-Type-Options", "nosniff")
+		if options&Long == 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, requestTimeout)
+			defer cancel()
+		}
+		actor, err := r.gate.Admit(ctx, c, options&Public != 0)
+		if err == nil {
+			err = handler(ctx, &Call{RequestContext: c, Actor: actor})
+		}
+		if err != nil {
+			r.refuse(ctx, c, name, err)
+		}
+		r.requests.WithLabelValues(name, strconv.Itoa(c.Response.StatusCode())).Inc()
+		r.duration.WithLabelValues(name).Observe(time.Since(start).Seconds())
+	}
+}
+
+func (r *Router) refuse(ctx context.Context, c *app.RequestContext, route string, err error) {
+	p := problem.From(err)
+	switch p.Kind {
+	case problem.Internal, problem.Unavailable:
+		r.log.ErrorContext(ctx, "request failed", "route", route, "error", err)
+	case problem.Unauthenticated:
+		c.Header("WWW-Authenticate", "Bearer")
+	}
+	r.gate.Refused(ctx, c, err)
+	web.SetRetryAfter(c, p)
+	c.Response.ResetBody()
+	_ = writeJSON(c, p.Kind.Status(), "application/problem+json", problemOf(p)) // strings and a number always encode
+}
+
+// problemJSON is an error as RFC 9457 lays it out.
+type problemJSON struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	Field  string `json:"field,omitempty"`
+}
+
+func problemOf(p *problem.Error) *problemJSON {
+	status := p.Kind.Status()
+	return &problemJSON{Title: http.StatusText(status), Status: status, Code: p.Code, Detail: p.Detail, Field: p.Field}
+}

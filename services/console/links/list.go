@@ -1,0 +1,125 @@
+package links
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// Filter picks links of the caller's workspace. Its fields are as callers write
+// them, and an empty one restricts nothing.
+type Filter struct {
+	Group  string
+	Domain string
+	// Text is part of a code, a title or a URL, or a whole short URL.
+	Text string
+	Tag  string
+	// State is a link.State. Deleted links are listed only if it asks for them.
+	State string
+}
+
+// Query asks for a page of links.
+type Query struct {
+	Filter
+	Sort   string // "created", the default, or "clicks"
+	Cursor string
+	Limit  int
+}
+
+// List returns links, newest or most clicked first.
+func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (Page[link.Link], error) {
+	view := s.directory.Current()
+	groups, filter, err := s.resolve(ctx, view, actor, q.Filter)
+	if err != nil {
+		return Page[link.Link]{}, err
+	}
+	page, format := linkdb.Page{Limit: q.Limit + 1}, "d%x.%x"
+	switch q.Sort {
+	case "", "created":
+	case "clicks":
+		page.ByClicks, format = true, "c%x.%x"
+	default:
+		return Page[link.Link]{}, problem.Field("sort", "invalid_option", "must be created or clicks")
+	}
+	if q.Cursor != "" {
+		if _, err := fmt.Sscanf(q.Cursor, format, &page.After.Value, &page.After.ID); err != nil {
+			return Page[link.Link]{}, badCursor()
+		}
+	}
+	links, err := linkdb.List(ctx, s.store, groups, filter, page)
+	for i := range links {
+		view.Name(&links[i])
+	}
+	return pageOf(links, q.Limit, func(last *link.Link) string { return fmt.Sprintf(format, page.CursorOf(last).Value, last.ID) }), err
+}
+
+// Scanner reads all the links that pass a filter, in no particular order.
+type Scanner struct {
+	service *Service
+	groups  []link.Group
+	filter  linkdb.Filter
+	afterID int64
+}
+
+// Scan checks a filter and returns its Scanner.
+func (s *Service) Scan(ctx context.Context, actor account.Actor, f Filter) (*Scanner, error) {
+	groups, filter, err := s.resolve(ctx, s.directory.Current(), actor, f)
+	return &Scanner{service: s, groups: groups, filter: filter}, err
+}
+
+// Next returns some links of one group, or none at the end.
+func (s *Scanner) Next(ctx context.Context) ([]link.Link, link.Group, error) {
+	for ; len(s.groups) > 0; s.groups, s.afterID = s.groups[1:], 0 {
+		group := s.groups[0]
+		links, err := linkdb.Scan(ctx, s.service.store.Shard(group.Shard).Replica(), group.ID, s.filter, s.afterID, 2000)
+		if err != nil {
+			return nil, group, err
+		}
+		if len(links) > 0 {
+			for i := range links {
+				s.service.directory.Current().Name(&links[i])
+			}
+			s.afterID = links[len(links)-1].ID
+			return links, group, nil
+		}
+	}
+	return nil, link.Group{}, nil
+}
+
+func (s *Service) resolve(ctx context.Context, view *directory.View, actor account.Actor, f Filter) ([]link.Group, linkdb.Filter, error) {
+	filter := linkdb.Filter{Text: strings.TrimSpace(f.Text), Tag: strings.TrimSpace(f.Tag), State: link.State(f.State), Now: time.Now().UnixMilli()}
+	groups, err := s.groupsIn(ctx, actor, f.Group)
+	if err != nil {
+		return nil, filter, err
+	}
+	if err := link.CheckText("q", filter.Text, link.MaxURLBytes); err != nil {
+		return nil, filter, err
+	}
+	if err := link.CheckText("tag", filter.Tag, link.MaxTagLength); err != nil {
+		return nil, filter, err
+	}
+	if f.State != "" && !slices.Contains(link.States(), filter.State) {
+		return nil, filter, problem.Field("state", "invalid_option", "must be one of %v", link.States())
+	}
+	if f.Domain != "" {
+		domain := view.Domain(f.Domain)
+		if domain == nil {
+			return nil, filter, link.UnknownDomain(f.Domain)
+		}
+		filter.DomainID = domain.ID
+	}
+	// No destination is on a short domain, so such a text can only mean its code.
+	if u, err := url.Parse(link.WithScheme(filter.Text)); err == nil && len(u.Path) > 1 && view.IsOwn(u.Hostname(), link.PortOrDefault(u.Scheme, u.Port())) {
+		filter.Text = u.Path[1:]
+	}
+	return groups, filter, nil
+}

@@ -1,0 +1,95 @@
+package web
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"sync/atomic"
+	"time"
+)
+
+// phase is what the server is doing with a connection.
+type phase int64
+
+const (
+	receiving phase = iota // waiting for the rest of a request
+	handling               // in a handler
+	reading                // in a handler that waits for the body
+	idle                   // between requests
+)
+
+// conn notes what it is waiting for and since when, and leaves it to the
+// listener's sweep to end a wait that is too long. That costs a request far
+// less than moving a timer twice.
+type conn struct {
+	net.Conn
+	listener *listener
+	peer     netip.Addr
+	trusted  bool
+
+	state       atomic.Int64 // the listener's clock when the phase began, shifted left by two, and the phase
+	writing     atomic.Int64 // the clock when a write began, or zero
+	interrupted atomic.Bool
+}
+
+type connKey struct{}
+
+func connOf(ctx context.Context) *conn {
+	c, _ := ctx.Value(connKey{}).(*conn)
+	return c
+}
+
+func (c *conn) enter(p phase) { c.state.Store(c.listener.clock.Load()<<2 | int64(p)) }
+
+func (c *conn) phase() (p phase, since int64) {
+	state := c.state.Load()
+	return phase(state & 3), state >> 2
+}
+
+// SetReadDeadline is how Hertz says that it awaits the next request, with a
+// time, or has seen the start of one, with none.
+func (c *conn) SetReadDeadline(t time.Time) error {
+	if !t.IsZero() {
+		c.enter(idle)
+		return nil
+	}
+	c.enter(receiving)
+	if c.interrupted.Load() { // too late: a request had come
+		c.interrupted.Store(false)
+		return c.Conn.SetReadDeadline(t)
+	}
+	return nil
+}
+
+// interrupt fails the read that is waiting. Unlike closing, it lets a request
+// that has just been read get its answer.
+func (c *conn) interrupt() {
+	_ = c.Conn.SetReadDeadline(time.Unix(1, 0)) // fails only if it is closed already
+	c.interrupted.Store(true)
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if now, _ := c.phase(); now == handling {
+		c.enter(reading)
+		defer c.enter(handling)
+	}
+	return c.Conn.Read(p)
+}
+
+// Write goes in pieces, so that only a reader who stalls runs out of time.
+func (c *conn) Write(p []byte) (written int, err error) {
+	const piece = 64 << 10
+	for written < len(p) && err == nil {
+		c.writing.Store(c.listener.clock.Load())
+		var n int
+		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
+		written += n
+	}
+	c.writing.Store(0)
+	return written, err
+}
+
+func (c *conn) Close() error {
+	c.listener.forget(c)
+	return c.Conn.Close()
+}

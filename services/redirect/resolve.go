@@ -1,0 +1,197 @@
+package redirect
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/hopline/hopline/services/internal/batch"
+	"github.com/hopline/hopline/services/internal/changelog"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+const (
+	// loadTimeout is how long a visitor waits for the database before a 503.
+	loadTimeout = 3 * time.Second
+	// lagging is the age of the follower's knowledge from which a cached link
+	// could break the promise of one second. A request then waits, for at most
+	// lagWait, to learn whether the shard is cut off or the node was just slow.
+	lagging = 800 * time.Millisecond
+	lagWait = 500 * time.Millisecond
+)
+
+// resolver finds links: in the local cache, or past the filter in Redis, or in
+// the database.
+type resolver struct {
+	cfg     Config
+	metrics *metrics
+	cache   *cache
+	shared  *shared
+	flights singleflight.Group
+
+	// Concurrent loads share queries. Each server has its own queues.
+	routes []*batch.Runner[linkdb.Place, int64]
+	links  []*batch.Runner[linkdb.Place, *link.Link]
+	// groupShards outlives the directory's views, since a group never moves to
+	// another shard, so loads need the control schema only for new groups.
+	groupShards sync.Map
+}
+
+func newResolver(cfg Config, m *metrics) *resolver {
+	r := &resolver{cfg: cfg, metrics: m, cache: newCache(cfg.CacheBytes), shared: newShared(cfg.Redis)}
+	options := batch.Options{MaxSize: 500, MaxQueued: 20_000, Timeout: loadTimeout}
+	for range cfg.Store.Servers() {
+		r.routes = append(r.routes, batch.New(options, linkdb.Owners))
+		r.links = append(r.links, batch.New(options, linkdb.Find))
+	}
+	return r
+}
+
+// resolve returns the link with a key, or nil if there was none when the request
+// arrived. An error means that the node cannot tell. key may be borrowed.
+func (r *resolver) resolve(ctx context.Context, key link.Key, arrived changelog.Instant) (*entry, error) {
+	hash := key.Hash()
+	if e := r.cache.get(key, hash); e != nil && r.usable(e, hash, arrived) {
+		e.heat.add(uint64(arrived/windowHalf), 1)
+		r.metrics.lookups[byCache].Inc()
+		return e, nil
+	}
+	if link.CheckCode(key.Code) != nil {
+		return nil, nil
+	}
+	if absent, err := r.denied(ctx, key, hash, arrived); absent || err != nil {
+		return nil, err
+	}
+	key.Code = strings.Clone(key.Code)
+	for {
+		got, err, _ := r.flights.Do(strconv.FormatInt(key.DomainID, 10)+":"+key.Code, func() (any, error) { return r.load(key, hash) })
+		f, _ := got.(flight)
+		if err != nil {
+			return nil, err
+		}
+		// A load that began earlier may have missed a link, or an edit, that was
+		// acknowledged before this request came. The next one cannot.
+		if f.began >= arrived || (f.entry != nil && r.usable(f.entry, hash, arrived)) {
+			r.metrics.lookups[f.layer].Inc()
+			return f.entry, nil
+		}
+	}
+}
+
+// usable reports whether a copy of a link may answer a request.
+func (r *resolver) usable(e *entry, hash uint64, arrived changelog.Instant) bool {
+	follower := r.cfg.Follower
+	if !follower.Admits(e.stamp, hash, e.groupHash) {
+		return false
+	}
+	age, cutOff := follower.Age(e.stamp.Shard, arrived)
+	if age < lagging {
+		return true
+	}
+	if !cutOff {
+		ctx, cancel := context.WithTimeout(context.Background(), lagWait)
+		defer cancel()
+		if follower.CatchUp(ctx, e.stamp.Shard, arrived-lagging) == nil {
+			return follower.Admits(e.stamp, hash, e.groupHash)
+		}
+	}
+	return age <= r.cfg.MaxStale
+}
+
+// denied reports whether the filter or a negative entry rules a key out, after
+// a catch-up that began once the request had arrived.
+func (r *resolver) denied(ctx context.Context, key link.Key, hash uint64, arrived changelog.Instant) (bool, error) {
+	follower := r.cfg.Follower
+	if !follower.Check(key, hash).Absent() {
+		return false, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
+	defer cancel()
+	if err := follower.CatchUp(ctx, follower.ShardOf(hash), arrived); err != nil {
+		return false, err
+	}
+	verdict := follower.Check(key, hash)
+	if verdict == changelog.Filtered {
+		r.metrics.lookups[byFilter].Inc()
+	} else if verdict == changelog.KnownAbsent {
+		r.metrics.lookups[byNegative].Inc()
+	}
+	return verdict.Absent(), nil
+}
+
+// flight is the outcome of a load that requests share.
+type flight struct {
+	entry *entry // nil if there is no such link
+	layer layer
+	began changelog.Instant
+}
+
+func (r *resolver) load(key link.Key, hash uint64) (flight, error) {
+	began := r.cfg.Follower.Now()
+	// Another load may have ended since this request missed the cache.
+	if e := r.cache.get(key, hash); e != nil && r.usable(e, hash, began) {
+		return flight{e, byCache, began}, nil
+	}
+	r.metrics.loads.Inc()
+	f := flight{r.shared.get(key), byRedis, began}
+	if f.entry == nil || !r.usable(f.entry, hash, began) {
+		var err error
+		if f.entry, err = r.read(key, hash); err != nil {
+			return f, problem.Outage("the database", err)
+		}
+		f.layer = byDatabase
+	}
+	if f.entry != nil {
+		r.cache.offer(f.entry, hash, momentOf(began))
+	}
+	return f, nil
+}
+
+// read gets a link from the primaries, and shares it through Redis.
+func (r *resolver) read(key link.Key, hash uint64) (*entry, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
+	defer cancel()
+	noteAbsent := r.cfg.Follower.Watch(key, hash)
+	place := linkdb.RoutePlace(r.cfg.Store, key)
+	groupID, err := r.routes[place.Shard.Server.Index].Do(ctx, place)
+	if err != nil {
+		return nil, err
+	}
+	if groupID == 0 {
+		noteAbsent()
+		return nil, nil
+	}
+	shard, err := r.shardOf(ctx, groupID)
+	if err != nil {
+		return nil, err
+	}
+	stamp := r.cfg.Follower.Stamp(shard)
+	place.Shard = r.cfg.Store.Shard(shard)
+	l, err := r.links[place.Shard.Server.Index].Do(ctx, place)
+	// A route with no link is not noted as absent: its link may come at any
+	// moment, and no log would tell.
+	if err != nil || l == nil || l.GroupID != groupID {
+		return nil, err
+	}
+	data := encode(l, stamp)
+	r.shared.put(key, data)
+	return decode(key, data)
+}
+
+func (r *resolver) shardOf(ctx context.Context, groupID int64) (int, error) {
+	cached, _ := r.groupShards.Load(groupID)
+	if shard, ok := cached.(int); ok {
+		return shard, nil
+	}
+	group, err := r.cfg.Directory.Current().Group(ctx, groupID)
+	if err == nil {
+		r.groupShards.Store(groupID, group.Shard)
+	}
+	return group.Shard, err
+}

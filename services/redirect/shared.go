@@ -1,0 +1,108 @@
+package redirect
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/hopline/hopline/services/internal/batch"
+	"github.com/hopline/hopline/services/internal/keyvalue"
+	"github.com/hopline/hopline/services/internal/link"
+)
+
+// sharedLifetime is how long Redis keeps a link, give or take a quarter, so
+// that the links of one campaign do not all lapse together.
+const sharedLifetime = time.Hour
+
+// shared is the cache in Redis. Concurrent reads go out as one command, or one
+// pipeline, and writes are never waited for.
+type shared struct {
+	redis  *keyvalue.Client
+	prefix string
+	reads  *batch.Runner[string, []byte]
+	writes *batch.Runner[sharedWrite, struct{}]
+}
+
+type sharedWrite struct {
+	key   string
+	value []byte
+}
+
+// newShared returns nil without Redis.
+func newShared(client *keyvalue.Client) *shared {
+	if client == nil {
+		return nil
+	}
+	s := &shared{redis: client, prefix: client.Key("link1:")}
+	s.reads = batch.New(batch.Options{MaxSize: 512, MaxQueued: 50_000, Timeout: loadTimeout}, s.readAll)
+	s.writes = batch.New(batch.Options{MaxSize: 512, MaxQueued: 5000, Gap: 5 * time.Millisecond, Timeout: loadTimeout}, s.writeAll)
+	return s
+}
+
+func (s *shared) name(key link.Key) string {
+	return s.prefix + strconv.FormatInt(key.DomainID, 10) + ":" + key.Code
+}
+
+// get returns nil for a miss and for any failure.
+func (s *shared) get(key link.Key) *entry {
+	if s == nil {
+		return nil
+	}
+	// Each run ends within the client's own timeout.
+	data, _ := s.reads.Do(context.Background(), s.name(key))
+	e, _ := decode(key, data)
+	return e
+}
+
+func (s *shared) put(key link.Key, data []byte) {
+	if s != nil {
+		s.writes.Send(sharedWrite{s.name(key), data})
+	}
+}
+
+func (s *shared) readAll(ctx context.Context, names []string) ([][]byte, error) {
+	values := make([][]byte, len(names))
+	return values, s.redis.Do(ctx, func(ctx context.Context, r redis.UniversalClient) error {
+		if _, spread := r.(*redis.ClusterClient); spread {
+			return readSpread(ctx, r, names, values)
+		}
+		found, err := r.MGet(ctx, names...).Result()
+		for i := range min(len(found), len(values)) {
+			if text, ok := found[i].(string); ok {
+				values[i] = []byte(text)
+			}
+		}
+		return err
+	})
+}
+
+// readSpread is for Redis Cluster, where one command cannot name several keys.
+func readSpread(ctx context.Context, r redis.UniversalClient, names []string, values [][]byte) error {
+	pipe := r.Pipeline()
+	gets := make([]*redis.StringCmd, len(names))
+	for i, name := range names {
+		gets[i] = pipe.Get(ctx, name)
+	}
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		return err
+	}
+	for i, get := range gets {
+		values[i], _ = get.Bytes()
+	}
+	return nil
+}
+
+func (s *shared) writeAll(ctx context.Context, writes []sharedWrite) ([]struct{}, error) {
+	return make([]struct{}, len(writes)), s.redis.Do(ctx, func(ctx context.Context, r redis.UniversalClient) error {
+		pipe := r.Pipeline()
+		for _, w := range writes {
+			pipe.Set(ctx, w.key, w.value, sharedLifetime*3/4+rand.N(sharedLifetime/2))
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	})
+}

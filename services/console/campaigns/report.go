@@ -33,8 +33,9 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 	if job.Busy() {
 		return nil, stillRunning(job)
 	}
-	if q.Format = cmp.Or(q.Format, job.Spec.Layout.Format); q.Format != sheet.CSV && q.Format != sheet.XLSX {
-		return nil, problem.Field("format", "invalid_option", "must be csv or xlsx")
+	q.Format = cmp.Or(q.Format, job.Spec.Layout.Format)
+	if err := checkFormat(q.Format); err != nil {
+		return nil, err
 	}
 	r := &report{service: s, job: job, layout: &job.Spec.Layout, query: q}
 	if r.zone, err = campaign.LoadZone(q.Zone); err != nil {

@@ -36,8 +36,8 @@ func (s *Service) groupFor(ctx context.Context, actor account.Actor, groupID int
 	if err := actor.Require(account.Viewer); err != nil {
 		return link.Group{}, err
 	}
-	if groupID == 0 {
-		groupID = -1 // never the default group by accident
+	if groupID <= 0 { // never the default group by accident
+		return link.Group{}, problem.New(problem.NotFound, "group_not_found", "there is no such group")
 	}
 	group, err := s.group(ctx, actor, groupID)
 	if err == nil {
@@ -150,10 +150,7 @@ func requireIdle(ctx context.Context, db store.DB, groupID, ownID int64) error {
 // Undo starts putting back what a rewrite replaced, except in links whose
 // destinations have been edited since. Repeating it changes nothing more.
 func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
-	job, err := s.Get(ctx, actor, campaign.KindRewrite, id)
-	if err == nil && job.GroupID != groupID {
-		err = notFound(campaign.KindRewrite, id)
-	}
+	job, err := s.GetRewrite(ctx, actor, groupID, id)
 	if err != nil {
 		return campaign.Job{}, err
 	}
@@ -166,6 +163,15 @@ func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int
 	}
 	if job, err = s.start(ctx, job, campaign.Undoing, 0); err == nil {
 		s.record(ctx, actor, job, "undo", fmt.Sprintf("%q to %q", job.Spec.Find, job.Spec.Replace))
+	}
+	return job, err
+}
+
+// GetRewrite returns one of a group's rewrites.
+func (s *Service) GetRewrite(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
+	job, err := s.Get(ctx, actor, campaign.KindRewrite, id)
+	if err == nil && job.GroupID != groupID {
+		return campaign.Job{}, notFound(campaign.KindRewrite, id)
 	}
 	return job, err
 }

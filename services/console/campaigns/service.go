@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/directory"
@@ -35,6 +36,7 @@ type Config struct {
 	Store     *store.Store
 	Directory *directory.Directory
 	Creator   link.Creator
+	Links     *links.Service
 	// AddDomain adds a short domain to the actor's workspace, if they may.
 	AddDomain func(ctx context.Context, actor account.Actor, host string, ignoreCase bool) error
 	// Audit adds an entry to the audit log.

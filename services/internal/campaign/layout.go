@@ -119,4 +119,3 @@ func (l *Layout) describe(columns []int) string {
 	}
 	return strings.Join(names, ", ")
 }
-

@@ -1,0 +1,179 @@
+package api
+
+import (
+	"context"
+	"mime"
+	"net/http"
+	"strconv"
+
+	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// sheetRoutes serves campaigns or imports, which differ only in what their
+// rows are for.
+type sheetRoutes struct {
+	service *campaigns.Service
+	kind    campaign.Kind
+	purpose campaign.Purpose
+	submit  func(context.Context, account.Actor, *campaigns.Upload, string) (campaign.Job, error)
+}
+
+// MountCampaigns adds the routes for campaigns, rewrites, imports and exports.
+func MountCampaigns(r *Router, service *campaigns.Service) {
+	sheetRoutes{service, campaign.KindImport, campaign.ForImport, service.Import}.mount(r, "/api/v1/imports")
+	h := sheetRoutes{service, campaign.KindCampaign, campaign.ForCampaign, service.Create}
+	h.mount(r, "/api/v1/campaigns")
+	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
+	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/erase", h.erase, Long)
+	r.Handle(http.MethodGet, "/api/v1/export", h.export)
+	rewriteRoutes{service}.mount(r)
+}
+
+func (h sheetRoutes) mount(r *Router, path string) {
+	r.Handle(http.MethodPost, path, h.create, Long)
+	r.Handle(http.MethodPost, path+"/preview", h.preview, Long)
+	r.Handle(http.MethodGet, path, h.list)
+	r.Handle(http.MethodGet, path+"/{id}", h.onJob(h.service.Get))
+	r.Handle(http.MethodPost, path+"/{id}/cancel", h.onJob(h.service.Cancel))
+	r.Handle(http.MethodPost, path+"/{id}/resume", h.onJob(h.service.Resume))
+	r.Handle(http.MethodGet, path+"/{id}/sheet", h.sheet)
+}
+
+// jobID returns a path parameter, or zero, which no job or group has.
+func jobID(c *Call, name string) int64 {
+	id, err := strconv.ParseInt(c.Param(name), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return id
+}
+
+// jobSwitch returns a query parameter that is true or false, or nil if absent.
+func jobSwitch(c *Call, name string) (*bool, error) {
+	on, err := strconv.ParseBool(c.Query(name))
+	switch {
+	case err == nil:
+		return &on, nil
+	case c.Query(name) != "":
+		return nil, problem.Field(name, "invalid_option", "must be true or false")
+	}
+	return nil, nil
+}
+
+// receive also takes options from the query, where the form has none.
+func (h sheetRoutes) receive(ctx context.Context, c *Call) (*campaigns.Upload, error) {
+	limits := h.service.Limits()
+	if err := limits.CheckSize(int64(c.Request.Header.ContentLength()) - campaigns.FormOverhead); err != nil {
+		c.SetConnectionClose()
+		return nil, err
+	}
+	up, err := h.service.Receive(ctx, c.Actor, string(c.ContentType()), web.Body(c.RequestContext, limits.Bytes+campaigns.FormOverhead))
+	if err != nil {
+		return nil, err
+	}
+	c.QueryArgs().VisitAll(func(name, value []byte) {
+		if !up.Fields.Has(string(name)) {
+			up.Fields.Set(string(name), string(value))
+		}
+	})
+	return up, nil
+}
+
+func (h sheetRoutes) create(ctx context.Context, c *Call) error {
+	up, err := h.receive(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer up.Close()
+	job, err := h.submit(ctx, c.Actor, up, c.IdempotencyKey())
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusAccepted, sheetJobOf(job))
+}
+
+func (h sheetRoutes) preview(ctx context.Context, c *Call) error {
+	up, err := h.receive(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer up.Close()
+	preview, err := h.service.Preview(ctx, c.Actor, up, h.purpose)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, sheetPreviewOf(preview))
+}
+
+func (h sheetRoutes) list(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.service.List(ctx, c.Actor, h.kind, c.Query("cursor"), limit)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Jobs, page.NextCursor, sheetJobOf))
+}
+
+func (h sheetRoutes) onJob(do func(context.Context, account.Actor, campaign.Kind, int64) (campaign.Job, error)) Handler {
+	return func(ctx context.Context, c *Call) error {
+		job, err := do(ctx, c.Actor, h.kind, jobID(c, "id"))
+		if err != nil {
+			return err
+		}
+		return c.Reply(http.StatusOK, sheetJobOf(job))
+	}
+}
+
+func (h sheetRoutes) erase(ctx context.Context, c *Call) error {
+	job, err := h.service.Erase(ctx, c.Actor, jobID(c, "id"))
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, sheetJobOf(job))
+}
+
+func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
+	reach, err := h.service.Reach(ctx, c.Actor, jobID(c, "id"))
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, map[string]int64{"recipients": reach.Recipients, "clicked": reach.Clicked, "clicks": reach.Clicks})
+}
+
+func (h sheetRoutes) sheet(ctx context.Context, c *Call) (err error) {
+	q := campaigns.SheetQuery{Format: sheet.Format(c.Query("format")), Zone: c.Query("tz")}
+	for name, field := range map[string]*bool{"report": &q.Report, "failed": &q.Failed} {
+		on, err := jobSwitch(c, name)
+		if err != nil {
+			return err
+		}
+		*field = on != nil && *on
+	}
+	if q.Clicked, err = jobSwitch(c, "clicked"); err != nil {
+		return err
+	}
+	return c.replyFile(h.service.Sheet(ctx, c.Actor, h.kind, jobID(c, "id"), q))
+}
+
+func (h sheetRoutes) export(ctx context.Context, c *Call) error {
+	return c.replyFile(h.service.Export(ctx, c.Actor, c.LinkFilter(), sheet.Format(c.Query("format"))))
+}
+
+// replyFile streams a download, which Hertz closes.
+func (c *Call) replyFile(file *campaigns.Download, err error) error {
+	if err != nil {
+		return err
+	}
+	c.SetContentType(file.ContentType)
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.FileName}))
+	c.SetBodyStream(file, -1)
+	return nil
+}

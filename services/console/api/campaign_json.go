@@ -1,0 +1,137 @@
+package api
+
+import (
+	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+type sheetJobJSON struct {
+	ID         string            `json:"id"`
+	Group      string            `json:"group"`
+	Name       string            `json:"name"`
+	FileName   string            `json:"file_name"`
+	State      campaign.State    `json:"state"`
+	Rows       int64             `json:"rows"`
+	Created    int64             `json:"created"`
+	Failed     int64             `json:"failed"`
+	Error      string            `json:"error"`
+	Sheet      string            `json:"sheet,omitempty"`
+	Columns    []sheetColumnJSON `json:"columns"`
+	CreatedAt  Time              `json:"created_at"`
+	FinishedAt Time              `json:"finished_at"`
+	ErasedAt   Time              `json:"erased_at,omitzero"`
+	*importJSON
+}
+
+type importJSON struct {
+	DryRun     bool     `json:"dry_run"`
+	Existing   int64    `json:"existing"`
+	Conflicts  int64    `json:"conflicts"`
+	NewDomains []string `json:"new_domains"`
+}
+
+func sheetJobOf(j campaign.Job) sheetJobJSON {
+	out := sheetJobJSON{
+		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Name: j.Name, FileName: j.Spec.FileName, State: j.State,
+		Rows: j.Total, Created: j.Done, Failed: j.Failed, Error: j.Error, Sheet: j.Spec.Layout.Sheet, Columns: sheetColumnsOf(&j.Spec.Layout),
+		CreatedAt: Time(j.CreatedAt), FinishedAt: Time(j.FinishedAt), ErasedAt: Time(j.ErasedAt),
+	}
+	if j.Kind == campaign.KindImport {
+		out.importJSON = &importJSON{DryRun: j.Spec.DryRun, Existing: j.Existing, Conflicts: j.Conflicts, NewDomains: orEmpty(j.Spec.NewDomains)}
+	}
+	return out
+}
+
+type sheetColumnJSON struct {
+	Letter string         `json:"letter"`
+	Header string         `json:"header"`
+	Field  campaign.Field `json:"field,omitempty"`
+}
+
+func sheetColumnsOf(layout *campaign.Layout) []sheetColumnJSON {
+	columns := make([]sheetColumnJSON, layout.Width)
+	for i := range columns {
+		columns[i] = sheetColumnJSON{Letter: sheet.ColumnName(i), Header: layout.Name(i)}
+	}
+	// One column can have several uses; the destination is the one to show.
+	for field, i := range layout.Columns {
+		if columns[i].Field != campaign.URL {
+			columns[i].Field = field
+		}
+	}
+	return columns
+}
+
+type sheetPreviewJSON struct {
+	Format    sheet.Format      `json:"format"`
+	Sheet     string            `json:"sheet,omitempty"`
+	Sheets    []string          `json:"sheets,omitempty"`
+	HeaderRow int64             `json:"header_row"`
+	Columns   []sheetColumnJSON `json:"columns"`
+	Rows      []sheetRowJSON    `json:"rows"`
+	Problem   *problemJSON      `json:"problem,omitempty"`
+}
+
+type sheetRowJSON struct {
+	Number int64    `json:"number"`
+	Cells  []string `json:"cells"`
+	URL    string   `json:"url,omitempty"`
+	Error  string   `json:"error,omitempty"`
+}
+
+func sheetPreviewOf(p *campaigns.Preview) sheetPreviewJSON {
+	out := sheetPreviewJSON{
+		Format: p.Layout.Format, Sheet: p.Layout.Sheet, Sheets: p.Sheets, HeaderRow: p.Layout.HeaderRow, Columns: sheetColumnsOf(&p.Layout),
+	}
+	for _, row := range p.Rows {
+		out.Rows = append(out.Rows, sheetRowJSON(row))
+	}
+	if p.Problem != nil {
+		out.Problem = problemOf(p.Problem)
+	}
+	return out
+}
+
+type rewriteJSON struct {
+	ID    string `json:"id"`
+	Group string `json:"group"`
+	campaign.Replacement
+	State     campaign.State `json:"state"`
+	Matched   int64          `json:"matched"`
+	Changed   int64          `json:"changed"`
+	Skipped   int64          `json:"skipped"`
+	Restored  int64          `json:"restored"`
+	Error     string         `json:"error"`
+	CreatedAt Time           `json:"created_at"`
+}
+
+func rewriteOf(j campaign.Job) rewriteJSON {
+	return rewriteJSON{
+		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Replacement: j.Spec.Replacement, State: j.State,
+		Matched: j.Total, Changed: j.Done, Skipped: j.Failed, Restored: j.Restored, Error: j.Error, CreatedAt: Time(j.CreatedAt),
+	}
+}
+
+type rewritePreviewJSON struct {
+	DryRun  bool                `json:"dry_run"`
+	Matched int64               `json:"matched"`
+	Invalid int64               `json:"invalid"`
+	Samples []rewriteSampleJSON `json:"samples"`
+}
+
+type rewriteSampleJSON struct {
+	ShortURL string `json:"short_url"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+	Error    string `json:"error,omitempty"`
+}
+
+func rewritePreviewOf(p *campaigns.RewritePreview) rewritePreviewJSON {
+	out := rewritePreviewJSON{DryRun: true, Matched: p.Matched, Invalid: p.Invalid, Samples: []rewriteSampleJSON{}}
+	for _, change := range p.Samples {
+		out.Samples = append(out.Samples, rewriteSampleJSON(change))
+	}
+	return out
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// rewriteWait is how long a request waits for its rewrite before it answers
+// that the rewrite is still under way.
+const rewriteWait = 15 * time.Minute
+
+type rewriteRoutes struct{ service *campaigns.Service }
+
+func (h rewriteRoutes) mount(r *Router) {
+	const path = "/api/v1/groups/{id}/rewrites"
+	r.Handle(http.MethodPost, path, h.create, Long)
+	r.Handle(http.MethodGet, path, h.list)
+	r.Handle(http.MethodGet, path+"/{rewrite}", h.get)
+	r.Handle(http.MethodPost, path+"/{rewrite}/undo", h.undo, Long)
+}
+
+func (h rewriteRoutes) create(ctx context.Context, c *Call) error {
+	var body struct {
+		Find    string  `json:"find"`
+		Replace *string `json:"replace"`
+		DryRun  bool    `json:"dry_run"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	if body.Replace == nil {
+		return problem.Field("replace", "missing_field", `is needed; give "" to remove the text`)
+	}
+	replacement := campaign.Replacement{Find: body.Find, Replace: *body.Replace}
+	if !body.DryRun {
+		return h.run(ctx, c, func() (campaign.Job, error) {
+			return h.service.Rewrite(ctx, c.Actor, jobID(c, "id"), replacement, c.IdempotencyKey())
+		})
+	}
+	preview, err := h.service.PreviewRewrite(ctx, c.Actor, jobID(c, "id"), replacement)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, rewritePreviewOf(preview))
+}
+
+func (h rewriteRoutes) undo(ctx context.Context, c *Call) error {
+	return h.run(ctx, c, func() (campaign.Job, error) {
+		return h.service.Undo(ctx, c.Actor, jobID(c, "id"), jobID(c, "rewrite"))
+	})
+}
+
+// run answers 200 only for a rewrite or an undo that is in force.
+func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.Job, error)) error {
+	wait, err := jobSwitch(c, "wait")
+	if err != nil {
+		return err
+	}
+	job, err := start()
+	if err == nil && (wait == nil || *wait) {
+		job, err = h.wait(ctx, c, job)
+	}
+	switch {
+	case err != nil:
+		return err
+	case job.Busy():
+		return c.Reply(http.StatusAccepted, rewriteOf(job))
+	case job.State == campaign.Failed:
+		return problem.New(problem.Internal, "rewrite_failed", "the rewrite %d stopped part of the way (%s); undo it", job.ID, job.Error)
+	}
+	return c.Reply(http.StatusOK, rewriteOf(job))
+}
+
+func (h rewriteRoutes) wait(ctx context.Context, c *Call, job campaign.Job) (campaign.Job, error) {
+	ctx, cancel := context.WithTimeout(ctx, rewriteWait)
+	defer cancel()
+	go func() {
+		select {
+		case <-web.Stopping(ctx):
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return h.service.Wait(ctx, c.Actor, job)
+}
+
+func (h rewriteRoutes) get(ctx context.Context, c *Call) error {
+	job, err := h.service.GetRewrite(ctx, c.Actor, jobID(c, "id"), jobID(c, "rewrite"))
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, rewriteOf(job))
+}
+
+func (h rewriteRoutes) list(ctx context.Context, c *Call) error {
+	limit, err := c.Limit()
+	if err != nil {
+		return err
+	}
+	page, err := h.service.Rewrites(ctx, c.Actor, jobID(c, "id"), c.Query("cursor"), limit)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, ListOf(page.Jobs, page.NextCursor, rewriteOf))
+}

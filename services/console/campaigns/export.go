@@ -1,0 +1,51 @@
+package campaigns
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
+)
+
+func checkFormat(format sheet.Format) error {
+	if format != sheet.CSV && format != sheet.XLSX {
+		return problem.Field("format", "invalid_option", "must be csv or xlsx")
+	}
+	return nil
+}
+
+// Export returns the links that pass a filter, in a file that Import reads back
+// whole. An empty format means CSV. Password hashes go only to those who could
+// replace the passwords anyway.
+func (s *Service) Export(ctx context.Context, actor account.Actor, filter links.Filter, format sheet.Format) (*Download, error) {
+	format = cmp.Or(format, sheet.CSV)
+	scanner, err := s.cfg.Links.Scan(ctx, actor, filter)
+	if err == nil {
+		err = checkFormat(format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	withHashes := actor.Require(account.Editor) == nil
+	s.cfg.Audit(ctx, actor, "link.export", "links", fmt.Sprintf("%+v", filter))
+	return s.stream(ctx, "links-"+time.Now().UTC().Format(time.DateOnly), format, func(ctx context.Context, out sheet.Writer) error {
+		if err := out.Header(campaign.ExportHeader()); err != nil {
+			return err
+		}
+		for {
+			some, group, err := scanner.Next(ctx)
+			for i := 0; err == nil && i < len(some); i++ {
+				err = out.Row(campaign.ExportRow(&some[i], group.Name, withHashes))
+			}
+			if err != nil || len(some) == 0 {
+				return err
+			}
+		}
+	})
+}

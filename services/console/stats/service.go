@@ -57,35 +57,14 @@ func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope)
 	t.groups = make([]link.Group, 1)
 	switch {
 	case scope.Code != "":
-		t.link, t.groups[0], err = s.findLink(ctx, t.view, actor, link.Ref{Domain: scope.Domain, Code: scope.Code})
+		t.link = new(link.Link)
+		*t.link, t.groups[0], err = t.view.Link(ctx, actor, link.Ref{Domain: scope.Domain, Code: scope.Code})
 	case scope.GroupID != 0:
 		t.groups[0], err = t.view.GroupIn(ctx, actor.WorkspaceID, scope.GroupID)
 	default:
 		t.groups, err = t.view.Groups(ctx, actor.WorkspaceID)
 	}
 	return t, err
-}
-
-// findLink also finds a link in the recycle bin, whose clicks still matter.
-func (s *Service) findLink(ctx context.Context, view *directory.View, actor account.Actor, ref link.Ref) (*link.Link, link.Group, error) {
-	domain := view.Domain(ref.Domain)
-	if domain == nil {
-		return nil, link.Group{}, ref.NotFound()
-	}
-	key := domain.Key(ref.Code)
-	owners, err := linkdb.Owners(ctx, []linkdb.Place{linkdb.RoutePlace(s.store, key)})
-	if err != nil || owners[0] == 0 {
-		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
-	}
-	group, err := view.Group(ctx, owners[0])
-	if err != nil || group.WorkspaceID != actor.WorkspaceID {
-		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
-	}
-	l, found, err := linkdb.Get(ctx, s.store.Shard(group.Shard), group.ID, key)
-	if err != nil || !found || l.Life == link.Purged {
-		return nil, link.Group{}, cmp.Or(err, ref.NotFound())
-	}
-	return &l, group, nil
 }
 
 // A source is a group that has had a request, and where to read it.

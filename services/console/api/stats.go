@@ -1,0 +1,152 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+type statsRoutes struct{ stats *stats.Service }
+
+// MountStats adds the routes for statistics and the access log.
+func MountStats(r *Router, service *stats.Service) {
+	const ofLink, ofGroup, ofWorkspace = "/api/v1/links/{code}", "/api/v1/groups/{id}", "/api/v1/workspace"
+	h := statsRoutes{service}
+	for _, scope := range []string{ofLink, ofGroup, ofWorkspace} {
+		r.Handle(http.MethodGet, scope+"/stats", inScope(h.report))
+		r.Handle(http.MethodGet, scope+"/clicks", inScope(h.clicks), Long)
+		r.Handle(http.MethodGet, scope+"/clicks/live", inScope(h.live), Long)
+		if scope != ofLink {
+			r.Handle(http.MethodGet, scope+"/top-links", inScope(h.topLinks))
+		}
+	}
+}
+
+// inScope gives a handler the link, group or workspace that its path names.
+func inScope(handle func(context.Context, *Call, stats.Scope) error) Handler {
+	return func(ctx context.Context, c *Call) error {
+		groupID, err := link.ParseGroupID(c.Param("id"))
+		if err != nil {
+			return err
+		}
+		ref := c.Ref()
+		return handle(ctx, c, stats.Scope{Code: ref.Code, Domain: ref.Domain, GroupID: groupID})
+	}
+}
+
+// statsQuery reads a query string, and keeps the first error.
+type statsQuery struct {
+	call *Call
+	err  error
+}
+
+func (q *statsQuery) period() stats.Period {
+	return stats.Period{From: q.call.Query("from"), To: q.call.Query("to"), TZ: q.call.Query("tz")}
+}
+
+func (q *statsQuery) limit(most int) int {
+	limit, err := q.call.Number("limit", 0, 1, most)
+	q.err = cmp.Or(q.err, err)
+	return limit
+}
+
+// choice returns nil if the parameter is absent.
+func (q *statsQuery) choice(name string) *bool {
+	text := q.call.Query(name)
+	if text == "" {
+		return nil
+	}
+	value, err := strconv.ParseBool(text)
+	if err != nil && q.err == nil {
+		q.err = problem.Field(name, "invalid_option", "must be true or false")
+	}
+	return &value
+}
+
+func (q *statsQuery) flag(name string) bool {
+	value := q.choice(name)
+	return value != nil && *value
+}
+
+func (q *statsQuery) wantsCSV() bool {
+	format := q.call.Query("format")
+	if format != "" && format != "json" && format != "csv" && q.err == nil {
+		q.err = problem.Field("format", "invalid_option", "must be json or csv")
+	}
+	return format == "csv"
+}
+
+func offerCSV(c *Call, name string) {
+	c.SetContentType("text/csv; charset=utf-8")
+	c.Header("Content-Disposition", `attachment; filename="`+name+`.csv"`)
+}
+
+func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) error {
+	q := statsQuery{call: c}
+	asCSV, query := q.wantsCSV(), stats.Query{
+		Period: q.period(), Interval: c.Query("interval"), Bots: q.flag("bots"), Compare: q.flag("compare"), Limit: q.limit(stats.MaxBreakdown),
+	}
+	if q.err != nil {
+		return q.err
+	}
+	report, err := h.stats.Report(ctx, c.Actor, scope, query)
+	if err != nil {
+		return err
+	}
+	if asCSV {
+		offerCSV(c, "statistics")
+		return report.WriteCSV(c.Response.BodyWriter())
+	}
+	return c.Reply(http.StatusOK, report)
+}
+
+func (h statsRoutes) topLinks(ctx context.Context, c *Call, scope stats.Scope) error {
+	q := statsQuery{call: c}
+	query := stats.TopQuery{Period: q.period(), Limit: q.limit(stats.MaxTopLinks)}
+	if q.err != nil {
+		return q.err
+	}
+	top, err := h.stats.TopLinks(ctx, c.Actor, scope, query)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, top)
+}
+
+func (h statsRoutes) clicks(ctx context.Context, c *Call, scope stats.Scope) error {
+	q := statsQuery{call: c}
+	asCSV, query := q.wantsCSV(), stats.LogQuery{
+		Period: q.period(), Bot: q.choice("bot"), Outcome: c.Query("outcome"), Country: c.Query("country"),
+		Device: c.Query("device"), Referrer: c.Query("referrer"), Cursor: c.Query("cursor"), Limit: q.limit(stats.MaxPage),
+	}
+	if q.err != nil {
+		return q.err
+	}
+	if asCSV {
+		return h.export(ctx, c, scope, query)
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	page, err := h.stats.Clicks(ctx, c.Actor, scope, query)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, page)
+}
+
+// export leaves the file for Hertz to read once the handler has returned. If
+// that fails the connection is cut, so a partial file cannot pass for a whole.
+func (h statsRoutes) export(ctx context.Context, c *Call, scope stats.Scope, query stats.LogQuery) error {
+	file, err := h.stats.ExportClicks(ctx, c.Actor, scope, query)
+	if err == nil {
+		const unknownLength = -1
+		offerCSV(c, "clicks")
+		c.SetBodyStream(file, unknownLength)
+	}
+	return err
+}

@@ -1,0 +1,2497 @@
+openapi: 3.0.3
+info:
+  title: Hopline
+  version: "1"
+  license: { name: Apache-2.0 }
+  description: >-
+    Short links, campaigns and their statistics. Ids are strings, and times are RFC 3339. A key acts
+    in the workspace where it was made; a session or HOPLINE_ADMIN_KEY picks one with the header
+    `Hopline-Workspace`. Reading needs the viewer role and changing needs editor, unless an
+    operation says otherwise. What belongs to another workspace is a 404.
+servers:
+  - url: /
+security:
+  - key: []
+  - session: []
+tags:
+  - { name: Links, description: Short links and their options. }
+  - { name: Groups and tags, description: A link stays in one group. Tags regroup links freely. }
+  - { name: Statistics, description: "Totals, breakdowns and the access log." }
+  - { name: Campaigns, description: "A link for every row of a sheet, and fixes to them all at once." }
+  - { name: Import and export, description: Moving links in and out. }
+  - { name: Domains, description: Each short domain has codes of its own. }
+  - { name: Workspaces, description: "A team's members, invitations and audit log." }
+  - { name: Keys, description: Credentials for programs. }
+  - { name: Accounts, description: Getting an account and signing in. }
+  - { name: Administration, description: For administrators of the installation only. }
+  - { name: Reference, description: The API's own description. }
+paths:
+  /api/v1/links:
+    post:
+      tags: [Links]
+      operationId: createLink
+      summary: Make a link
+      description: >-
+        Answers 409 if the code is taken. A code is never given out twice, even after deletion.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewLink" }
+      responses:
+        "200":
+          description: "With `reuse`, a link that existed."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "201":
+          description: The new link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Links]
+      operationId: listLinks
+      summary: List and search links
+      parameters:
+        - { name: group, in: query, description: The id of a group., schema: { type: string } }
+        - { name: domain, in: query, description: A host., schema: { type: string } }
+        - { name: q, in: query, description: "Part of a code, title or URL, or a whole short URL.", schema: { type: string } }
+        - { name: tag, in: query, description: A tag., schema: { type: string } }
+        - { name: state, in: query, description: Deleted links are listed only if this asks for them., schema: { $ref: "#/components/schemas/LinkState" } }
+        - { name: sort, in: query, description: Newest or most clicked first., schema: { type: string, enum: [created, clicks] } }
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Links.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/LinkPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/batch:
+    post:
+      tags: [Links]
+      operationId: createLinks
+      summary: Make up to 10,000 links
+      description: A link that is refused stops none of the others.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Batch" }
+      responses:
+        "200":
+          description: "One result for each link, in order."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BatchResults" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}:
+    get:
+      tags: [Links]
+      operationId: getLink
+      summary: One link
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Links]
+      operationId: updateLink
+      summary: Change a link
+      description: >-
+        Absent fields stay and null ones are cleared. `code`, `domain` and `group` never change. The
+        change reaches every node within a second.
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LinkSettings" }
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Links]
+      operationId: deleteLink
+      summary: Move a link to the recycle bin
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/restore:
+    post:
+      tags: [Links]
+      operationId: restoreLink
+      summary: Take a link out of the recycle bin
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/purge:
+    post:
+      tags: [Links]
+      operationId: purgeLink
+      summary: Erase a link for good
+      description: Its code stays taken.
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/history:
+    get:
+      tags: [Links]
+      operationId: listLinkHistory
+      summary: The earlier versions of a link
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Versions, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RevisionPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/revert:
+    post:
+      tags: [Links]
+      operationId: revertLink
+      summary: Go back to an earlier version's destinations
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Revert" }
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/qr:
+    get:
+      tags: [Links]
+      operationId: getLinkQR
+      summary: A QR code of the short URL
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+        - { name: format, in: query, description: The kind of image., schema: { type: string, enum: [png, svg], default: png } }
+        - { name: size, in: query, description: Pixels a side., schema: { type: integer, format: int64, minimum: 64, maximum: 4096, default: 512 } }
+        - { name: error_correction, in: query, description: The level., schema: { type: string, enum: [L, M, Q, H], default: M } }
+      responses:
+        "200":
+          description: The image.
+          content:
+            image/png:
+              schema: { type: string, format: binary }
+            image/svg+xml:
+              schema: { type: string }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/block:
+    post:
+      tags: [Administration]
+      operationId: blockLink
+      summary: Disable any workspace's link
+      description: Its workspace cannot undo this.
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/unblock:
+    post:
+      tags: [Administration]
+      operationId: unblockLink
+      summary: Let a blocked link work again
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/shorten:
+    post:
+      tags: [Links]
+      operationId: shorten
+      summary: The simplest way to make a link
+      description: The same URL gets the same link.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LongURL" }
+      responses:
+        "200":
+          description: The link's address.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ShortURL" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups:
+    post:
+      tags: [Groups and tags]
+      operationId: createGroup
+      summary: Make a group
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewGroup" }
+      responses:
+        "201":
+          description: The group.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Groups and tags]
+      operationId: listGroups
+      summary: The groups of the workspace
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Groups.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/GroupPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}:
+    get:
+      tags: [Groups and tags]
+      operationId: getGroup
+      summary: One group
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The group.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Groups and tags]
+      operationId: updateGroup
+      summary: Rename or archive a group, or change its codes
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/GroupChange" }
+      responses:
+        "200":
+          description: The group.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/tags:
+    get:
+      tags: [Groups and tags]
+      operationId: listTags
+      summary: Tags in use
+      parameters:
+        - { name: group, in: query, description: The id of a group., schema: { type: string } }
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Tags.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Groups and tags]
+      operationId: renameTag
+      summary: Rename a tag on every link
+      parameters:
+        - { name: tag, in: query, required: true, description: The tag., schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TagName" }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Changed" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Groups and tags]
+      operationId: deleteTag
+      summary: Take a tag off every link
+      parameters:
+        - { name: tag, in: query, required: true, description: The tag., schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Changed" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/stats:
+    get:
+      tags: [Statistics]
+      operationId: getLinkStats
+      summary: Statistics of a link
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/StatsInterval"
+        - $ref: "#/components/parameters/StatsBots"
+        - $ref: "#/components/parameters/StatsCompare"
+        - $ref: "#/components/parameters/StatsLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/clicks:
+    get:
+      tags: [Statistics]
+      operationId: listLinkClicks
+      summary: The access log of a link
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksBot"
+        - $ref: "#/components/parameters/ClicksOutcome"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/ClicksLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/clicks/live:
+    get:
+      tags: [Statistics]
+      operationId: watchLinkClicks
+      summary: Live clicks of a link
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200": { $ref: "#/components/responses/LiveClicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/stats:
+    get:
+      tags: [Statistics]
+      operationId: getGroupStats
+      summary: Statistics of a group
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/StatsInterval"
+        - $ref: "#/components/parameters/StatsBots"
+        - $ref: "#/components/parameters/StatsCompare"
+        - $ref: "#/components/parameters/StatsLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/top-links:
+    get:
+      tags: [Statistics]
+      operationId: getGroupTopLinks
+      summary: The most clicked links of a group
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/TopLimit"
+      responses:
+        "200": { $ref: "#/components/responses/TopLinks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/clicks:
+    get:
+      tags: [Statistics]
+      operationId: listGroupClicks
+      summary: The access log of a group
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksBot"
+        - $ref: "#/components/parameters/ClicksOutcome"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/ClicksLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/clicks/live:
+    get:
+      tags: [Statistics]
+      operationId: watchGroupClicks
+      summary: Live clicks of a group
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200": { $ref: "#/components/responses/LiveClicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/stats:
+    get:
+      tags: [Statistics]
+      operationId: getWorkspaceStats
+      summary: Statistics of the workspace
+      parameters:
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/StatsInterval"
+        - $ref: "#/components/parameters/StatsBots"
+        - $ref: "#/components/parameters/StatsCompare"
+        - $ref: "#/components/parameters/StatsLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/top-links:
+    get:
+      tags: [Statistics]
+      operationId: getWorkspaceTopLinks
+      summary: The most clicked links of the workspace
+      parameters:
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/TopLimit"
+      responses:
+        "200": { $ref: "#/components/responses/TopLinks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/clicks:
+    get:
+      tags: [Statistics]
+      operationId: listWorkspaceClicks
+      summary: The access log of the workspace
+      parameters:
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksBot"
+        - $ref: "#/components/parameters/ClicksOutcome"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/ClicksLimit"
+        - $ref: "#/components/parameters/StatsFormat"
+      responses:
+        "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/clicks/live:
+    get:
+      tags: [Statistics]
+      operationId: watchWorkspaceClicks
+      summary: Live clicks of the workspace
+      responses:
+        "200": { $ref: "#/components/responses/LiveClicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns:
+    post:
+      tags: [Campaigns]
+      operationId: createCampaign
+      summary: Make a link for every row of a sheet
+      description: >-
+        A file that cannot be read, or whose columns are ambiguous, creates nothing.
+        The options may also be given in the query.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: "#/components/schemas/CampaignForm" }
+      responses:
+        "202":
+          description: The file was read to its end, and the job has started.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Campaigns]
+      operationId: listCampaigns
+      summary: List campaigns, newest first
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/JobLimit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CampaignList" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/preview:
+    post:
+      tags: [Campaigns]
+      operationId: previewCampaign
+      summary: Show how a file would be read
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: "#/components/schemas/CampaignForm" }
+      responses:
+        "200":
+          description: The columns and the first rows. Nothing is stored.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SheetPreview" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaign
+      summary: The progress of a campaign
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The campaign.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/sheet:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaignSheet
+      summary: The uploaded rows with short_url and error
+      description: >-
+        Answers 409 while the campaign is running.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: format, in: query, description: "The format of the upload, unless given.", schema: { type: string, enum: [csv, xlsx] } }
+        - { name: failed, in: query, description: "Only the rows with an error.", schema: { type: boolean } }
+        - { name: report, in: query, description: "Add clicks, bot_clicks, first_click and last_click.", schema: { type: boolean } }
+        - { name: clicked, in: query, description: "Only the recipients who did, or did not, click.", schema: { type: boolean } }
+        - { name: tz, in: query, description: "The IANA time zone of click times; UTC unless given.", schema: { type: string } }
+      responses:
+        "200":
+          description: The sheet.
+          content:
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/cancel:
+    post:
+      tags: [Campaigns]
+      operationId: cancelCampaign
+      summary: Stop a campaign, keeping the links made so far
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The campaign.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/resume:
+    post:
+      tags: [Campaigns]
+      operationId: resumeCampaign
+      summary: Let a failed or cancelled campaign go on
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The campaign.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports:
+    post:
+      tags: [Import and export]
+      operationId: createImport
+      summary: Import another shortener's links, or an export
+      description: >-
+        A file that cannot be read, or whose columns are ambiguous, creates nothing.
+        The options may also be given in the query.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: "#/components/schemas/ImportForm" }
+      responses:
+        "202":
+          description: The file was read to its end, and the job has started.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Import and export]
+      operationId: listImports
+      summary: List imports, newest first
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/JobLimit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ImportList" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/preview:
+    post:
+      tags: [Import and export]
+      operationId: previewImport
+      summary: Show how a file would be read
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: "#/components/schemas/ImportForm" }
+      responses:
+        "200":
+          description: The columns and the first rows. Nothing is stored.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SheetPreview" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}:
+    get:
+      tags: [Import and export]
+      operationId: getImport
+      summary: The progress of an import
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The import.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/sheet:
+    get:
+      tags: [Import and export]
+      operationId: getImportSheet
+      summary: The uploaded rows with short_url and error
+      description: >-
+        Answers 409 while the import is running.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: format, in: query, description: "The format of the upload, unless given.", schema: { type: string, enum: [csv, xlsx] } }
+        - { name: failed, in: query, description: "Only the rows with an error.", schema: { type: boolean } }
+      responses:
+        "200":
+          description: The sheet.
+          content:
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/cancel:
+    post:
+      tags: [Import and export]
+      operationId: cancelImport
+      summary: Stop an import, keeping the links made so far
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The import.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/resume:
+    post:
+      tags: [Import and export]
+      operationId: resumeImport
+      summary: Let a failed or cancelled import go on
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The import.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/reach:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaignReach
+      summary: How many recipients clicked
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The counts.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CampaignReach" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/erase:
+    post:
+      tags: [Campaigns]
+      operationId: eraseCampaign
+      summary: Erase the recipients' columns for good
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The campaign. Its links and clicks stay.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/rewrites:
+    post:
+      tags: [Campaigns]
+      operationId: createRewrite
+      summary: Find and replace in a group's destinations
+      description: >-
+        Every result is checked first, and if one is invalid nothing changes (422).
+        Answers 409 while another job works on the group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/RewriteRequest" }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Campaigns]
+      operationId: listRewrites
+      summary: List a group's rewrites, newest first
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/JobLimit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RewriteList" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/rewrites/{rewrite}:
+    get:
+      tags: [Campaigns]
+      operationId: getRewrite
+      summary: The progress of a rewrite
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The rewrite.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/rewrites/{rewrite}/undo:
+    post:
+      tags: [Campaigns]
+      operationId: undoRewrite
+      summary: Undo a rewrite
+      description: >-
+        Links whose destinations have been edited since are left alone.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/export:
+    get:
+      tags: [Import and export]
+      operationId: exportLinks
+      summary: Export links in a form that imports back whole
+      description: >-
+        Password hashes are included for callers who may edit links.
+      parameters:
+        - { name: format, in: query, description: "csv unless given.", schema: { type: string, enum: [csv, xlsx] } }
+        - { name: group, in: query, description: "The id of one group.", schema: { type: string } }
+        - { name: q, in: query, description: "Part of the code, title or URL.", schema: { type: string } }
+        - { name: tag, in: query, description: "A tag.", schema: { type: string } }
+        - { name: domain, in: query, description: "A host.", schema: { type: string } }
+        - { name: state, in: query, description: "A state, as in the list of links.", schema: { type: string } }
+      responses:
+        "200":
+          description: The links.
+          content:
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/domains:
+    get:
+      tags: [Domains]
+      operationId: listDomains
+      summary: The domains that the workspace may use
+      description: The default domain comes first. An administrator gets every domain.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Domains.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DomainPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Domains]
+      operationId: createDomain
+      summary: Add a short domain
+      description: >-
+        Needs an administrator. Point the host's DNS at the redirect nodes. A domain is never
+        deleted.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewDomain" }
+      responses:
+        "201":
+          description: The domain.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Domain" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/domains/{host}:
+    get:
+      tags: [Domains]
+      operationId: getDomain
+      summary: One domain
+      parameters:
+        - $ref: "#/components/parameters/Host"
+      responses:
+        "200":
+          description: The domain.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Domain" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Domains]
+      operationId: updateDomain
+      summary: Grant a domain, or set its redirects
+      description: >-
+        Needs an administrator. An owner of the workspace that holds the domain may set `root_url`
+        and `not_found_url`.
+      parameters:
+        - $ref: "#/components/parameters/Host"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/DomainChange" }
+      responses:
+        "200":
+          description: The domain.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Domain" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspaces:
+    get:
+      tags: [Workspaces]
+      operationId: listWorkspaces
+      summary: Your workspaces
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Workspaces, in the order in which you joined them."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/MembershipPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Workspaces]
+      operationId: createWorkspace
+      summary: Make a workspace that you own
+      description: "Needs an administrator, or any session where registration is open."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WorkspaceName" }
+      responses:
+        "201":
+          description: The workspace.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Workspace" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace:
+    get:
+      tags: [Workspaces]
+      operationId: getWorkspace
+      summary: The workspace in which you are acting
+      responses:
+        "200":
+          description: The workspace.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Workspace" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Workspaces]
+      operationId: renameWorkspace
+      summary: Rename the workspace
+      description: Needs an owner.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WorkspaceName" }
+      responses:
+        "200":
+          description: The workspace.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Workspace" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/members:
+    get:
+      tags: [Workspaces]
+      operationId: listMembers
+      summary: The members of the workspace
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Members.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/MemberPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/members/{id}:
+    patch:
+      tags: [Workspaces]
+      operationId: setMemberRole
+      summary: Change a member's role
+      description: Needs an owner's session. A workspace always keeps one owner.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/MemberChange" }
+      responses:
+        "200":
+          description: The member.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Member" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Workspaces]
+      operationId: removeMember
+      summary: Remove a member, or leave
+      description: >-
+        Needs an owner's session, or the member's own. It revokes the keys that the member made
+        here.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/invitations:
+    get:
+      tags: [Workspaces]
+      operationId: listInvitations
+      summary: Open invitations
+      description: Needs an owner's session.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Invitations, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/InvitationPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Workspaces]
+      operationId: createInvitation
+      summary: Invite one person
+      description: >-
+        Needs an owner's session. Hopline sends no mail, so pass `url` on yourself. It works once,
+        for seven days.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewInvitation" }
+      responses:
+        "201":
+          description: "The invitation, with `token` and `url`."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Invitation" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/invitations/{id}:
+    delete:
+      tags: [Workspaces]
+      operationId: revokeInvitation
+      summary: Withdraw an invitation
+      description: Needs an owner's session.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/audit:
+    get:
+      tags: [Workspaces]
+      operationId: listAudit
+      summary: Who changed what in the workspace
+      description: Needs an owner.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Entries, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/keys:
+    get:
+      tags: [Keys]
+      operationId: listKeys
+      summary: API keys
+      description: >-
+        Needs a session. An owner gets all the keys of the workspace, and anyone else their own.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Keys, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/KeyPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Keys]
+      operationId: createKey
+      summary: Make an API key
+      description: >-
+        Needs a session. The key acts in this workspace, with the role that you have there at the
+        time of each call.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewKey" }
+      responses:
+        "201":
+          description: "The key. Its secret, `key`, is never shown again."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Key" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/keys/{id}:
+    delete:
+      tags: [Keys]
+      operationId: revokeKey
+      summary: Revoke an API key
+      description: Needs a session. The key stops working at once on every node.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/setup:
+    post:
+      tags: [Accounts]
+      operationId: setUp
+      summary: Become the first administrator
+      description: "`token` comes from the link that `hopline serve` prints."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Signup" }
+      responses:
+        "201":
+          description: Signed in. The answer sets the session cookie.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SignedIn" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/join:
+    post:
+      tags: [Accounts]
+      operationId: join
+      summary: Make an account with an invitation
+      description: "`token` comes from the invitation."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Signup" }
+      responses:
+        "201":
+          description: Signed in. The answer sets the session cookie.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SignedIn" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/register:
+    post:
+      tags: [Accounts]
+      operationId: register
+      summary: Make an account and a workspace
+      description: "Needs `--open-registration`, and `captcha`."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Signup" }
+      responses:
+        "201":
+          description: Signed in. The answer sets the session cookie.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SignedIn" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/register/check:
+    get:
+      tags: [Accounts]
+      operationId: checkName
+      summary: Whether a name is free
+      description: Needs `--open-registration`.
+      security: []
+      parameters:
+        - { name: name, in: query, description: The name., schema: { type: string } }
+      responses:
+        "200":
+          description: "The answer, as of now."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/NameCheck" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/captcha:
+    get:
+      tags: [Accounts]
+      operationId: getCaptcha
+      summary: A proof-of-work challenge
+      description: >-
+        Find the number, from 0 to `max_number`, for which the SHA-256 of `salt` followed by the
+        number in decimal is `challenge` in hex. Add it to this object as `number`, and send the
+        JSON in standard base64 as `captcha`. An answer works once, within ten minutes.
+      security: []
+      responses:
+        "200":
+          description: A challenge in ALTCHA's format.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Challenge" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/session:
+    post:
+      tags: [Accounts]
+      operationId: signIn
+      summary: Sign in
+      description: >-
+        After five failures for a name or from an address, it answers `captcha_required` until
+        `captcha` is sent.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Login" }
+      responses:
+        "201":
+          description: Signed in. The answer sets the session cookie.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SignedIn" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Accounts]
+      operationId: signOut
+      summary: Sign out
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/account:
+    get:
+      tags: [Accounts]
+      operationId: getAccount
+      summary: Who you are
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Caller" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/account/password:
+    post:
+      tags: [Accounts]
+      operationId: changePassword
+      summary: Change your password
+      description: "Needs a session. It ends your other sessions, and leaves your keys."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/PasswordChange" }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/account/invitations:
+    post:
+      tags: [Accounts]
+      operationId: acceptInvitation
+      summary: Accept an invitation with your account
+      description: Needs a session.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Token" }
+      responses:
+        "200":
+          description: "The invitation, now used."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Invitation" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/account/sessions:
+    get:
+      tags: [Accounts]
+      operationId: listSessions
+      summary: Where you are signed in
+      description: Needs a session.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Sessions, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SessionPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/account/sessions/{id}:
+    delete:
+      tags: [Accounts]
+      operationId: revokeSession
+      summary: End one of your sessions
+      description: Needs a session.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/accounts:
+    get:
+      tags: [Administration]
+      operationId: listAccounts
+      summary: All accounts
+      parameters:
+        - { name: q, in: query, description: Part of a name., schema: { type: string } }
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Accounts, oldest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/AccountPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/accounts/{id}:
+    patch:
+      tags: [Administration]
+      operationId: updateAccount
+      summary: Disable an account, or make it an administrator
+      description: You cannot disable or demote yourself or the first administrator.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccountChange" }
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/workspaces:
+    get:
+      tags: [Administration]
+      operationId: listAllWorkspaces
+      summary: All workspaces
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Workspaces, oldest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WorkspacePage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/bans:
+    get:
+      tags: [Administration]
+      operationId: listBans
+      summary: Bans in force
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Bans, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BanPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Administration]
+      operationId: createBan
+      summary: Ban an address or a range
+      description: "It stops redirects too, but never an administrator's key or session."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewBan" }
+      responses:
+        "201":
+          description: The ban.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Ban" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/bans/{id}:
+    delete:
+      tags: [Administration]
+      operationId: deleteBan
+      summary: Lift a ban
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/blocked-hosts:
+    get:
+      tags: [Administration]
+      operationId: listBlockedHosts
+      summary: Blocked destination hosts
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Hosts, in alphabetical order."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BlockedHostPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Administration]
+      operationId: blockHost
+      summary: Block a host and its subdomains
+      description: "New links to it are refused, and those that exist stop redirecting."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewBlockedHost" }
+      responses:
+        "201":
+          description: The host.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BlockedHost" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/blocked-hosts/{host}:
+    delete:
+      tags: [Administration]
+      operationId: unblockHost
+      summary: Unblock a host
+      parameters:
+        - $ref: "#/components/parameters/Host"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/audit:
+    get:
+      tags: [Administration]
+      operationId: listInstallationAudit
+      summary: Sign-ins, and changes to accounts, domains, bans and blocked hosts
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Entries, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/openapi.yaml:
+    get:
+      tags: [Reference]
+      operationId: getOpenAPI
+      summary: This description
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.0.3.
+          content:
+            application/yaml:
+              schema: { type: string }
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  securitySchemes:
+    key: { type: http, scheme: bearer }
+    session: { type: apiKey, in: cookie, name: hopline_session }
+  parameters:
+    Code:
+      name: code
+      in: path
+      required: true
+      description: The link's code.
+      schema: { type: string }
+    Domain:
+      name: domain
+      in: query
+      description: "The link's host, unless it is on the default domain."
+      schema: { type: string }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        For at least 24 hours, a repeat gets the first answer, and the same key with another body
+        gets 422.
+      schema: { type: string, maxLength: 255 }
+    Id:
+      name: id
+      in: path
+      required: true
+      description: The id.
+      schema: { type: string }
+    Host:
+      name: host
+      in: path
+      required: true
+      description: "A host name, in Unicode or punycode."
+      schema: { type: string }
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: { type: string }
+    Limit:
+      name: limit
+      in: query
+      description: The length of a page.
+      schema: { type: integer, format: int64, minimum: 1, maximum: 1000 }
+    StatsFrom:
+      name: from
+      in: query
+      description: An RFC 3339 time, or a date in `tz`. Without it, the range starts at the first click.
+      schema: { type: string }
+    StatsTo:
+      name: to
+      in: query
+      description: An RFC 3339 time, which is left out of the range, or a date in `tz`, which is included.
+      schema: { type: string }
+    StatsZone:
+      name: tz
+      in: query
+      description: An IANA time zone.
+      schema: { type: string, default: UTC }
+    StatsInterval:
+      name: interval
+      in: query
+      description: The step of the series, which has at most 100,000 points.
+      schema: { type: string, enum: [hour, day], default: day }
+    StatsBots:
+      name: bots
+      in: query
+      description: Count bots instead of people in the breakdowns.
+      schema: { type: boolean, default: false }
+    StatsCompare:
+      name: compare
+      in: query
+      description: Add `previous`, the totals of the period of equal length before `from`.
+      schema: { type: boolean, default: false }
+    StatsLimit:
+      name: limit
+      in: query
+      description: The length of each breakdown.
+      schema: { type: integer, minimum: 1, maximum: 10000, default: 100 }
+    StatsFormat:
+      name: format
+      in: query
+      description: A CSV file of the access log holds every matching row, not one page.
+      schema: { type: string, enum: [json, csv], default: json }
+    TopLimit:
+      name: limit
+      in: query
+      description: How many links to rank.
+      schema: { type: integer, minimum: 1, maximum: 100, default: 10 }
+    ClicksBot:
+      name: bot
+      in: query
+      description: Only bots, or only people.
+      schema: { type: boolean }
+    ClicksOutcome:
+      name: outcome
+      in: query
+      description: Only requests with this outcome.
+      schema: { $ref: "#/components/schemas/Outcome" }
+    ClicksCountry:
+      name: country
+      in: query
+      description: Only requests from this ISO 3166 country.
+      schema: { type: string }
+    ClicksDevice:
+      name: device
+      in: query
+      description: Only requests from this kind of device.
+      schema: { type: string, enum: [phone, tablet, desktop, other] }
+    ClicksReferrer:
+      name: referrer
+      in: query
+      description: Only requests referred by this host.
+      schema: { type: string }
+    ClicksLimit:
+      name: limit
+      in: query
+      description: The length of a page.
+      schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+    JobLimit: { name: limit, in: query, schema: { type: integer, default: 50, maximum: 200 } }
+  responses:
+    Problem:
+      description: A refusal or a failure.
+      headers:
+        Retry-After:
+          description: With 429 and 503, the seconds to wait.
+          schema: { type: integer }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Stats:
+      description: Totals, a series with no gaps, and breakdowns.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Stats" }
+        text/csv:
+          schema: { type: string }
+    TopLinks:
+      description: Links in order of people's clicks. Imported clicks count only with no `from` or `to`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, exact]
+            properties:
+              items: { type: array, items: { $ref: "#/components/schemas/TopLink" } }
+              exact: { type: boolean, description: False if a link may be missing from the ranking. }
+    Clicks:
+      description: Requests, newest first, bots and refusals included.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, next_cursor]
+            properties:
+              items: { type: array, items: { $ref: "#/components/schemas/Click" } }
+              next_cursor: { type: string, description: Empty on the last page. }
+        text/csv:
+          schema: { type: string }
+    LiveClicks:
+      description: >-
+        Server-sent events named `click`, each with a Click as its data. Above about 250 a second,
+        only the newest are sent. The stream ends after ten minutes; connect again.
+      content:
+        text/event-stream:
+          schema: { type: string }
+  schemas:
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer, format: int64 }
+        code: { type: string, description: A stable name to match on. }
+        detail: { type: string, description: "The cause, for people." }
+        field: { type: string, description: "The input at fault, such as `rules[0].url`." }
+    LinkSettings:
+      type: object
+      properties:
+        url: { type: string, description: "The destination, of up to 8,192 bytes. It comes back as it was given." }
+        title: { type: string, nullable: true, maxLength: 2048 }
+        tags: { type: array, items: { type: string }, nullable: true, maxItems: 50 }
+        forward_query: { type: boolean, nullable: true, description: Append the visitor's query to the destination. }
+        redirect_status: { type: integer, format: int64, nullable: true, description: "302 (the default), 301, 307 or 308." }
+        disabled: { type: boolean, nullable: true }
+        starts_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true }
+        fallback_url: { type: string, nullable: true, description: "Where the link leads once it is disabled, expired or used up." }
+        max_clicks: { type: integer, format: int64, nullable: true, minimum: 1 }
+        password: { type: string, format: password, nullable: true, writeOnly: true }
+        rules: { type: array, items: { $ref: "#/components/schemas/Rule" }, nullable: true, maxItems: 50, description: The first that matches wins. }
+        variants: { type: array, items: { $ref: "#/components/schemas/Variant" }, nullable: true, maxItems: 20, description: Used when no rule matches. A visitor keeps their variant. }
+    NewLink:
+      allOf:
+        - $ref: "#/components/schemas/LinkSettings"
+        - type: object
+          required: [url]
+          properties:
+            url: { type: string }
+            code: { type: string, description: "A code of your own, of up to 255 bytes." }
+            domain: { type: string, description: A host; the default domain if absent. }
+            group: { type: string, description: The id of a group; the workspace's default group if absent. }
+            reuse: { type: boolean, description: "Return the live link with the same group, domain, URL and options, if one was made with `reuse`." }
+    Link:
+      allOf:
+        - $ref: "#/components/schemas/LinkSettings"
+        - type: object
+          required: [short_url, url, code, domain, group, has_password, state, uses, version, created_at, updated_at, clicks, bot_clicks]
+          properties:
+            short_url: { type: string }
+            url: { type: string }
+            code: { type: string }
+            domain: { type: string }
+            group: { type: string }
+            has_password: { type: boolean }
+            state: { $ref: "#/components/schemas/LinkState" }
+            uses: { type: integer, format: int64, description: How much of `max_clicks` is spent. }
+            version: { type: integer, format: int64, description: 1 until the first change. }
+            created_at: { type: string, format: date-time }
+            updated_at: { type: string, format: date-time, nullable: true }
+            clicks: { type: integer, format: int64, description: People sent to the destination. }
+            bot_clicks: { type: integer, format: int64, description: "Bots, prefetches and HEAD requests." }
+    LinkPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Link" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    LinkState:
+      type: string
+      enum: [active, scheduled, disabled, expired, used_up, blocked, deleted]
+    Rule:
+      type: object
+      required: [when, url]
+      properties:
+        when: { $ref: "#/components/schemas/Condition" }
+        url: { type: string }
+    Condition:
+      type: object
+      description: Each list that is given must hold the visitor's value.
+      properties:
+        device: { type: array, items: { type: string }, description: "phone, tablet, desktop or other." }
+        os: { type: array, items: { type: string }, description: Such as ios or android. }
+        app: { type: array, items: { type: string }, description: Such as wechat or alipay. }
+        country: { type: array, items: { type: string }, description: ISO 3166 codes. }
+        language: { type: array, items: { type: string }, description: "Such as zh, which also accepts zh-CN." }
+    Variant:
+      type: object
+      required: [url, weight]
+      properties:
+        url: { type: string }
+        weight: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
+    Batch:
+      type: object
+      required: [links]
+      properties:
+        links: { type: array, items: { $ref: "#/components/schemas/NewLink" }, maxItems: 10000 }
+    BatchResults:
+      type: object
+      required: [results]
+      properties:
+        results: { type: array, items: { $ref: "#/components/schemas/BatchResult" } }
+    BatchResult:
+      type: object
+      description: Either `link` or `error`.
+      properties:
+        link: { $ref: "#/components/schemas/Link" }
+        reused: { type: boolean }
+        error: { $ref: "#/components/schemas/Problem" }
+    Revision:
+      allOf:
+        - $ref: "#/components/schemas/LinkSettings"
+        - type: object
+          required: [version, has_password, action, changed_at, changed_by]
+          properties:
+            version: { type: integer, format: int64, description: The version that had these settings. }
+            has_password: { type: boolean }
+            action: { type: string, description: The change that ended it. }
+            changed_at: { type: string, format: date-time }
+            changed_by: { type: string, nullable: true, description: An account. }
+    RevisionPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Revision" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Revert:
+      type: object
+      required: [version]
+      properties:
+        version: { type: integer, format: int64 }
+    LongURL:
+      type: object
+      required: [long_url]
+      properties:
+        long_url: { type: string }
+    ShortURL:
+      type: object
+      required: [short_url]
+      properties:
+        short_url: { type: string }
+    CodeStrategy:
+      type: string
+      enum: [snowflake, random, hash, counter]
+    NewGroup:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 200 }
+        code_strategy: { $ref: "#/components/schemas/CodeStrategy" }
+        code_length: { type: integer, format: int64, maximum: 64 }
+    GroupChange:
+      type: object
+      properties:
+        name: { type: string, maxLength: 200 }
+        code_strategy: { $ref: "#/components/schemas/CodeStrategy" }
+        code_length: { type: integer, format: int64, maximum: 64 }
+        archived: { type: boolean, description: An archived group takes no new links. Its links go on working. }
+    Group:
+      type: object
+      required: [id, name, code_strategy, code_length, archived, created_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        code_strategy: { $ref: "#/components/schemas/CodeStrategy" }
+        code_length: { type: integer, format: int64 }
+        archived: { type: boolean }
+        created_at: { type: string, format: date-time }
+    GroupPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Group" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Tag:
+      type: object
+      required: [name, links]
+      properties:
+        name: { type: string }
+        links: { type: integer, format: int64 }
+    TagPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Tag" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    TagName:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 100 }
+    Changed:
+      type: object
+      required: [changed]
+      properties:
+        changed: { type: integer, format: int64, description: The number of links. }
+    ClickTotals:
+      type: object
+      required: [clicks, bot_clicks, visitors]
+      properties:
+        clicks: { type: integer, format: int64, description: People sent to the destination. }
+        bot_clicks: { type: integer, format: int64, description: "Bots, prefetches and HEAD requests." }
+        visitors: { type: integer, format: int64, description: "People, each counted once a day." }
+    Stats:
+      allOf:
+        - $ref: "#/components/schemas/ClickTotals"
+        - type: object
+          required: [from, to, tz, interval, series, breakdowns, undated_clicks, exact]
+          properties:
+            from: { type: string, format: date-time }
+            to: { type: string, format: date-time }
+            tz: { type: string }
+            interval: { type: string, enum: [hour, day] }
+            previous: { $ref: "#/components/schemas/ClickTotals" }
+            series:
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/ClickTotals"
+                  - type: object
+                    required: [start]
+                    properties:
+                      start: { type: string, format: date-time }
+            breakdowns:
+              type: object
+              description: A click with no known value is left out of that breakdown.
+              required: [country, region, city, referrer, browser, os, device, bot_reason]
+              properties:
+                country: { $ref: "#/components/schemas/Breakdown" }
+                region: { $ref: "#/components/schemas/Breakdown" }
+                city: { $ref: "#/components/schemas/Breakdown" }
+                referrer: { $ref: "#/components/schemas/Breakdown" }
+                browser: { $ref: "#/components/schemas/Breakdown" }
+                os: { $ref: "#/components/schemas/Breakdown" }
+                device: { $ref: "#/components/schemas/Breakdown" }
+                bot_reason: { $ref: "#/components/schemas/Breakdown" }
+            variants: { $ref: "#/components/schemas/ChoiceResults" }
+            rules: { $ref: "#/components/schemas/ChoiceResults" }
+            undated_clicks:
+              type: integer
+              format: int64
+              description: The part of a link's all-time clicks that is in no series or breakdown.
+            exact: { type: boolean, description: False if the answer needed log rows that have expired. }
+            notes:
+              type: array
+              items:
+                type: object
+                required: [code, detail]
+                properties:
+                  code: { type: string, enum: [no_location, undated_clicks, rows_expired] }
+                  detail: { type: string }
+    Breakdown:
+      type: array
+      items:
+        type: object
+        required: [value, clicks]
+        properties:
+          value: { type: string }
+          country: { type: string, description: The country of a region or city. }
+          clicks: { type: integer, format: int64 }
+    ChoiceResults:
+      type: array
+      description: A link's variants or rules, by their place in its list.
+      items:
+        allOf:
+          - $ref: "#/components/schemas/ClickTotals"
+          - type: object
+            required: [number]
+            properties:
+              number: { type: integer, minimum: 1 }
+              url: { type: string }
+              weight: { type: integer }
+    TopLink:
+      type: object
+      required: [code, domain, short_url, group, url, clicks, bot_clicks]
+      properties:
+        code: { type: string }
+        domain: { type: string }
+        short_url: { type: string }
+        group: { type: string }
+        url: { type: string }
+        title: { type: string }
+        clicks: { type: integer, format: int64 }
+        bot_clicks: { type: integer, format: int64 }
+    Outcome:
+      type: string
+      enum: [redirected, fallback, disabled, expired, used_up, deleted, not_started, password_asked, password_wrong, previewed, blocked, unknown]
+    Click:
+      type: object
+      required: [at, code, domain, short_url, group, outcome, bot, bot_reason, ip, visitor, user_agent, referrer, country, region, city, browser, os, device]
+      properties:
+        at: { type: string, format: date-time }
+        code: { type: string }
+        domain: { type: string }
+        short_url: { type: string }
+        group: { type: string }
+        outcome: { $ref: "#/components/schemas/Outcome" }
+        bot: { type: boolean }
+        bot_reason: { type: string, description: Empty for a person. }
+        ip: { type: string, description: Truncated unless the operator chose otherwise. }
+        visitor: { type: string, description: The same for one person within a group and a day. }
+        user_agent: { type: string }
+        referrer: { type: string }
+        country: { type: string }
+        region: { type: string }
+        city: { type: string }
+        browser: { type: string }
+        os: { type: string }
+        device: { type: string }
+        rule: { type: integer, description: "The rule taken, from 1." }
+        variant: { type: integer, description: "The variant taken, from 1." }
+    SheetForm:
+      type: object
+      required: [file]
+      properties:
+        file: { type: string, format: binary, description: "CSV or XLSX." }
+        name: { type: string, description: "The file's name unless given." }
+        group: { type: string, description: "The id of an existing group to put the links in." }
+        domain: { type: string, description: "The host of every link." }
+        url_column: { type: string, description: "A header, a letter or a number from 1. The other columns also take 'none'." }
+        code_column: { type: string }
+        title_column: { type: string }
+        tags_column: { type: string }
+        expires_column: { type: string }
+        sheet: { type: string, description: "The name of a worksheet." }
+        header_row: { type: string, description: "A row number, or 'none'." }
+        encoding: { type: string, description: "Such as gbk, big5 or windows-1251." }
+        delimiter: { type: string, description: "One character, 'tab' or 'none'." }
+        tz: { type: string, description: "The IANA time zone of dates that name none; UTC unless given." }
+        date_order: { type: string, enum: [dmy, mdy] }
+    CampaignForm:
+      allOf:
+        - $ref: "#/components/schemas/SheetForm"
+        - type: object
+          properties:
+            template: { type: string, description: "Makes each destination from its row, as in https://example.com/o?u={phone}." }
+            utm_source: { type: string }
+            utm_medium: { type: string }
+            utm_campaign: { type: string }
+            utm_term: { type: string }
+            utm_content: { type: string }
+            code_strategy: { type: string, enum: [snowflake, random, hash, counter], description: "Of the new group." }
+            code_length: { type: integer, description: "Of the new group." }
+    ImportForm:
+      allOf:
+        - $ref: "#/components/schemas/SheetForm"
+        - type: object
+          properties:
+            dry_run: { type: boolean, description: "Report what would happen, and change nothing." }
+            short_url_column: { type: string }
+            aliases_column: { type: string }
+            domain_column: { type: string }
+            created_column: { type: string }
+            clicks_column: { type: string }
+            bot_clicks_column: { type: string }
+            status_column: { type: string }
+            password_column: { type: string }
+    SheetColumn:
+      type: object
+      required: [letter, header]
+      properties:
+        letter: { type: string }
+        header: { type: string }
+        field: { type: string, description: "What the column is read as, such as url; absent if it is only carried along." }
+    SheetPreviewRow:
+      type: object
+      required: [number, cells]
+      properties:
+        number: { type: integer }
+        cells: { type: array, items: { type: string } }
+        url: { type: string }
+        error: { type: string }
+    SheetPreview:
+      type: object
+      required: [format, header_row, columns, rows]
+      properties:
+        format: { type: string, enum: [csv, xlsx] }
+        sheet: { type: string }
+        sheets: { type: array, items: { type: string } }
+        header_row: { type: integer, description: "0 if there is no header." }
+        columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
+        rows: { type: array, items: { $ref: "#/components/schemas/SheetPreviewRow" } }
+        problem: { type: object, properties: { code: { type: string }, field: { type: string }, detail: { type: string } }, description: "The choice that is yet to be made, if any." }
+    SheetJob:
+      type: object
+      required: [id, group, name, state, rows, created, failed, error, columns, created_at]
+      properties:
+        id: { type: string }
+        group: { type: string }
+        name: { type: string }
+        file_name: { type: string }
+        state: { type: string, enum: [running, done, failed] }
+        rows: { type: integer, description: "Rows that ask for a link." }
+        created: { type: integer, description: "Rows that got their links." }
+        failed: { type: integer, description: "Rows with an error." }
+        error: { type: string, description: "Why the job failed, or empty." }
+        sheet: { type: string, description: "The worksheet that was read." }
+        columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
+        created_at: { type: string, format: date-time }
+        finished_at: { type: string, format: date-time, nullable: true }
+    Campaign:
+      allOf:
+        - $ref: "#/components/schemas/SheetJob"
+        - type: object
+          properties:
+            erased_at: { type: string, format: date-time, nullable: true }
+    Import:
+      allOf:
+        - $ref: "#/components/schemas/SheetJob"
+        - type: object
+          required: [dry_run, existing, conflicts, new_domains]
+          properties:
+            dry_run: { type: boolean }
+            existing: { type: integer, description: "Rows whose links were there already." }
+            conflicts: { type: integer, description: "Failed rows with a code that leads somewhere else." }
+            new_domains: { type: array, items: { type: string }, description: "Domains that were added, or would be." }
+    CampaignReach:
+      type: object
+      required: [recipients, clicked, clicks]
+      properties:
+        recipients: { type: integer, description: "Rows that got a link." }
+        clicked: { type: integer, description: "Those whose link a person opened." }
+        clicks: { type: integer }
+    RewriteRequest:
+      type: object
+      required: [find, replace]
+      properties:
+        find: { type: string, description: "Literal text." }
+        replace: { type: string }
+        dry_run: { type: boolean }
+    RewriteSample:
+      type: object
+      required: [short_url, before, after]
+      properties:
+        short_url: { type: string }
+        before: { type: string }
+        after: { type: string }
+        error: { type: string }
+    Rewrite:
+      type: object
+      required: [matched]
+      properties:
+        id: { type: string, description: "Absent in a dry run." }
+        group: { type: string }
+        find: { type: string }
+        replace: { type: string }
+        state: { type: string, enum: [running, done, failed, undoing, undone] }
+        matched: { type: integer }
+        changed: { type: integer }
+        skipped: { type: integer, description: "Links whose result became invalid after it was checked." }
+        restored: { type: integer, description: "Links that the undo put back." }
+        error: { type: string }
+        created_at: { type: string, format: date-time }
+        dry_run: { type: boolean }
+        invalid: { type: integer, description: "In a dry run, the results that are not allowed." }
+        samples: { type: array, items: { $ref: "#/components/schemas/RewriteSample" }, description: "In a dry run, the first changes, invalid ones first." }
+    CampaignList:
+      type: object
+      required: [items]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Campaign" } }
+        next_cursor: { type: string, nullable: true }
+    ImportList:
+      type: object
+      required: [items]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Import" } }
+        next_cursor: { type: string, nullable: true }
+    RewriteList:
+      type: object
+      required: [items]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Rewrite" } }
+        next_cursor: { type: string, nullable: true }
+    Domain:
+      type: object
+      required: [host, unicode_host, base_url, default, workspace, ignore_case, root_url, not_found_url, created_at]
+      properties:
+        host: { type: string, description: Lower-case punycode. }
+        unicode_host: { type: string }
+        base_url: { type: string }
+        default: { type: boolean, description: Every workspace may use the default domain. }
+        workspace: { type: string, nullable: true }
+        ignore_case: { type: boolean }
+        root_url: { type: string, nullable: true }
+        not_found_url: { type: string, nullable: true }
+        created_at: { type: string, format: date-time }
+    DomainPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Domain" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    NewDomain:
+      type: object
+      required: [host]
+      properties:
+        host: { type: string, description: "A host name, not an IP address." }
+        ignore_case: { type: boolean, description: Whether its codes ignore case. It never changes. }
+        base_url: { type: string, nullable: true, description: What its short URLs start with. It defaults to the scheme and port of the default domain. }
+        workspace: { type: string, nullable: true, description: The workspace that may make links on it. A new domain goes to yours. Links made earlier go on working. }
+        root_url: { type: string, nullable: true, description: Where `/` redirects. }
+        not_found_url: { type: string, nullable: true, description: Where unknown codes redirect. }
+    DomainChange:
+      type: object
+      properties:
+        base_url: { type: string, nullable: true, description: What its short URLs start with. It defaults to the scheme and port of the default domain. }
+        workspace: { type: string, nullable: true, description: The workspace that may make links on it. A new domain goes to yours. Links made earlier go on working. }
+        root_url: { type: string, nullable: true, description: Where `/` redirects. }
+        not_found_url: { type: string, nullable: true, description: Where unknown codes redirect. }
+    Role:
+      type: string
+      enum: [viewer, editor, owner]
+    Workspace:
+      type: object
+      required: [id, name, default_group, created_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        default_group: { type: string }
+        created_at: { type: string, format: date-time }
+    WorkspacePage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Workspace" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    WorkspaceName:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 200 }
+    Membership:
+      type: object
+      required: [id, name, role]
+      properties:
+        id: { type: string, description: The workspace. }
+        name: { type: string }
+        role: { $ref: "#/components/schemas/Role" }
+    MembershipPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Membership" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Member:
+      type: object
+      required: [id, name, role, disabled, created_at]
+      properties:
+        id: { type: string, description: The account. }
+        name: { type: string }
+        role: { $ref: "#/components/schemas/Role" }
+        disabled: { type: boolean }
+        created_at: { type: string, format: date-time }
+    MemberPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Member" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    MemberChange:
+      type: object
+      required: [role]
+      properties:
+        role: { $ref: "#/components/schemas/Role" }
+    Invitation:
+      type: object
+      required: [id, workspace, role, note, created_at, expires_at]
+      properties:
+        id: { type: string }
+        workspace: { type: string }
+        role: { $ref: "#/components/schemas/Role" }
+        note: { type: string }
+        token: { type: string }
+        url: { type: string }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time }
+    InvitationPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Invitation" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    NewInvitation:
+      type: object
+      required: [role]
+      properties:
+        role: { $ref: "#/components/schemas/Role" }
+        note: { type: string, maxLength: 200, description: Whom it is for. }
+    Token:
+      type: object
+      required: [token]
+      properties:
+        token: { type: string }
+    Event:
+      type: object
+      required: [at, account, account_name, key, action, subject, detail]
+      properties:
+        at: { type: string, format: date-time }
+        account: { type: string, nullable: true, description: Null for Hopline itself and its command line. }
+        account_name: { type: string }
+        key: { type: string, nullable: true, description: The id of the key that was used. }
+        action: { type: string, description: Such as `link.update`. }
+        subject: { type: string }
+        detail: { type: string }
+    EventPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Key:
+      type: object
+      required: [id, name, hint, account, account_name, read_only, admin, created_at, expires_at, last_used_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        key: { type: string, description: The secret. }
+        hint: { type: string, description: How the secret starts. }
+        account: { type: string }
+        account_name: { type: string }
+        read_only: { type: boolean }
+        admin: { type: boolean }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time, nullable: true }
+        last_used_at: { type: string, format: date-time, nullable: true, description: To within a minute. }
+    KeyPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Key" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    NewKey:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 200 }
+        read_only: { type: boolean, description: A viewer must set it. }
+        admin: { type: boolean, description: "For administrators: the key may do all that your session may." }
+        expires_at: { type: string, format: date-time, nullable: true }
+    Signup:
+      type: object
+      required: [name, password]
+      properties:
+        name: { type: string, description: "An e-mail address or a plain name, of up to 254 bytes. Case is ignored." }
+        password: { type: string, format: password, minLength: 10, description: "Up to 1,024 bytes." }
+        workspace: { type: string, maxLength: 200, description: The name of your workspace; unused with an invitation. }
+        token: { type: string }
+        captcha: { type: string }
+    Login:
+      type: object
+      required: [name, password]
+      properties:
+        name: { type: string }
+        password: { type: string, format: password }
+        captcha: { type: string }
+    SignedIn:
+      type: object
+      required: [account, expires_at]
+      properties:
+        account: { $ref: "#/components/schemas/Account" }
+        expires_at: { type: string, format: date-time }
+    NameCheck:
+      type: object
+      required: [free]
+      properties:
+        free: { type: boolean }
+    Challenge:
+      type: object
+      required: [algorithm, challenge, max_number, salt, signature]
+      properties:
+        algorithm: { type: string, enum: [SHA-256] }
+        challenge: { type: string }
+        max_number: { type: integer, format: int64 }
+        salt: { type: string }
+        signature: { type: string }
+    Caller:
+      type: object
+      required: [id, name, admin, read_only, workspace]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        admin: { type: boolean }
+        read_only: { type: boolean }
+        workspace: { type: string, nullable: true, description: Null for an account that has none. }
+        role: { $ref: "#/components/schemas/Role" }
+    PasswordChange:
+      type: object
+      required: [current_password, new_password]
+      properties:
+        current_password: { type: string, format: password }
+        new_password: { type: string, format: password, minLength: 10 }
+    Session:
+      type: object
+      required: [id, current, address, user_agent, created_at, expires_at]
+      properties:
+        id: { type: string }
+        current: { type: boolean }
+        address: { type: string }
+        user_agent: { type: string }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time }
+    SessionPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Session" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Account:
+      type: object
+      required: [id, name, admin, disabled, created_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        admin: { type: boolean }
+        disabled: { type: boolean }
+        created_at: { type: string, format: date-time }
+    AccountPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Account" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    AccountChange:
+      type: object
+      properties:
+        admin: { type: boolean }
+        disabled: { type: boolean, description: "Ends its sessions, and suspends its keys and invitations. Its links go on working." }
+    Ban:
+      type: object
+      required: [id, cidr, reason, automatic, created_at, expires_at]
+      properties:
+        id: { type: string }
+        cidr: { type: string }
+        reason: { type: string }
+        automatic: { type: boolean, description: An automatic ban stops no redirect. }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time, nullable: true }
+    BanPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Ban" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    NewBan:
+      type: object
+      required: [cidr]
+      properties:
+        cidr: { type: string, description: "An address, or a range such as 203.0.113.0/24." }
+        reason: { type: string, maxLength: 200 }
+        expires_at: { type: string, format: date-time, nullable: true }
+    BlockedHost:
+      type: object
+      required: [host, reason, created_at]
+      properties:
+        host: { type: string }
+        reason: { type: string }
+        created_at: { type: string, format: date-time }
+    BlockedHostPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/BlockedHost" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    NewBlockedHost:
+      type: object
+      required: [host]
+      properties:
+        host: { type: string }
+        reason: { type: string, maxLength: 200 }

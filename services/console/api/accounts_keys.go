@@ -1,0 +1,69 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+)
+
+func (h accountRoutes) mountKeys(r *Router) {
+	r.Handle(http.MethodGet, "/api/v1/keys", h.keys)
+	r.Handle(http.MethodPost, "/api/v1/keys", h.createKey)
+	r.Handle(http.MethodDelete, "/api/v1/keys/{id}", h.revokeKey)
+}
+
+type keyJSON struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Secret      string `json:"key,omitempty"`
+	Hint        string `json:"hint"`
+	Account     string `json:"account"`
+	AccountName string `json:"account_name"`
+	ReadOnly    bool   `json:"read_only"`
+	Admin       bool   `json:"admin"`
+	CreatedAt   Time   `json:"created_at"`
+	ExpiresAt   Time   `json:"expires_at"`
+	LastUsedAt  Time   `json:"last_used_at"`
+}
+
+func keyOf(k account.Key) keyJSON {
+	return keyJSON{
+		ID: link.FormatID(k.ID), Name: k.Name, Hint: k.Hint, Account: link.FormatID(k.AccountID), AccountName: k.AccountName,
+		ReadOnly: k.ReadOnly, Admin: k.Admin, CreatedAt: Time(k.CreatedAt), ExpiresAt: Time(k.ExpiresAt), LastUsedAt: Time(k.LastUsedAt),
+	}
+}
+
+func (h accountRoutes) keys(ctx context.Context, c *Call) error {
+	keys, err := h.accounts.Keys(ctx, c.Actor)
+	return replyPart(c, keyOf, keys, err)
+}
+
+func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
+	var body struct {
+		Name      string  `json:"name"`
+		ReadOnly  bool    `json:"read_only"`
+		Admin     bool    `json:"admin"`
+		ExpiresAt *string `json:"expires_at"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	expiresAt, err := ParseTime("expires_at", body.ExpiresAt)
+	if err != nil {
+		return err
+	}
+	made, err := h.accounts.CreateKey(ctx, c.Actor, accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, Admin: body.Admin, ExpiresAt: expiresAt})
+	if err != nil {
+		return err
+	}
+	answer := keyOf(made.Key)
+	answer.Secret = made.Secret
+	return c.Reply(http.StatusCreated, answer)
+}
+
+func (h accountRoutes) revokeKey(ctx context.Context, c *Call) error {
+	return c.done(h.accounts.RevokeKey(ctx, c.Actor, c.pathID()))
+}

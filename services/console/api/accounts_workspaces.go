@@ -1,0 +1,176 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hopline/hopline/services/console/session"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+)
+
+func (h accountRoutes) mountWorkspaces(r *Router) {
+	r.Handle(http.MethodGet, "/api/v1/workspaces", h.workspaces)
+	r.Handle(http.MethodPost, "/api/v1/workspaces", nameWorkspace(http.StatusCreated, h.accounts.CreateWorkspace))
+	r.Handle(http.MethodGet, "/api/v1/workspace", h.workspace)
+	r.Handle(http.MethodPatch, "/api/v1/workspace", nameWorkspace(http.StatusOK, h.accounts.RenameWorkspace))
+	r.Handle(http.MethodGet, "/api/v1/members", h.members)
+	r.Handle(http.MethodPatch, "/api/v1/members/{id}", h.setRole)
+	r.Handle(http.MethodDelete, "/api/v1/members/{id}", h.removeMember)
+	r.Handle(http.MethodGet, "/api/v1/invitations", h.invitations)
+	r.Handle(http.MethodPost, "/api/v1/invitations", h.invite)
+	r.Handle(http.MethodDelete, "/api/v1/invitations/{id}", h.revokeInvitation)
+	r.Handle(http.MethodPost, "/api/v1/account/invitations", h.acceptInvitation)
+	r.Handle(http.MethodGet, "/api/v1/audit", listed(eventOf, h.accounts.Audit))
+}
+
+type workspaceJSON struct {
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	DefaultGroup string `json:"default_group"`
+	CreatedAt    Time   `json:"created_at"`
+}
+
+func workspaceOf(w link.Workspace) workspaceJSON {
+	return workspaceJSON{link.FormatID(w.ID), w.Name, link.FormatID(w.DefaultGroupID), Time(w.CreatedAt)}
+}
+
+func (h accountRoutes) workspaces(ctx context.Context, c *Call) error {
+	joined, err := h.accounts.Workspaces(ctx, c.Actor)
+	return replyPart(c, func(m account.Member) map[string]string {
+		return map[string]string{"id": link.FormatID(m.WorkspaceID), "name": m.WorkspaceName, "role": m.Role.String()}
+	}, joined, err)
+}
+
+func (h accountRoutes) workspace(ctx context.Context, c *Call) error {
+	workspace, err := h.accounts.Workspace(ctx, c.Actor)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, workspaceOf(workspace))
+}
+
+func nameWorkspace(status int, use func(context.Context, account.Actor, string) (link.Workspace, error)) Handler {
+	return func(ctx context.Context, c *Call) error {
+		var body struct {
+			Name string `json:"name"`
+		}
+		if err := c.Decode(&body); err != nil {
+			return err
+		}
+		workspace, err := use(ctx, c.Actor, body.Name)
+		if err != nil {
+			return err
+		}
+		return c.Reply(status, workspaceOf(workspace))
+	}
+}
+
+type memberJSON struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Role      string `json:"role"`
+	Disabled  bool   `json:"disabled"`
+	CreatedAt Time   `json:"created_at"`
+}
+
+func memberOf(m account.Member) memberJSON {
+	return memberJSON{link.FormatID(m.AccountID), m.Name, m.Role.String(), m.Disabled, Time(m.CreatedAt)}
+}
+
+func (h accountRoutes) members(ctx context.Context, c *Call) error {
+	members, err := h.accounts.Members(ctx, c.Actor)
+	return replyPart(c, memberOf, members, err)
+}
+
+func (h accountRoutes) setRole(ctx context.Context, c *Call) error {
+	var body struct {
+		Role string `json:"role"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	role, _ := account.ParseRole(body.Role) // the service refuses no role
+	member, err := h.accounts.SetRole(ctx, c.Actor, c.pathID(), role)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, memberOf(member))
+}
+
+func (h accountRoutes) removeMember(ctx context.Context, c *Call) error {
+	return c.done(h.accounts.RemoveMember(ctx, c.Actor, c.pathID()))
+}
+
+type invitationJSON struct {
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	Role      string `json:"role"`
+	Note      string `json:"note"`
+	Token     string `json:"token,omitempty"`
+	URL       string `json:"url,omitempty"`
+	CreatedAt Time   `json:"created_at"`
+	ExpiresAt Time   `json:"expires_at"`
+}
+
+func invitationOf(i account.Invitation) invitationJSON {
+	return invitationJSON{
+		ID: link.FormatID(i.ID), Workspace: link.FormatID(i.WorkspaceID), Role: i.Role.String(), Note: i.Note,
+		CreatedAt: Time(i.CreatedAt), ExpiresAt: Time(i.ExpiresAt),
+	}
+}
+
+func (h accountRoutes) invitations(ctx context.Context, c *Call) error {
+	invitations, err := h.accounts.Invitations(ctx, c.Actor)
+	return replyPart(c, invitationOf, invitations, err)
+}
+
+func (h accountRoutes) invite(ctx context.Context, c *Call) error {
+	var body struct {
+		Role string `json:"role"`
+		Note string `json:"note"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	role, _ := account.ParseRole(body.Role) // the service refuses no role
+	made, err := h.accounts.Invite(ctx, c.Actor, role, body.Note)
+	if err != nil {
+		return err
+	}
+	answer := invitationOf(made.Invitation)
+	answer.Token, answer.URL = made.Token, session.Origin(c.RequestContext)+made.Path()
+	return c.Reply(http.StatusCreated, answer)
+}
+
+func (h accountRoutes) revokeInvitation(ctx context.Context, c *Call) error {
+	return c.done(h.accounts.RevokeInvitation(ctx, c.Actor, c.pathID()))
+}
+
+func (h accountRoutes) acceptInvitation(ctx context.Context, c *Call) error {
+	var body struct {
+		Token string `json:"token"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	invitation, err := h.accounts.AcceptInvitation(ctx, c.Actor, body.Token)
+	if err != nil {
+		return err
+	}
+	return c.Reply(http.StatusOK, invitationOf(invitation))
+}
+
+type eventJSON struct {
+	At          Time    `json:"at"`
+	Account     *string `json:"account"`
+	AccountName string  `json:"account_name"`
+	Key         *string `json:"key"`
+	Action      string  `json:"action"`
+	Subject     string  `json:"subject"`
+	Detail      string  `json:"detail"`
+}
+
+func eventOf(e account.Event) eventJSON {
+	return eventJSON{Time(e.At), orNull(link.FormatID(e.AccountID)), e.AccountName, orNull(link.FormatID(e.KeyID)), e.Action, e.Subject, e.Detail}
+}

@@ -1,0 +1,150 @@
+// Package session finds out who sent an HTTP request to the console, for the
+// REST API and the dashboard alike.
+package session
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cloudwego/hertz/pkg/app"
+	"github.com/cloudwego/hertz/pkg/protocol"
+
+	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// WorkspaceHeader picks a workspace by its id, and overrides SetWorkspace.
+const WorkspaceHeader = "Hopline-Workspace"
+
+const (
+	sessionCookie     = "hopline_session"
+	workspaceCookie   = "hopline_workspace"
+	workspaceLifetime = 365 * 24 * time.Hour
+)
+
+// Gate applies the checks that come before every handler.
+type Gate struct {
+	accounts *accounts.Service
+	origins  *http.CrossOriginProtection
+}
+
+// NewGate returns a Gate.
+func NewGate(service *accounts.Service) *Gate {
+	return &Gate{accounts: service, origins: http.NewCrossOriginProtection()}
+}
+
+// Admit refuses a write that another site made a browser send. Unless the
+// route is public, it then returns the holder of the request's API key or
+// session cookie, subject to bans and rate limits.
+func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (account.Actor, error) {
+	authorization := c.Request.Header.Get("Authorization")
+	scheme, key, _ := strings.Cut(strings.TrimSpace(authorization), " ")
+	// No browser adds a key by itself, as it does a cookie or a proxy's password.
+	hasKey := strings.EqualFold(scheme, "Bearer")
+	if (public || !hasKey) && g.crossSite(c) {
+		return account.Actor{}, problem.New(problem.Forbidden, "cross_site", "this request came from another site")
+	}
+	if public {
+		return account.Actor{}, nil
+	}
+	credential := account.Credential{Token: strings.TrimSpace(key)}
+	if !hasKey {
+		credential.Token = string(c.Cookie(sessionCookie))
+	}
+	if chosen := c.Request.Header.Get(WorkspaceHeader); chosen != "" {
+		if credential.WorkspaceID, _ = strconv.ParseInt(chosen, 10, 64); credential.WorkspaceID <= 0 {
+			return account.Actor{}, problem.New(problem.Malformed, "invalid_workspace", "%s must be the id of a workspace", WorkspaceHeader)
+		}
+	} else if !hasKey {
+		return g.admitBrowser(ctx, c, credential)
+	}
+	return g.accounts.Admit(ctx, Client(ctx, c), credential)
+}
+
+// admitBrowser forgets a remembered workspace that the account has left. A read
+// then goes to its first workspace; a write meant for the old one must not.
+func (g *Gate) admitBrowser(ctx context.Context, c *app.RequestContext, credential account.Credential) (account.Actor, error) {
+	credential.WorkspaceID, _ = strconv.ParseInt(string(c.Cookie(workspaceCookie)), 10, 64)
+	actor, err := g.accounts.Admit(ctx, Client(ctx, c), credential)
+	if !problem.Is(err, problem.NotFound) {
+		return actor, err
+	}
+	setCookie(c, workspaceCookie, "", -1)
+	if !c.IsGet() && !c.IsHead() {
+		return actor, err
+	}
+	return g.accounts.Admit(ctx, Client(ctx, c), account.Credential{Token: credential.Token})
+}
+
+func (g *Gate) crossSite(c *app.RequestContext) bool {
+	header := http.Header{}
+	for _, name := range []string{"Origin", "Sec-Fetch-Site"} {
+		header.Set(name, c.Request.Header.Get(name))
+	}
+	return g.origins.Check(&http.Request{Method: string(c.Method()), Host: string(c.Host()), Header: header, URL: &url.URL{}}) != nil
+}
+
+// Refused removes a session cookie that has stopped working, so that the
+// browser does not go on being charged for it.
+func (g *Gate) Refused(_ context.Context, c *app.RequestContext, err error) {
+	if p := problem.From(err); p.Kind == problem.Unauthenticated && p.Code != "wrong_password" &&
+		len(c.Cookie(sessionCookie)) > 0 && c.Request.Header.Get("Authorization") == "" {
+		End(c)
+	}
+}
+
+// Client returns where a request comes from.
+func Client(ctx context.Context, c *app.RequestContext) accounts.Client {
+	return accounts.Client{Address: web.ClientAddr(ctx, c), UserAgent: string(c.UserAgent())}
+}
+
+// Start gives the browser the cookie of a new session.
+func Start(c *app.RequestContext, s accounts.SignedIn) {
+	setCookie(c, sessionCookie, s.Token, max(time.Until(time.UnixMilli(s.ExpiresAt)), time.Second))
+}
+
+// End removes the browser's session cookie.
+func End(c *app.RequestContext) { setCookie(c, sessionCookie, "", -1) }
+
+// SetWorkspace makes the browser's later requests act in a workspace, if its
+// account belongs to it.
+func SetWorkspace(c *app.RequestContext, id int64) {
+	setCookie(c, workspaceCookie, strconv.FormatInt(id, 10), workspaceLifetime)
+}
+
+// Origin returns the scheme and host at which the caller reached the console.
+func Origin(c *app.RequestContext) string {
+	if secure(c) {
+		return "https://" + string(c.Host())
+	}
+	return "http://" + string(c.Host())
+}
+
+// secure believes anyone, since a lie harms only the liar's own cookie.
+func secure(c *app.RequestContext) bool {
+	header := &c.Request.Header
+	return strings.HasPrefix(strings.ToLower(header.Get("X-Forwarded-Proto")), "https") || strings.HasPrefix(header.Get("Origin"), "https://")
+}
+
+// setCookie removes the cookie if lifetime is negative.
+func setCookie(c *app.RequestContext, name, value string, lifetime time.Duration) {
+	var cookie protocol.Cookie
+	cookie.SetKey(name)
+	cookie.SetValue(value)
+	cookie.SetPath("/")
+	cookie.SetHTTPOnly(true)
+	cookie.SetSameSite(protocol.CookieSameSiteLaxMode)
+	cookie.SetSecure(secure(c))
+	if lifetime < 0 {
+		cookie.SetExpire(protocol.CookieExpireDelete)
+	} else {
+		cookie.SetMaxAge(int(lifetime.Seconds()))
+	}
+	c.Response.Header.SetCookie(&cookie)
+}

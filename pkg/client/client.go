@@ -1,0 +1,56 @@
+// Package client connects Go programs to Hopline's creator service over Kitex.
+//
+// The port has no TLS, so keep it on a private network.
+package client
+
+import (
+	"context"
+	"time"
+
+	"github.com/bytedance/gopkg/cloud/metainfo"
+	kitex "github.com/cloudwego/kitex/client"
+	"github.com/cloudwego/kitex/pkg/connpool"
+	"github.com/cloudwego/kitex/pkg/endpoint"
+	"github.com/cloudwego/kitex/pkg/kerrors"
+	"github.com/cloudwego/kitex/pkg/transmeta"
+	"github.com/cloudwego/kitex/transport"
+
+	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
+)
+
+// New returns a client that sends an API key with every call, and takes turns
+// among the creators at the given host:port addresses.
+func New(key string, addresses ...string) (linkservice.Client, error) {
+	return linkservice.NewClient("hopline", append(Options(), WithKey(key), kitex.WithHostPorts(addresses...))...)
+}
+
+// Options returns the settings that New starts from, for programs that bring
+// their own service discovery. A call that times out may still make its link, so
+// give it an idempotency key before sending it again.
+func Options() []kitex.Option {
+	return []kitex.Option{
+		kitex.WithTransportProtocol(transport.TTHeaderFramed),
+		kitex.WithMetaHandler(transmeta.ClientTTHeaderHandler),
+		kitex.WithConnectTimeout(time.Second),
+		kitex.WithRPCTimeout(2 * time.Minute), // enough for the largest batch
+		kitex.WithLongConnection(connpool.IdleConfig{MaxIdlePerAddress: 256, MaxIdleGlobal: 4096, MaxIdleTimeout: time.Minute}),
+	}
+}
+
+// WithKey makes a client send an API key with every call.
+func WithKey(key string) kitex.Option {
+	return kitex.WithMiddleware(func(next endpoint.Endpoint) endpoint.Endpoint {
+		return func(ctx context.Context, request, response any) error {
+			return next(metainfo.WithValue(ctx, "authorization", "Bearer "+key), request, response)
+		}
+	})
+}
+
+// Code returns the stable code of a refusal, such as "code_taken". It returns ""
+// for any other error, after which the outcome of a write is unknown.
+func Code(err error) string {
+	if refused, ok := kerrors.FromBizStatusError(err); ok {
+		return refused.BizExtra()["code"]
+	}
+	return ""
+}

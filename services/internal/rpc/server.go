@@ -1,0 +1,158 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bytedance/gopkg/cloud/metainfo"
+	"github.com/cloudwego/kitex/pkg/kerrors"
+	"github.com/cloudwego/kitex/pkg/remote"
+	"github.com/cloudwego/kitex/pkg/remote/codec"
+	_ "github.com/cloudwego/kitex/pkg/remote/codec/protobuf/encoding/gzip" // stock gRPC clients offer it
+	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/codes"
+	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/metadata"
+	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/status"
+	headers "github.com/cloudwego/kitex/pkg/remote/transmeta"
+	"github.com/cloudwego/kitex/pkg/rpcinfo"
+	"github.com/cloudwego/kitex/pkg/stats"
+	"github.com/cloudwego/kitex/pkg/transmeta"
+	"github.com/cloudwego/kitex/server"
+	"github.com/cloudwego/kitex/transport"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/requestid"
+)
+
+// maxMessageBytes holds the largest batch. Kitex has no such limit for gRPC.
+const maxMessageBytes = 128 << 20
+
+// The names of a call's metadata.
+const (
+	authorizationKey = "authorization"
+	workspaceKey     = "workspace"
+	requestIDKey     = "x-request-id"
+)
+
+// Server answers Kitex and gRPC clients on one port.
+type Server struct {
+	creator  link.Creator
+	log      *slog.Logger
+	requests *prometheus.CounterVec
+	duration *prometheus.HistogramVec
+}
+
+// NewServer returns a Server for creator, which authenticates each call itself.
+func NewServer(creator link.Creator, log *slog.Logger, metrics prometheus.Registerer) *Server {
+	factory := promauto.With(metrics)
+	s := &Server{
+		creator: creator, log: log,
+		requests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "hopline_rpc_requests_total", Help: "RPCs, by method and the HTTP status of their outcome.",
+		}, []string{"method", "status"}),
+		duration: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "hopline_rpc_duration_seconds", Help: "Time to answer an RPC.",
+			Buckets: []float64{0.005, 0.025, 0.1, 0.5, 2.5, 10},
+		}, []string{"method"}),
+	}
+	s.requests.WithLabelValues("CreateLink", "200")
+	s.duration.WithLabelValues("CreateLink")
+	return s
+}
+
+// Run serves until ctx ends, then lets the calls in flight finish.
+func (s *Server) Run(ctx context.Context, listener net.Listener) error {
+	exit := make(chan error)
+	defer context.AfterFunc(ctx, func() { close(exit) })()
+	return linkservice.NewServer(s,
+		server.WithListener(listener),
+		server.WithExitSignal(func() <-chan error { return exit }),
+		server.WithExitWaitTime(15*time.Second),
+		server.WithMetaHandler(transmeta.ServerTTHeaderHandler),
+		server.WithMetaHandler(remote.NewCustomMetaHandler(remote.WithReadMeta(noteDeafClient))),
+		server.WithCodec(codec.NewDefaultCodecWithSizeLimit(maxMessageBytes)),
+		server.WithStatsLevel(stats.LevelDisabled),
+	).Run()
+}
+
+type deafKey struct{}
+
+// noteDeafClient spots a Kitex client that lacks the TTHeader handler, and so
+// would take a business error for an empty answer.
+func noteDeafClient(ctx context.Context, message remote.Message) (context.Context, error) {
+	grpc := message.RPCInfo().Config().TransportProtocol()&transport.GRPC != 0
+	if !grpc && message.TransInfo().TransIntInfo()[headers.ToMethod] == "" {
+		ctx = context.WithValue(ctx, deafKey{}, true)
+	}
+	return ctx, nil
+}
+
+// serve runs one call with its caller's credential, and translates its error.
+func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (*Out, error)) (*Out, error) {
+	start, method := time.Now(), rpcinfo.GetRPCInfo(ctx).To().Method()
+	ctx = requestid.With(ctx, metaValue(ctx, requestIDKey))
+	out, err := call(account.WithCredential(ctx, credentialOf(ctx)))
+	s.duration.WithLabelValues(method).Observe(time.Since(start).Seconds())
+	if err == nil {
+		s.requests.WithLabelValues(method, "200").Inc()
+		return out, nil
+	}
+	p := problem.From(err)
+	s.requests.WithLabelValues(method, strconv.Itoa(p.Kind.Status())).Inc()
+	level := slog.LevelDebug
+	if p.Kind == problem.Internal || p.Kind == problem.Unavailable {
+		level = slog.LevelError
+	}
+	s.log.Log(ctx, level, "call failed", "method", method, "error", err)
+	if ctx.Value(deafKey{}) != nil {
+		return nil, errors.New(p.Code + ": " + p.Detail)
+	}
+	return nil, refusal(p)
+}
+
+func credentialOf(ctx context.Context) account.Credential {
+	token := strings.TrimSpace(metaValue(ctx, authorizationKey))
+	if scheme, rest, ok := strings.Cut(token, " "); ok && strings.EqualFold(scheme, "Bearer") {
+		token = strings.TrimSpace(rest)
+	}
+	// Cloned, because Kitex may reuse the buffer while the credential is cached.
+	return account.Credential{Token: strings.Clone(token), WorkspaceID: parseID(metaValue(ctx, workspaceKey))}
+}
+
+func metaValue(ctx context.Context, key string) string {
+	if md, ok := metadata.FromIncomingContext(ctx); ok && len(md[key]) > 0 {
+		return md[key][0]
+	}
+	// Over gRPC, a Kitex client's names arrive in upper case.
+	for _, name := range []string{key, metainfo.HTTPHeaderToCGIVariable(key)} {
+		if value, ok := metainfo.GetValue(ctx, name); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+var grpcCodes = [...]codes.Code{
+	problem.Internal: codes.Internal, problem.Malformed: codes.InvalidArgument, problem.Unauthenticated: codes.Unauthenticated,
+	problem.Forbidden: codes.PermissionDenied, problem.NotFound: codes.NotFound, problem.Conflict: codes.AlreadyExists,
+	problem.TooLarge: codes.InvalidArgument, problem.Invalid: codes.InvalidArgument,
+	problem.RateLimited: codes.ResourceExhausted, problem.Unavailable: codes.Unavailable,
+}
+
+func refusal(p *problem.Error) error {
+	extra := map[string]string{"code": p.Code, "field": p.Field, "retry_after_ms": strconv.FormatInt(p.RetryAfter.Milliseconds(), 10)}
+	err := kerrors.NewGRPCBizStatusErrorWithExtra(narrow(p.Kind.Status()), p.Detail, extra)
+	if grpc, ok := err.(kerrors.GRPCStatusIface); ok {
+		grpc.SetGRPCStatus(status.New(grpcCodes[p.Kind], p.Code+": "+p.Detail))
+	}
+	return err
+}

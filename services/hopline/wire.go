@@ -1,0 +1,227 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"path/filepath"
+	"time"
+
+	"github.com/hopline/hopline/services/console/api"
+	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/creator"
+	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/changelog"
+	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/geo"
+	"github.com/hopline/hopline/services/internal/keyvalue"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/rpc"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/controldb"
+	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/redirect"
+)
+
+// wire builds the parts that the process's roles need. This table is the whole
+// topology, and each step may use what those above it have made.
+func (p *process) wire(ctx context.Context) error {
+	r := p.settings.roles
+	for _, step := range []struct {
+		needed bool
+		build  func(context.Context) error
+	}{
+		{p.settings.dashboard.demo, p.prepareDemo},
+		{true, p.listen},
+		{r.redirect || r.analytics, p.wireEnrichment},
+		{true, p.wireStore},
+		{r.redirect || r.creator, p.wireFollower},
+		{true, p.wireGuards},
+		{r.redirect || r.console, p.wireWeb},
+		{r.analytics, p.wireAnalytics},
+		{r.redirect || r.analytics, p.wireClickPath},
+		{r.redirect, p.wireRedirect},
+		{r.creator, p.wireCreator},
+		{r.console, p.wireConsole},
+		{r.console, p.wireAccounts},
+		{r.console, p.wireStats},
+		{r.creator || r.console, p.wireCampaigns},
+		{true, p.wireDashboard},
+		{true, p.wireOps},
+	} {
+		if step.needed {
+			if err := step.build(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// listen comes before the store, so that a port in use changes no data.
+func (p *process) listen(ctx context.Context) error {
+	s := p.settings
+	for _, port := range []struct {
+		needed        bool
+		flag, address string
+		listener      *net.Listener
+	}{
+		{s.roles.redirect || s.roles.console, "--listen", s.listen, &p.httpListener},
+		{s.roles.creator, "--rpc-listen", s.rpcListen, &p.rpcListener},
+		{true, "--ops-listen", s.opsListen, &p.opsListener},
+	} {
+		if !port.needed {
+			continue
+		}
+		// The servers have idle timeouts, so keep-alive probes would only add
+		// system calls to each new connection.
+		config := net.ListenConfig{KeepAlive: -1}
+		config.SetMultipathTCP(false)
+		listener, err := config.Listen(ctx, "tcp", port.address)
+		if err != nil {
+			return fmt.Errorf("%s: %w", port.flag, err)
+		}
+		*port.listener = listener
+	}
+	return nil
+}
+
+// localURL returns the address at which this machine reaches the HTTP port.
+func (p *process) localURL() string {
+	address := p.settings.listen
+	if p.httpListener != nil {
+		address = p.httpListener.Addr().String()
+	}
+	host, port, _ := net.SplitHostPort(address)
+	if given, _, _ := net.SplitHostPort(p.settings.listen); given == "localhost" {
+		host = given
+	} else if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+func (p *process) wireEnrichment(context.Context) (err error) {
+	p.agents = agent.NewParser()
+	if p.geo, err = geo.Open(p.settings.geoDB, p.log); err != nil {
+		return fmt.Errorf("--geo-db: %w", err)
+	}
+	p.onClose(func() error { p.geo.Close(); return nil })
+	return nil
+}
+
+func (p *process) wireStore(ctx context.Context) error {
+	s := p.settings
+	cfg, err := s.storage.config(p.log)
+	if err != nil {
+		return err
+	}
+	cfg.Metrics = p.metrics
+	if p.store, err = store.Open(ctx, cfg); err != nil {
+		return err
+	}
+	p.onClose(p.store.Close)
+	if err := p.recordBaseURL(ctx); err != nil {
+		return err
+	}
+	if p.directory, err = directory.Open(ctx, p.store); err != nil {
+		return err
+	}
+	p.add(stageWorkers, "directory", p.directory.Run)
+	p.greet("Short links", p.directory.Current().DefaultDomain().BaseURL)
+	secure, err := tlsWithCA("--redis-ca", s.redisCA)
+	if err != nil {
+		return err
+	}
+	p.redis, err = keyvalue.Open(keyvalue.Config{
+		URL: s.redis, TLS: secure, Prefix: p.store.Installation.ID, Timeout: s.redisTimeout, Log: p.log, Metrics: p.metrics,
+	})
+	p.onClose(p.redis.Close)
+	return err
+}
+
+// recordBaseURL stores the default domain for all processes. Without
+// --base-url, a redirect node offers its own address, which replaces another
+// such guess but never a name that somebody chose.
+func (p *process) recordBaseURL(ctx context.Context) error {
+	if p.settings.baseURL != "" {
+		return directory.SetBaseURL(ctx, p.store, p.settings.baseURL, true)
+	}
+	domains, err := controldb.Domains(ctx, p.store.Control())
+	if err != nil {
+		return err
+	}
+	guessed := len(domains) == 0 || link.IsAddress(domains[0].Host)
+	return directory.SetBaseURL(ctx, p.store, p.localURL(), guessed && p.settings.roles.redirect)
+}
+
+func (p *process) wireFollower(ctx context.Context) error {
+	cfg := changelog.Config{Store: p.store, Dir: filepath.Join(p.settings.storage.data, "filter"), Log: p.log, Metrics: p.metrics}
+	p.follower = changelog.New(cfg)
+	p.add(stageWorkers, "change log", p.follower.Run)
+	// Nothing can be cached before the first catch-up. A server that is down is
+	// no reason not to start.
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for shard := range p.store.Shards() {
+		_ = p.follower.CatchUp(ctx, shard, 0)
+	}
+	return nil
+}
+
+func (p *process) wireWeb(context.Context) error {
+	s := p.settings
+	proxies, err := s.proxies()
+	p.web = web.New(web.Config{
+		Listener: p.httpListener, TrustedProxies: proxies, ClientTimeout: s.clientTimeout, MaxConnections: s.maxConnections, Log: p.log,
+	})
+	p.add(stageHTTP, "HTTP server", p.web.Run)
+	return err
+}
+
+func (p *process) wireRedirect(context.Context) error {
+	s := p.settings
+	cfg := redirect.Config{
+		Store: p.store, Directory: p.directory, Follower: p.follower, Spool: p.spool, Limiter: p.limiter, Agents: p.agents,
+		Redis: p.redis, Geo: p.geo, CacheBytes: int(s.cacheSize), MaxStale: s.maxStale, CountryHeader: s.countryHeader,
+		Log: p.log, Metrics: p.metrics,
+	}
+	if s.roles.console {
+		cfg.Home = "/-/"
+	}
+	p.redirect = redirect.New(cfg)
+	p.redirect.Mount(p.web.Engine)
+	return nil
+}
+
+func (p *process) wireCreator(ctx context.Context) (err error) {
+	p.creator, err = creator.New(ctx, creator.Config{
+		Store: p.store, Directory: p.directory, Follower: p.follower, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
+		Schemes: p.settings.schemes, Log: p.log, Metrics: p.metrics,
+	})
+	if err != nil {
+		return err
+	}
+	server := rpc.NewServer(p.creator, p.log, p.metrics)
+	p.add(stageRPC, "RPC server", func(ctx context.Context) error { return server.Run(ctx, p.rpcListener) })
+	p.add(stageWorkers, "creator", p.creator.Run)
+	p.greet("RPC", p.rpcListener.Addr().String())
+	return nil
+}
+
+func (p *process) wireConsole(ctx context.Context) (err error) {
+	p.writes = p.creator
+	if len(p.settings.creators) > 0 {
+		if p.writes, err = rpc.NewClient(p.settings.creators); err != nil {
+			return err
+		}
+	}
+	gate, err := p.newGate(ctx)
+	if err != nil {
+		return err
+	}
+	p.links = links.New(p.store, p.directory, p.writes)
+	p.router = api.NewRouter(p.web.Engine, gate, p.log, p.metrics)
+	api.MountLinks(p.router, p.links)
+	return nil
+}

@@ -2,6 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -10,10 +14,46 @@ import (
 	"github.com/hopline/hopline/services/console/stats"
 )
 
-type analyticsSettings struct{}
+type analyticsSettings struct {
+	retention   wholeDays
+	addresses   string
+	visitorZone string
+	zone        *time.Location // set by check
+}
 
-func (*analyticsSettings) bind(*pflag.FlagSet) {}
-func (*analyticsSettings) check() error        { return nil }
+func (s *analyticsSettings) bind(flags *pflag.FlagSet) {
+	s.retention = wholeDays(analytics.DefaultRetention)
+	flags.Var(&s.retention, "click-retention", "how long the access log keeps a row, or 0 for ever; totals always stay")
+	flags.StringVar(&s.addresses, "ip-storage", string(analytics.TruncatedAddress), "how much of an address the access log keeps: truncated, full or none")
+	flags.StringVar(&s.visitorZone, "visitor-zone", "UTC", "time `zone` of the day in which a visitor counts once")
+}
+
+func (s *analyticsSettings) check() (err error) {
+	s.zone, err = stats.LoadZone("--visitor-zone", s.visitorZone)
+	switch analytics.AddressMode(s.addresses) {
+	case analytics.TruncatedAddress, analytics.FullAddress, analytics.NoAddress:
+		return err
+	}
+	return errors.Join(err, errors.New("--ip-storage must be truncated, full or none"))
+}
+
+// wholeDays is a flag such as 90d. It has no other unit, because "6m" meant as
+// months would delete the log.
+type wholeDays time.Duration
+
+const oneDay = wholeDays(24 * time.Hour)
+
+func (*wholeDays) Type() string     { return "days" }
+func (d *wholeDays) String() string { return strconv.Itoa(int(*d/oneDay)) + "d" }
+
+func (d *wholeDays) Set(text string) error {
+	n, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16)
+	if err != nil {
+		return errors.New("expected a number of days such as 90d, at most 65535d")
+	}
+	*d = wholeDays(n) * oneDay
+	return nil
+}
 
 type analyticsParts struct {
 	writer *analytics.Writer
@@ -21,7 +61,13 @@ type analyticsParts struct {
 }
 
 func (p *process) wireAnalytics(context.Context) error {
-	p.writer = analytics.NewWriter(analytics.Config{Store: p.store, Directory: p.directory, Geo: p.geo, Agents: p.agents, Log: p.log, Metrics: p.metrics})
+	s := p.settings.analytics
+	p.writer = analytics.NewWriter(analytics.Config{
+		Store: p.store, Directory: p.directory, Geo: p.geo, Agents: p.agents,
+		Addresses: analytics.AddressMode(s.addresses), VisitorZone: s.zone, Log: p.log, Metrics: p.metrics,
+	})
+	expirer := analytics.NewExpirer(analytics.ExpirerConfig{Store: p.store, Retention: time.Duration(s.retention), Log: p.log, Metrics: p.metrics})
+	p.add(stageWorkers, "click expiry", expirer.Run)
 	return nil
 }
 

@@ -102,8 +102,7 @@ func (s *Service) links(ctx context.Context, view *directory.View, linkIDs map[i
 		if err != nil {
 			return nil, err
 		}
-		slices.Sort(ids)
-		found, err := linkdb.ByID(ctx, s.store.Shard(group.Shard).Replica(), groupID, slices.Compact(ids))
+		found, err := linkdb.ByID(ctx, s.store.Shard(group.Shard).Replica(), groupID, ids)
 		if err != nil {
 			return nil, err
 		}

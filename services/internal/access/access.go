@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
@@ -73,14 +74,23 @@ func New(ctx context.Context, cfg Config) (*Guard, error) {
 	if cfg.AdminKey == "" {
 		return g, nil
 	}
-	if utf8.RuneCountInString(cfg.AdminKey) < MinAdminKey {
-		return nil, fmt.Errorf("HOPLINE_ADMIN_KEY must have at least %d characters", MinAdminKey)
+	if err := CheckAdminKey(cfg.AdminKey); err != nil {
+		return nil, err
 	}
-	g.adminHash = HashToken(cfg.AdminKey)
+	// A key read from a file often ends in a newline, which no header can carry.
+	g.adminHash = HashToken(strings.TrimSpace(cfg.AdminKey))
 	if _, err := accountdb.EnsureFirst(ctx, cfg.Store); err != nil {
 		return nil, fmt.Errorf("creating the first administrator: %w", err)
 	}
 	return g, nil
+}
+
+// CheckAdminKey returns an error if key is set but too short.
+func CheckAdminKey(key string) error {
+	if key != "" && utf8.RuneCountInString(strings.TrimSpace(key)) < MinAdminKey {
+		return fmt.Errorf("HOPLINE_ADMIN_KEY must have at least %d characters", MinAdminKey)
+	}
+	return nil
 }
 
 // Subject returns the key under which an actor's requests are rate limited.

@@ -147,6 +147,7 @@ func (h statsRoutes) export(ctx context.Context, c *Call, scope stats.Scope, que
 		const unknownLength = -1
 		offerCSV(c, "clicks")
 		c.SetBodyStream(file, unknownLength)
+		c.SetConnectionClose() // a long download outlasts the wait for the next request
 	}
 	return err
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+// parse reads the settings of serve as the program would, and checks them.
+func parse(t *testing.T, config string, args ...string) (*settings, error) {
+	if config != "" {
+		path := filepath.Join(t.TempDir(), "hopline.yaml")
+		if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, "--config", path)
+	}
+	s := &settings{}
+	probe := &cobra.Command{Use: "probe", RunE: func(_ *cobra.Command, args []string) (err error) {
+		if s.roles, err = parseRoles(args); err != nil {
+			return err
+		}
+		return s.check()
+	}}
+	s.bind(probe.Flags())
+	root := rootCommand()
+	root.AddCommand(probe)
+	root.SetArgs(append([]string{"probe"}, args...))
+	return s, root.Execute()
+}
+
+func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
+	t.Setenv("HOPLINE_LISTEN", "env:1")
+	t.Setenv("HOPLINE_RPC_LISTEN", "env:2")
+	t.Setenv("HOPLINE_SCHEMES", "'weixin, ShopApp://'")
+	s, err := parse(t, "\ufefflisten: file:1\r\nrpc_listen: file:2\r\nops-listen: file:3\r\nrate-limits: off\r\ncache-size: 2 MiB\r\nmysql: ['a:b,c@tcp(d)/e']\r\n", "--listen", "flag:1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []string{s.listen, s.rpcListen, s.opsListen, s.rateLimits, s.cacheSize.String(), s.storage.mysql[0], s.schemes.String()}
+	if want := []string{"flag:1", "env:2", "file:3", "off", "2MB", "a:b,c@tcp(d)/e", "weixin,shopapp"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestBadSettingsAreNamed(t *testing.T) {
+	for _, c := range []struct{ config, args, want string }{
+		{"", "redirector", `"redirector" is not a role`},
+		{"", "redirect", "need --mysql"},
+		{"", "console --mysql x", "needs --creator"},
+		{"", "redirect --mysql x", "--kafka"},
+		{"", "--base-url go.example", "--base-url"},
+		{"", "--schemes javascript", "can never be allowed"},
+		{"", "--trusted-proxies 10.0.0.0/33", "10.0.0.0/33"},
+		{"", "--country-header CF-IPCountry", "needs --trusted-proxies"},
+		{"", "--cache-size lots", "expected a size"},
+		{"listen: a\nlisen: b", "", `line 2: "lisen" is not a setting`},
+		{"listen: a\nlisten: b", "", "is set twice"},
+		{"max-stale: soon", "", `line 1: "max-stale" is not valid`},
+		{"listen: [a, b]", "", "single value"},
+	} {
+		if _, err := parse(t, c.config, strings.Fields(c.args)...); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q %s gave %v, want %q", c.config, c.args, err, c.want)
+		}
+	}
+}

@@ -90,6 +90,7 @@ func (p *process) wireAccounts(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("preparing the first administrator: %w", err)
 	}
+	p.greet("Dashboard", p.consoleURL()+"/-/")
 	if path != "" {
 		p.greet("Set up", p.consoleURL()+path)
 		p.greet("", "Open this within an hour to make the first account.")

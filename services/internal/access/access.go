@@ -48,7 +48,8 @@ type Guard struct {
 	adminHash []byte // nil without an AdminKey
 	holders   *lru.Cache[[sha256.Size]byte, *holder]
 	touches   *batch.Runner[int64, int64]
-	events    *batch.Runner[account.Event, account.Event]
+	records   *batch.Runner[account.Event, account.Event]
+	notes     *batch.Runner[account.Event, account.Event]
 	eventID   atomic.Int64
 }
 

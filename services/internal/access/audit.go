@@ -15,14 +15,17 @@ import (
 
 const (
 	maxEventText = 2048 // bytes of a subject or detail
-	// auditGap lets the entries of a busy moment share one commit.
-	auditGap = 20 * time.Millisecond
+	// noteGap lets the entries of a busy moment share one commit.
+	noteGap = 100 * time.Millisecond
 )
 
 func (g *Guard) openAudit() {
 	// A random start keeps the ids of different processes apart.
 	g.eventID.Store(rand.Int64N(1 << 62))
-	g.events = batch.New(batch.Options{MaxSize: 2000, MaxQueued: 20_000, Gap: auditGap, Timeout: writeTimeout}, g.writeEvents)
+	options := batch.Options{MaxSize: 5000, MaxQueued: 20_000, Timeout: writeTimeout}
+	g.records = batch.New(options, g.writeEvents)
+	options.Gap = noteGap
+	g.notes = batch.New(options, g.writeEvents)
 }
 
 // Record adds an entry to the audit log of the actor's workspace, or of the
@@ -30,7 +33,7 @@ func (g *Guard) openAudit() {
 // been made by then, so an entry that cannot be stored goes to the log instead.
 func (g *Guard) Record(ctx context.Context, actor account.Actor, action, subject, detail string) {
 	event := g.event(actor, action, subject, detail)
-	if _, err := g.events.Do(ctx, event); errors.Is(err, batch.ErrFull) {
+	if _, err := g.records.Do(ctx, event); errors.Is(err, batch.ErrFull) {
 		g.lose(ctx, event, err)
 	}
 }
@@ -38,16 +41,17 @@ func (g *Guard) Record(ctx context.Context, actor account.Actor, action, subject
 // Note is Record without the wait, for frequent changes. A crash can lose the
 // entries of its last moment.
 func (g *Guard) Note(ctx context.Context, actor account.Actor, action, subject, detail string) {
-	if event := g.event(actor, action, subject, detail); !g.events.Send(event) {
+	if event := g.event(actor, action, subject, detail); !g.notes.Send(event) {
 		g.lose(ctx, event, batch.ErrFull)
 	}
 }
 
 // Close waits for the writes that are queued.
 func (g *Guard) Close(ctx context.Context) error {
-	_, eventsErr := g.events.Do(ctx, account.Event{})
+	_, recordsErr := g.records.Do(ctx, account.Event{})
+	_, notesErr := g.notes.Do(ctx, account.Event{})
 	_, touchesErr := g.touches.Do(ctx, 0)
-	return errors.Join(eventsErr, touchesErr)
+	return errors.Join(recordsErr, notesErr, touchesErr)
 }
 
 func (g *Guard) event(actor account.Actor, action, subject, detail string) account.Event {

@@ -1,0 +1,221 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/hopline/hopline/pkg/hoplinev1"
+	"github.com/hopline/hopline/scripts/harness/rig"
+)
+
+// accountsRule is what each caller gets from a route. Unless the route is
+// public, nobody and a revoked key get 401, and an outsider who names the
+// workspace gets 404.
+type accountsRule struct {
+	outsider int // the owner of another workspace
+	viewer   int // a viewer of the workspace
+	readOnly int // a read-only key of its owner
+}
+
+// accountsAllowed stands for any status but 401, 403, 404 and those from 500.
+const accountsAllowed = 0
+
+var (
+	// The route names something of the workspace.
+	accountsReadsIt   = accountsRule{404, accountsAllowed, accountsAllowed}
+	accountsChangesIt = accountsRule{404, 403, 403}
+	// The route works on whichever workspace the caller is in.
+	accountsReadsOwn   = accountsRule{accountsAllowed, accountsAllowed, accountsAllowed}
+	accountsChangesOwn = accountsRule{accountsAllowed, 403, 403}
+	accountsPersonal   = accountsRule{accountsAllowed, accountsAllowed, 403}
+	accountsAdminOnly  = accountsRule{403, 403, 403}
+	accountsPublic     = accountsRule{-1, -1, -1}
+)
+
+// accountsTable has every REST route and every RPC. In a query or body, $name
+// stands for something of the workspace. Rows that remove something come after
+// those that need it.
+var accountsTable = []struct {
+	route, input string
+	rule         accountsRule
+}{
+	{"GET /api/v1/openapi.yaml", "", accountsPublic},
+	{"GET /api/v1/captcha", "", accountsPublic},
+	{"GET /api/v1/register/check", "?name=ada", accountsPublic},
+	{"POST /api/v1/register", `{"name": "ada", "password": "0123456789"}`, accountsPublic},
+	{"POST /api/v1/setup", `{"token": "1-2", "name": "ada", "password": "0123456789"}`, accountsPublic},
+	{"POST /api/v1/join", `{"token": "none", "name": "ada", "password": "0123456789"}`, accountsPublic},
+	{"POST /api/v1/session", `{"name": "admin", "password": ""}`, accountsPublic},
+
+	{"POST /api/shorten", `{"long_url": "https://example.com/"}`, accountsChangesOwn},
+	{"POST /api/v1/links", `{"url": "https://example.com/"}`, accountsChangesOwn},
+	{"POST /api/v1/links", `{"url": "https://example.com/", "group": "$group"}`, accountsRule{422, 403, 403}},
+	{"POST /api/v1/links", `{"url": "https://example.com/", "domain": "$domain"}`, accountsRule{422, 403, 403}},
+	{"POST /api/v1/links/batch", `{"links": [{"url": "https://example.com/"}]}`, accountsChangesOwn},
+	{"GET /api/v1/links", "", accountsReadsOwn},
+	{"GET /api/v1/links", "?group=$group", accountsReadsIt},
+	{"GET /api/v1/links/{code}", "", accountsReadsIt},
+	{"GET /api/v1/links/{code}/history", "", accountsReadsIt},
+	{"GET /api/v1/links/{code}/qr", "", accountsReadsIt},
+	{"PATCH /api/v1/links/{code}", `{"title": "changed"}`, accountsChangesIt},
+	{"POST /api/v1/links/{code}/revert", `{"version": 1}`, accountsChangesIt},
+	{"POST /api/v1/links/{code}/block", "", accountsAdminOnly},
+	{"POST /api/v1/links/{code}/unblock", "", accountsAdminOnly},
+	{"GET /api/v1/tags", "", accountsReadsOwn},
+	{"GET /api/v1/tags", "?group=$group", accountsReadsIt},
+	{"PATCH /api/v1/tags", `?tag=confidential {"name": "renamed"}`, accountsChangesOwn},
+	{"DELETE /api/v1/tags", "?tag=confidential", accountsChangesOwn},
+	{"POST /api/v1/groups", `{"name": "new"}`, accountsChangesOwn},
+	{"GET /api/v1/groups", "", accountsReadsOwn},
+	{"GET /api/v1/groups/{id}", "", accountsReadsIt},
+	{"PATCH /api/v1/groups/{id}", `{"name": "changed"}`, accountsChangesIt},
+
+	{"RPC CreateLink", `{"url": "https://example.com/"}`, accountsChangesOwn},
+	{"RPC CreateLink", `{"url": "https://example.com/", "group": "$group"}`, accountsRule{422, 403, 403}},
+	{"RPC BatchCreateLinks", `{"links": [{"url": "https://example.com/"}]}`, accountsChangesOwn},
+	{"RPC GetLink", `{"code": "$link"}`, accountsReadsIt},
+	{"RPC UpdateLink", `{"code": "$link", "title": "again", "update_mask": "title"}`, accountsChangesIt},
+	{"RPC DeleteLink", `{"code": "$link"}`, accountsChangesIt},
+	{"RPC ChangeLink", `{"code": "$link", "action": "restore"}`, accountsChangesIt},
+	{"RPC ChangeLink", `{"code": "$link", "action": "unblock"}`, accountsAdminOnly},
+	{"RPC RenameTag", `{"tag": "confidential", "name": "renamed"}`, accountsChangesOwn},
+	{"RPC CreateGroup", `{"name": "newer"}`, accountsChangesOwn},
+	{"RPC UpdateGroup", `{"id": "$group", "name": "again"}`, accountsChangesIt},
+
+	{"GET /api/v1/links/{code}/stats", "", accountsReadsIt},
+	{"GET /api/v1/links/{code}/clicks", "", accountsReadsIt},
+	{"GET /api/v1/links/{code}/clicks/live", "", accountsReadsIt},
+	{"GET /api/v1/groups/{id}/stats", "", accountsReadsIt},
+	{"GET /api/v1/groups/{id}/top-links", "", accountsReadsIt},
+	{"GET /api/v1/groups/{id}/clicks", "", accountsReadsIt},
+	{"GET /api/v1/groups/{id}/clicks/live", "", accountsReadsIt},
+	{"GET /api/v1/workspace/stats", "", accountsReadsOwn},
+	{"GET /api/v1/workspace/top-links", "", accountsReadsOwn},
+	{"GET /api/v1/workspace/clicks", "", accountsReadsOwn},
+	{"GET /api/v1/workspace/clicks/live", "", accountsReadsOwn},
+
+	{"GET /api/v1/groups/{id}/rewrites", "", accountsReadsIt},
+	{"GET /api/v1/groups/{id}/rewrites/{rewrite}", "", accountsReadsIt},
+	{"POST /api/v1/groups/{id}/rewrites/{rewrite}/undo", "", accountsChangesIt},
+	{"POST /api/v1/groups/{id}/rewrites", `{"find": "example.com", "replace": "example.org"}`, accountsChangesIt},
+	{"POST /api/v1/campaigns", accountsFile, accountsChangesOwn},
+	{"POST /api/v1/campaigns/preview", accountsFile, accountsChangesOwn},
+	{"GET /api/v1/campaigns", "", accountsReadsOwn},
+	{"GET /api/v1/campaigns/{id}", "", accountsReadsIt},
+	{"GET /api/v1/campaigns/{id}/sheet", "", accountsReadsIt},
+	{"GET /api/v1/campaigns/{id}/reach", "", accountsReadsIt},
+	{"POST /api/v1/campaigns/{id}/cancel", "", accountsChangesIt},
+	{"POST /api/v1/campaigns/{id}/resume", "", accountsChangesIt},
+	{"POST /api/v1/campaigns/{id}/erase", "", accountsChangesIt},
+	{"POST /api/v1/imports", accountsFile, accountsChangesOwn},
+	{"POST /api/v1/imports/preview", accountsFile, accountsChangesOwn},
+	{"GET /api/v1/imports", "", accountsReadsOwn},
+	{"GET /api/v1/imports/{id}", "", accountsReadsIt},
+	{"GET /api/v1/imports/{id}/sheet", "", accountsReadsIt},
+	{"POST /api/v1/imports/{id}/cancel", "", accountsChangesIt},
+	{"POST /api/v1/imports/{id}/resume", "", accountsChangesIt},
+	{"GET /api/v1/export", "", accountsReadsOwn},
+	{"GET /api/v1/export", "?group=$group", accountsReadsIt},
+
+	{"DELETE /api/v1/links/{code}", "", accountsChangesIt},
+	{"POST /api/v1/links/{code}/restore", "", accountsChangesIt},
+	{"POST /api/v1/links/{code}/purge", "", accountsChangesIt},
+
+	{"GET /api/v1/domains", "", accountsReadsOwn},
+	{"POST /api/v1/domains", `{"host": "www.$domain"}`, accountsAdminOnly},
+	{"GET /api/v1/domains/{host}", "", accountsReadsIt},
+	{"PATCH /api/v1/domains/{host}", `{"root_url": "https://example.com/"}`, accountsChangesIt},
+	{"GET /api/v1/workspaces", "", accountsReadsOwn},
+	{"POST /api/v1/workspaces", `{"name": "new"}`, accountsAdminOnly},
+	{"GET /api/v1/workspace", "", accountsReadsOwn},
+	{"PATCH /api/v1/workspace", `{"name": "changed"}`, accountsChangesOwn},
+	{"GET /api/v1/members", "", accountsReadsOwn},
+	{"PATCH /api/v1/members/{id}", `{"role": "owner"}`, accountsChangesIt},
+	{"DELETE /api/v1/members/{id}", "", accountsChangesIt},
+	{"GET /api/v1/invitations", "", accountsChangesOwn},
+	{"POST /api/v1/invitations", `{"role": "viewer"}`, accountsChangesOwn},
+	{"DELETE /api/v1/invitations/{id}", "", accountsChangesIt},
+	{"GET /api/v1/audit", "", accountsRule{accountsAllowed, 403, accountsAllowed}},
+	{"GET /api/v1/keys", "", accountsPersonal},
+	{"POST /api/v1/keys", `{"name": "writes"}`, accountsChangesOwn},
+	{"POST /api/v1/keys", `{"name": "reads", "read_only": true}`, accountsPersonal},
+	{"POST /api/v1/keys", `{"name": "administers", "admin": true}`, accountsAdminOnly},
+	{"DELETE /api/v1/keys/{id}", "", accountsRule{404, 404, 403}},
+
+	{"GET /api/v1/admin/accounts", "", accountsAdminOnly},
+	{"PATCH /api/v1/admin/accounts/{id}", `{"disabled": true}`, accountsAdminOnly},
+	{"GET /api/v1/admin/workspaces", "", accountsAdminOnly},
+	{"GET /api/v1/admin/bans", "", accountsAdminOnly},
+	{"POST /api/v1/admin/bans", `{"cidr": "$banned"}`, accountsAdminOnly},
+	{"DELETE /api/v1/admin/bans/{id}", "", accountsAdminOnly},
+	{"GET /api/v1/admin/blocked-hosts", "", accountsAdminOnly},
+	{"POST /api/v1/admin/blocked-hosts", `{"host": "$domain"}`, accountsAdminOnly},
+	{"DELETE /api/v1/admin/blocked-hosts/{host}", "", accountsAdminOnly},
+	{"GET /api/v1/admin/audit", "", accountsAdminOnly},
+
+	{"GET /api/v1/account", "", accountsReadsOwn},
+	{"POST /api/v1/account/password", `{"current_password": "wrong", "new_password": "0123456789"}`, accountsPersonal},
+	{"POST /api/v1/account/invitations", `{"token": "$token"}`, accountsPersonal},
+	{"GET /api/v1/account/sessions", "", accountsPersonal},
+	{"DELETE /api/v1/account/sessions/{id}", "", accountsRule{404, 404, 403}},
+	{"DELETE /api/v1/session", "", accountsPersonal},
+}
+
+func TestThePermissionTableIsComplete(t *testing.T) {
+	spec, err := openapi3.NewLoader().LoadFromFile(rig.Path("idl/openapi.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := map[string]accountsRule{}
+	for _, row := range accountsTable {
+		rules[row.route] = row.rule
+	}
+	check := func(route string, public bool) {
+		if rule, ok := rules[route]; !ok {
+			t.Errorf("accountsTable lacks %s", route)
+		} else if (rule == accountsPublic) != public {
+			t.Errorf("accountsTable and the description disagree on whether %s is public", route)
+		}
+	}
+	for path, item := range spec.Paths.Map() {
+		for method, operation := range item.Operations() {
+			check(method+" "+path, operation.Security != nil && len(*operation.Security) == 0)
+		}
+	}
+	methods := hoplinev1.File_link_proto.Services().ByName("LinkService").Methods()
+	for i := range methods.Len() {
+		check("RPC "+string(methods.Get(i).Name()), false)
+	}
+}
+
+func TestPermissions(t *testing.T) {
+	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
+		w := newAccountsWorld(t, in)
+		for _, row := range accountsTable {
+			if row.rule == accountsPublic {
+				w.wantNothingGained(row.route, row.input)
+				continue
+			}
+			w.want(row.route, row.input, w.nobody, 401)
+			w.want(row.route, row.input, w.revoked, 401)
+			w.want(row.route, row.input, w.intruder, 404)
+			w.want(row.route, row.input, w.outsider, row.rule.outsider)
+			w.want(row.route, row.input, w.viewer, row.rule.viewer)
+			w.want(row.route, row.input, w.readOnly, row.rule.readOnly)
+		}
+		if link := in.API(t).Get(rig.LinkPath(w.things["link"]), accountsIn(w.workspace)).Want(200); link.JSON()["version"] != w.version {
+			t.Errorf("the link was changed: %v", link)
+		}
+		// This shows that the refusals above were not those of a wrong path or body.
+		for _, row := range accountsTable {
+			switch row.rule {
+			case accountsPublic:
+			case accountsAdminOnly:
+				w.want(row.route, row.input, w.admin, accountsAllowed)
+			default:
+				w.want(row.route, row.input, w.owner, accountsAllowed)
+			}
+		}
+	})
+}

@@ -112,6 +112,10 @@ func (c *apiClient) do(ctx context.Context, method, path string, header http.Hea
 	if err != nil {
 		return nil, err
 	}
+	// With its length known, a file over the limit is refused before it is sent.
+	if sized, ok := body.(interface{ Size() int64 }); ok {
+		request.ContentLength = sized.Size()
+	}
 	if header != nil {
 		request.Header = header.Clone()
 	}

@@ -116,7 +116,8 @@ const (
 // Insert adds any number of rows to a table, in one transaction, and returns
 // how many rows it changed. values holds the rows one after another, each in
 // the order of the comma-separated columns. suffix is empty, or comes from
-// Upsert or KeepExisting. Sort rows by key to avoid deadlocks.
+// Upsert or KeepExisting. Sort rows by key to avoid deadlocks. After an error,
+// a transaction that db is in must be rolled back.
 func (db DB) Insert(ctx context.Context, table, columns string, values []any, suffix string) (changed int64, err error) {
 	width := strings.Count(columns, ",") + 1
 	if len(values)%width != 0 {
@@ -125,9 +126,13 @@ func (db DB) Insert(ctx context.Context, table, columns string, values []any, su
 	if len(values) == 0 {
 		return 0, nil
 	}
+	verb := "INSERT"
+	if !db.Server.mysql && suffix == "" {
+		verb = "INSERT OR FAIL" // spares a journal for each statement; the transaction is rolled back anyway
+	}
 	statement := func(rows int) string {
 		row := placeholders(width)
-		return "INSERT INTO $." + table + " (" + columns + ") VALUES " + row + strings.Repeat(","+row, rows-1) + suffix
+		return verb + " INTO $." + table + " (" + columns + ") VALUES " + row + strings.Repeat(","+row, rows-1) + suffix
 	}
 	if db.Server.mysql && mysqlRows(values, width)*width == len(values) {
 		return db.Exec(ctx, statement(len(values)/width), values...)

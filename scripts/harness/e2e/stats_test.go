@@ -125,7 +125,7 @@ func watchClicks(t *testing.T, console *rig.Process, path string) func() (logged
 	t.Cleanup(cancel)
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, console.URL()+path, nil)
 	request.Header.Set("Authorization", "Bearer "+rig.AdminKey)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // closed when the test ends
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,70 +2,155 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/internal/spool"
+	"github.com/hopline/hopline/services/internal/store/admindb"
 	"github.com/hopline/hopline/services/internal/stream"
 )
 
+// lastShipment is how long a stopping process tries to empty its spool.
+const lastShipment = 5 * time.Second
+
 type clickSettings struct {
-	brokers list
-	topic   string
+	kafka     stream.Kafka
+	group     string
+	secure    bool
+	ca        string
+	cert, key string
+	spoolSize byteSize
 }
 
 func (c *clickSettings) bind(flags *pflag.FlagSet) {
-	flags.Var(&c.brokers, "kafka", "host:port of Kafka brokers")
-	flags.StringVar(&c.topic, "kafka-topic", stream.DefaultTopic, "topic of the click batches")
+	k := &c.kafka
+	flags.Var((*list)(&k.Brokers), "kafka", "host:port of Kafka brokers")
+	flags.StringVar(&k.Topic, "kafka-topic", stream.DefaultTopic, "topic of the click batches")
+	flags.IntVar(&k.Partitions, "kafka-partitions", stream.DefaultPartitions, "partitions to create the topic with, and so the most analytics processes at work")
+	flags.IntVar(&k.Replicas, "kafka-replicas", 0, "replicas to create the topic with (default 3, or as many as there are brokers)")
+	flags.StringVar(&c.group, "kafka-group", "", "consumer group of the analytics processes (default TOPIC.analytics)")
+	flags.BoolVar(&c.secure, "kafka-tls", false, "use TLS with Kafka")
+	flags.StringVar(&c.ca, "kafka-ca", "", "PEM `file` of the authority that signed the brokers' certificates; turns TLS on")
+	flags.StringVar(&c.cert, "kafka-cert", "", "PEM `file` of a client certificate for Kafka; turns TLS on")
+	flags.StringVar(&c.key, "kafka-key", "", "PEM `file` of the key of --kafka-cert")
+	flags.StringVar(&k.SASL, "kafka-sasl", "", "SASL `mechanism`: plain, scram-sha-256 or scram-sha-512")
+	flags.StringVar(&k.User, "kafka-user", "", "SASL user")
+	flags.StringVar(&k.Password, "kafka-password", "", "SASL password; prefer HOPLINE_KAFKA_PASSWORD")
+	c.spoolSize = spool.DefaultMaxBytes
+	flags.Var(&c.spoolSize, "spool-size", "disk for the clicks that a redirect process has yet to ship")
 }
 
-func (c *clickSettings) check(s *settings) error {
-	if len(c.brokers) == 0 && s.roles.redirect != s.roles.analytics {
+func (c *clickSettings) usesKafka() bool { return len(c.kafka.Brokers) > 0 }
+
+// check also loads the certificates.
+func (c *clickSettings) check(s *settings) (err error) {
+	switch {
+	case c.spoolSize < spool.MinBytes:
+		return errors.New("--spool-size must be at least 64KB")
+	case !c.usesKafka() && s.roles.redirect != s.roles.analytics:
 		return errors.New("the redirect and analytics roles need --kafka, unless they run in the same process")
+	case !c.usesKafka() && (c.secure || c.ca+c.cert+c.key+c.group+c.kafka.SASL+c.kafka.User != ""):
+		return errors.New("the other --kafka-* settings need --kafka")
+	case !c.usesKafka():
+		return nil
 	}
-	return nil
+	if err := c.kafka.Validate(); err != nil {
+		return fmt.Errorf("--kafka settings: %w", err)
+	}
+	c.kafka.TLS, err = c.loadTLS()
+	return err
 }
+
+func (c *clickSettings) loadTLS() (*tls.Config, error) {
+	config, err := tlsWithCA("--kafka-ca", c.ca)
+	if err != nil {
+		return nil, err
+	}
+	if config == nil && (c.secure || c.cert != "") {
+		config = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
+	if (c.cert == "") != (c.key == "") {
+		return nil, errors.New("--kafka-cert and --kafka-key need each other")
+	}
+	if c.cert != "" {
+		pair, err := tls.LoadX509KeyPair(c.cert, c.key)
+		if err != nil {
+			return nil, fmt.Errorf("--kafka-cert and --kafka-key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func spoolDir(s *settings) string { return filepath.Join(s.storage.data, "spool") }
 
 type clickParts struct{ spool *spool.Spool }
 
-func (p *process) wireClickPath(context.Context) (err error) {
+func (p *process) wireClickPath(ctx context.Context) error {
 	s := p.settings
-	kafka := stream.Kafka{Brokers: s.clicks.brokers, Topic: s.clicks.topic}
-	if s.roles.analytics && len(kafka.Brokers) > 0 {
-		consumer, err := stream.NewConsumer(stream.ConsumerConfig{Kafka: kafka, Sink: p.writer, Log: p.log, Metrics: p.metrics})
-		if err != nil {
+	if s.roles.analytics && s.clicks.usesKafka() {
+		if err := p.wireConsumer(ctx); err != nil {
 			return err
 		}
-		p.add(stageWorkers, "consumer", consumer.Run)
 	}
 	if !s.roles.redirect {
 		return nil
 	}
-	if p.spool, err = spool.Open(spool.Config{Dir: filepath.Join(s.storage.data, "spool"), Log: p.log, Metrics: p.metrics}); err != nil {
+	shipper, err := p.newShipper()
+	if err != nil {
 		return err
 	}
-	p.onClose(p.spool.Close)
-	cfg := stream.ShipperConfig{Spool: p.spool, Kafka: &kafka, Log: p.log, Metrics: p.metrics}
-	if len(kafka.Brokers) == 0 {
-		cfg.Kafka, cfg.Sink = nil, p.writer
-	}
-	shipper, err := stream.NewShipper(cfg)
+	// Workers stop after the HTTP server, so no click comes after the last shipment.
 	p.add(stageWorkers, "shipper", func(ctx context.Context) error {
 		if err := shipper.Run(ctx); err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastShipment)
 		defer cancel()
 		if err := shipper.Drain(ctx); err != nil {
-			p.log.Warn("clicks stay in the spool until the next start", "error", err)
+			p.log.Warn("clicks stay in the spool until the next start, or 'hopline spool drain'", "error", err)
 		}
 		return nil
 	})
+	return nil
+}
+
+func (p *process) wireConsumer(ctx context.Context) error {
+	clicks := &p.settings.clicks
+	// After a restore, a group of a new name reads the whole topic again, which
+	// brings back the clicks that the restored data lacks.
+	restoredAt, err := admindb.LastLoss(ctx, p.store)
+	if err != nil {
+		return err
+	}
+	consumer, err := stream.NewConsumer(stream.ConsumerConfig{
+		Kafka: clicks.kafka, Group: clicks.group, Replay: restoredAt, Sink: p.writer, Log: p.log, Metrics: p.metrics,
+	})
+	if err == nil {
+		p.add(stageWorkers, "consumer", consumer.Run)
+	}
 	return err
 }
 
-func operationCommands() []*cobra.Command { return nil }
+// newShipper also opens the spool. Without Kafka it needs the analytics writer.
+func (p *process) newShipper() (_ *stream.Shipper, err error) {
+	clicks := &p.settings.clicks
+	p.spool, err = spool.Open(spool.Config{Dir: spoolDir(p.settings), MaxBytes: int64(clicks.spoolSize), Log: p.log, Metrics: p.metrics})
+	if errors.Is(err, spool.ErrLocked) {
+		return nil, fmt.Errorf("%w; each redirect process needs a --data folder of its own", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.onClose(p.spool.Close)
+	cfg := stream.ShipperConfig{Spool: p.spool, Kafka: &clicks.kafka, Log: p.log, Metrics: p.metrics}
+	if !clicks.usesKafka() {
+		cfg.Kafka, cfg.Sink = nil, p.writer
+	}
+	return stream.NewShipper(cfg)
+}

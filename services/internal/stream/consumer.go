@@ -34,7 +34,10 @@ type ConsumerConfig struct {
 	// Group names the consumers that share the topic. It defaults to the topic
 	// with ".analytics" added. A new group starts at the topic's beginning.
 	Group string
-	Sink  Sink
+	// Replay, unless it is zero, is added to the group's name. Each new value
+	// therefore has the topic read again.
+	Replay int64
+	Sink   Sink
 	// Log and Metrics may be nil.
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -70,6 +73,9 @@ func NewConsumer(config ConsumerConfig) (*Consumer, error) {
 	c := &Consumer{
 		cluster: cluster, group: cmp.Or(config.Group, cluster.Topic+".analytics"), sink: config.Sink,
 		log: orDiscard(config.Log), stallTimeout: defaultStallTimeout, known: map[int]*partition{},
+	}
+	if config.Replay != 0 {
+		c.group = fmt.Sprintf("%s.%d", c.group, config.Replay)
 	}
 	c.assigned.Store(new([]*partition))
 	c.register(config.Metrics)

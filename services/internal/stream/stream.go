@@ -6,6 +6,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"math/rand/v2"
@@ -48,17 +49,21 @@ func (f *failures) note(err error) {
 	f.seldom.Do(func() { f.log.Warn(f.message, "error", err) })
 }
 
-// retry calls try until it succeeds or ctx ends, and then returns its last
-// error.
-func (f *failures) retry(ctx context.Context, try func() error) error {
+// retry calls try until it succeeds or ctx ends. It then returns the last
+// error that the end of ctx did not cause, if there was one.
+func (f *failures) retry(ctx context.Context, try func() error) (last error) {
 	for pause := firstPause; ; pause = min(2*pause, longPause) {
 		err := try()
-		if err == nil || ctx.Err() != nil {
-			return err
+		if err == nil {
+			return nil
 		}
+		if ctx.Err() != nil {
+			return cmp.Or(last, err)
+		}
+		last = err
 		f.note(err)
 		if !sleep(ctx, pause/2+rand.N(pause/2)) {
-			return err
+			return last
 		}
 	}
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-// restoring stands in each shard's identity until a restore is complete, which
-// keeps every process from starting on half of the data.
-const restoring = "restoring"
-
 // Verify reads a whole backup, and returns an error unless it can be restored.
 func Verify(ctx context.Context, r io.Reader) (backup.Header, Contents, error) {
 	in, err := openBackup(r)
@@ -51,7 +47,7 @@ func Restore(ctx context.Context, s *store.Store, r io.Reader) error {
 	if err := requireEmpty(ctx, s); err != nil {
 		return err
 	}
-	if err = identify(ctx, s, restoring); err == nil {
+	if err = identify(ctx, s, store.Restoring); err == nil {
 		err = fill(ctx, s, in)
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -1,0 +1,80 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: hopline-creator
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: hopline, role: creator}
+  template:
+    metadata:
+      labels: {app: hopline, role: creator}
+    spec:
+      automountServiceAccountToken: false
+      # Otherwise the Services would set HOPLINE_* variables of their own.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 45
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app: hopline, role: creator}
+      containers:
+        - name: hopline
+          image: hopline:latest
+          imagePullPolicy: IfNotPresent
+          args: [serve, creator, "--rpc-listen=0.0.0.0:8081"]
+          envFrom:
+            - configMapRef: {name: hopline}
+            - secretRef: {name: hopline}
+          ports:
+            - {name: rpc, containerPort: 8081}
+            - {name: ops, containerPort: 8082}
+          startupProbe:
+            httpGet: {path: /healthz, port: ops}
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: {path: /healthz, port: ops}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: ops}
+            periodSeconds: 2
+            timeoutSeconds: 3
+          resources:
+            requests: {cpu: 500m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: data, emptyDir: {}}
+        - {name: tmp, emptyDir: {}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: hopline-creator
+spec:
+  clusterIP: None # consoles balance over the addresses themselves
+  selector: {app: hopline, role: creator}
+  ports:
+    - {name: rpc, port: 8081}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: hopline-creator
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: hopline, role: creator}

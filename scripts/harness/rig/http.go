@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,12 +15,8 @@ import (
 // JSON is a JSON object.
 type JSON = map[string]any
 
-// httpClient follows no redirect, so that no destination is ever fetched, and uses no proxy.
-var httpClient = &http.Client{
-	Timeout:       Patience,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	Transport:     &http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: 5 * time.Second},
-}
+// transport is used without an http.Client, which would parse each Location and could follow it.
+var transport = &http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: 5 * time.Second}
 
 // A Tweak changes a request before it is sent.
 type Tweak func(*http.Request)
@@ -58,16 +55,18 @@ type Response struct {
 
 // TrySend makes any HTTP request.
 func TrySend(method, url string, body []byte, tweaks ...Tweak) (*Response, error) {
-	request, err := http.NewRequest(method, url, bytes.NewReader(body))
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	for _, tweak := range tweaks {
 		tweak(request)
 	}
-	answer, err := httpClient.Do(request)
+	answer, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s %s: %w", request.Method, url, err)
 	}
 	defer answer.Body.Close()
 	r := &Response{Status: answer.StatusCode, Header: answer.Header, request: request}

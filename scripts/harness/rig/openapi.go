@@ -3,12 +3,9 @@ package rig
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 
@@ -34,9 +31,6 @@ var specRouter = sync.OnceValues(func() (routers.Router, error) {
 
 // conform returns an error unless the OpenAPI description allows the answer.
 func conform(r *Response) error {
-	if _, err := os.Stat(Path(specFile)); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
 	router, err := specRouter()
 	if err != nil {
 		return fmt.Errorf("%s: %w", specFile, err)

@@ -175,9 +175,15 @@ func (s *Servers) Thaw(t testing.TB, name string) {
 
 func (s *Servers) signal(t testing.TB, name string, signal syscall.Signal) {
 	t.Helper()
+	check(t, syscall.Kill(s.PID(t, name), signal))
+}
+
+// PID returns the process id of one of the test's own servers.
+func (s *Servers) PID(t testing.TB, name string) int {
+	t.Helper()
 	pid, err := strconv.Atoi(s.file(t, name+".pid"))
 	check(t, err)
-	check(t, syscall.Kill(pid, signal))
+	return pid
 }
 
 func (s *Servers) file(t testing.TB, name string) string {

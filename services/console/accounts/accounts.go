@@ -167,8 +167,8 @@ func checkExpiry(expiresAt, now int64) error {
 	return nil
 }
 
-func notFound(noun string, id int64) error {
-	return problem.New(problem.NotFound, noun+"_not_found", "there is no %s with the id %d", noun, id)
+func notFound(noun string) error {
+	return problem.New(problem.NotFound, noun+"_not_found", "there is no %s with that id", noun)
 }
 
 func tooMany(what string, most int) error {

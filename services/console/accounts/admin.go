@@ -55,7 +55,7 @@ func (s *Service) UpdateAccount(ctx context.Context, actor account.Actor, id int
 		return accountdb.DeleteSessions(ctx, tx, id, 0)
 	})
 	if store.IsMissing(err) {
-		err = notFound("account", id)
+		err = notFound("account")
 	}
 	if err == nil {
 		s.recordGlobal(ctx, actor, "account.update", login.Name, fmt.Sprintf("admin=%t disabled=%t", login.Admin, login.Disabled))

@@ -78,7 +78,7 @@ func (s *Service) DeleteBan(ctx context.Context, actor account.Actor, id int64) 
 		return err
 	})
 	if store.IsMissing(err) {
-		return notFound("ban", id)
+		return notFound("ban")
 	}
 	if err == nil {
 		s.recordGlobal(ctx, actor, "ban.delete", cidr, "")

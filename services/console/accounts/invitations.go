@@ -80,7 +80,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id 
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		found, err := accountdb.DeleteInvitation(ctx, tx, actor.WorkspaceID, id)
 		if err == nil && !found {
-			return notFound("invitation", id)
+			return notFound("invitation")
 		}
 		return err
 	})

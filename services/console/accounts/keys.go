@@ -101,7 +101,7 @@ func (s *Service) RevokeKey(ctx context.Context, actor account.Actor, id int64) 
 	}
 	i := slices.IndexFunc(keys, func(key account.Key) bool { return key.ID == id })
 	if i < 0 {
-		return notFound("key", id)
+		return notFound("key")
 	}
 	if err := s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.DeleteKey(ctx, tx, id) }); err != nil {
 		return err

@@ -148,7 +148,7 @@ func (s *Service) RevokeSession(ctx context.Context, actor account.Actor, id int
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		found, err := accountdb.DeleteSession(ctx, tx, actor.AccountID, id)
 		if err == nil && !found {
-			return notFound("session", id)
+			return notFound("session")
 		}
 		return err
 	})

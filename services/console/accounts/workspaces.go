@@ -159,7 +159,7 @@ func movableMember(ctx context.Context, tx store.DB, workspaceID, accountID int6
 	}
 	i := slices.IndexFunc(members, func(m account.Member) bool { return m.AccountID == accountID })
 	if i < 0 {
-		return account.Member{}, notFound("member", accountID)
+		return account.Member{}, notFound("member")
 	}
 	otherOwner := slices.ContainsFunc(members, func(m account.Member) bool {
 		return m.Role == account.Owner && !m.Disabled && m.AccountID != accountID

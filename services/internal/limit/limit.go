@@ -80,9 +80,9 @@ func (l *Limiter) Allow(ctx context.Context, rule Rule, key string) error {
 		return nil
 	}
 	l.refused.WithLabelValues(rule.Name).Inc()
-	seconds := (wait + time.Second - 1) / time.Second
-	err := problem.New(problem.RateLimited, "rate_limited", "too many %s; try again in %d s", rule.What, int64(seconds))
-	err.RetryAfter = seconds * time.Second
+	wait = (wait + time.Second - 1).Truncate(time.Second)
+	err := problem.New(problem.RateLimited, "rate_limited", "too many %s; try again in %d s", rule.What, int(wait.Seconds()))
+	err.RetryAfter = wait
 	return err
 }
 

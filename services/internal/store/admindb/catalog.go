@@ -14,10 +14,10 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-// layoutTables describe where data lies, or are derived from it. A backup
-// leaves them out, and a restore makes its own.
+// layoutTables describe where data lies and who serves it, or are derived from
+// it. A backup leaves them out, and a restored installation makes its own.
 var layoutTables = []string{
-	"migrations", "installation", "shards", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
+	"migrations", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
 }
 
 type table struct {

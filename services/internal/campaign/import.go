@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"math"
 	"net/url"
 	"regexp"
 	"slices"
@@ -203,6 +204,11 @@ func readCount(field, text string, count *int64) (err error) {
 		if *count, err = strconv.ParseInt(digits, 10, 64); err == nil {
 			return nil
 		}
+	}
+	// A spreadsheet program may have saved it with an exponent.
+	if n, err := strconv.ParseFloat(text, 64); err == nil && 0 <= n && n <= link.MaxCount && n == math.Trunc(n) {
+		*count = int64(n)
+		return nil
 	}
 	return problem.Field(field, "invalid_number", "%.40q is not a whole number", text)
 }

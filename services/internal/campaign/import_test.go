@@ -44,6 +44,7 @@ func TestImportFormats(t *testing.T) {
 			`[{go.co false Ab}] https://a.com/ "" ["x" "y"] 2024-02-03T04:05:06.789Z 5`,
 		},
 		"mapped by hand":    {"k,to,n\nabc,a.com,4", "code_column=k&clicks_column=n", `[{ false abc}] https://a.com "" []  4`},
+		"saved by Excel":    {"code;url;clicks\nabc;a.com;1.204E+03", "", `[{ false abc}] https://a.com "" []  1204`},
 		"unknown password":  {"address,target,password\nabc,https://a.com/,true", "", "password_unknown"},
 		"another's hash":    {"code,target,password\nabc,https://a.com/,$2b$10$abcdefgh", "", "password_unknown"},
 		"unreadable number": {"code,url,clicks\nabc,https://a.com/,many", "", "invalid_number"},

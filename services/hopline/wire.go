@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/links"
@@ -33,6 +36,7 @@ func (p *process) wire(ctx context.Context) error {
 	}{
 		{p.settings.dashboard.demo, p.prepareDemo},
 		{true, p.listen},
+		{r.redirect || len(p.settings.storage.mysql) == 0, p.lockData},
 		{r.redirect || r.analytics, p.wireEnrichment},
 		{true, p.wireStore},
 		{r.redirect || r.creator, p.wireFollower},
@@ -83,6 +87,23 @@ func (p *process) listen(ctx context.Context) error {
 		}
 		*port.listener = listener
 	}
+	return nil
+}
+
+// lockData keeps a second server out of a folder that holds a spool or a
+// database, before it can change the first one's settings.
+func (p *process) lockData(context.Context) error {
+	dir := p.settings.storage.data
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if held, err := lock.TryLock(); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	} else if !held {
+		return fmt.Errorf("--data: another process is using %s; give each its own folder", dir)
+	}
+	p.onClose(lock.Close)
 	return nil
 }
 

@@ -1,0 +1,280 @@
+package fault
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hopline/hopline/scripts/harness/rig"
+)
+
+const (
+	writersPerConsole = 2
+	visitorsPerNode   = 4
+	// The pauses keep the load well below what two cores can do, so that a late answer is the
+	// doing of a fault.
+	writePause = 50 * time.Millisecond
+	visitPause = 25 * time.Millisecond
+
+	referrerPrefix = "https://visit.test/"
+)
+
+// clients use an installation and record all that they see.
+type clients struct {
+	t      *testing.T
+	in     *rig.Installation
+	groups []string
+	began  time.Time
+
+	mu      sync.Mutex // guards the rest
+	history History
+	codes   []string // written to, most recent last
+	serial  int
+}
+
+// newClients makes groups enough to reach both MySQL servers. Their codes are short, so that
+// generated ones do collide.
+func newClients(t *testing.T, in *rig.Installation) *clients {
+	c := &clients{t: t, in: in, began: time.Now()}
+	for _, strategy := range slices.Repeat([]string{"snowflake", "random", "hash", "counter"}, 3) {
+		group := rig.JSON{"name": rig.Unique(strategy), "code_strategy": strategy, "code_length": 3}
+		c.groups = append(c.groups, in.API(t).Post("/api/v1/groups", group).Want(http.StatusCreated).Text("id"))
+	}
+	return c
+}
+
+func (c *clients) now() time.Duration { return time.Since(c.began) }
+
+// start sets writers on each console and visitors on each node going, until stop is called.
+func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	seeds := rand.New(rand.NewPCG(seed, 1))
+	repeat := func(pause time.Duration, step func(*rand.Rand)) {
+		random := rand.New(rand.NewPCG(seeds.Uint64(), 0))
+		running.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(pause) {
+				step(random)
+			}
+		})
+	}
+	for _, console := range slices.Repeat(consoles, writersPerConsole) {
+		w := &writer{clients: c, api: console.API(c.t).Unchecked(), nodes: nodes}
+		repeat(writePause, w.step)
+	}
+	for _, node := range slices.Repeat(nodes, visitorsPerNode) {
+		repeat(visitPause, func(random *rand.Rand) { c.visit(node, c.pickCode(random)) })
+	}
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	c.t.Cleanup(func() {
+		// Clients that wait for a frozen process would outlast a failed test.
+		if c.t.Failed() {
+			c.in.Kill()
+		}
+		stop()
+	})
+	return stop
+}
+
+// pickCode favours codes that were just written to, as stale and missing answers hide there.
+func (c *clients) pickCode(random *rand.Rand) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	reach := []int{0, 5, 50, 50, 200, 200, 200, len(c.codes)}[random.IntN(8)]
+	if reach = min(reach, len(c.codes)); reach == 0 {
+		return fmt.Sprint("made-up-", random.Uint32())
+	}
+	return c.codes[len(c.codes)-1-random.IntN(reach)]
+}
+
+func (c *clients) visit(node *rig.Process, code string) Visit {
+	c.mu.Lock()
+	id := len(c.history.Visits)
+	c.history.Visits = append(c.history.Visits, Visit{})
+	c.mu.Unlock()
+
+	v := Visit{Node: node.Name, Code: code, Span: Span{Start: c.now()}}
+	if answer, err := node.TryOpen(code, rig.Header("Referer", referrerPrefix+strconv.Itoa(id))); err == nil {
+		v.Status, v.Location = answer.Status, answer.Location()
+	}
+	v.End = c.now()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.history.Visits[id] = v
+	return v
+}
+
+// newURL returns a destination that would not survive being decoded and rebuilt.
+func (c *clients) newURL() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.serial++
+	return fmt.Sprintf("https://Example.com/%d/../c%%2b%%2B?a+b&to=x%%40y#Top", c.serial)
+}
+
+func (c *clients) record(w Write) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.history.Writes = append(c.history.Writes, w)
+	if w.Code != "" {
+		c.codes = append(c.codes, w.Code)
+	}
+}
+
+func (c *clients) recordOutage(outage Span) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.history.Outages = append(c.history.Outages, outage)
+}
+
+// writer changes only the links that it made, one request at a time.
+type writer struct {
+	*clients
+	api   *rig.Client
+	nodes []*rig.Process
+	links []string // codes that it has not tried to delete
+}
+
+func (w *writer) step(random *rand.Rand) {
+	node := w.nodes[random.IntN(len(w.nodes))]
+	switch choice := random.IntN(10); {
+	case choice < 2 || len(w.links) == 0:
+		w.create(random, node, "")
+	case choice < 4:
+		// Writers race for the name of the moment, of which the node has just denied all knowledge.
+		code := fmt.Sprint("name-", w.now()/(4*writePause))
+		w.visit(node, code)
+		w.create(random, node, code)
+	case choice < 5:
+		w.create(random, node, w.pickCode(random))
+	case choice < 9:
+		code, url := w.links[w.pickLink(random)], w.newURL()
+		w.visit(node, code)
+		w.send(Write{Kind: Edit, Code: code, URL: url}, http.MethodPatch, rig.LinkPath(code), rig.JSON{"url": url})
+	default:
+		i := w.pickLink(random)
+		code := w.links[i]
+		w.links = slices.Delete(w.links, i, i+1)
+		w.send(Write{Kind: Delete, Code: code}, http.MethodDelete, rig.LinkPath(code), nil)
+	}
+}
+
+func (w *writer) pickLink(random *rand.Rand) int {
+	return len(w.links) - 1 - random.IntN(min(len(w.links), 30))
+}
+
+func (w *writer) create(random *rand.Rand, node *rig.Process, code string) {
+	url := w.newURL()
+	body := rig.JSON{"url": url, "group": w.groups[random.IntN(len(w.groups))]}
+	if code != "" {
+		body["code"] = code
+	}
+	if created := w.send(Write{Kind: Create, Code: code, URL: url}, http.MethodPost, "/api/v1/links", body); created.acknowledged() {
+		w.links = append(w.links, created.Code)
+		w.visit(node, created.Code)
+	}
+}
+
+func (w *writer) send(write Write, method, path string, body any) Write {
+	write.Start = w.now()
+	answer, err := w.api.Try(method, path, body)
+	write.End = w.now()
+	if err == nil {
+		write.Status = answer.Status
+	}
+	if write.Kind == Create && write.acknowledged() {
+		var link rig.Link
+		if err := json.Unmarshal(answer.Body, &link); err != nil {
+			w.t.Errorf("%v: %v", answer, err)
+		}
+		write.Code = link.Code
+	}
+	w.record(write)
+	return write
+}
+
+// finish completes the history of clients that have stopped, on an installation that is whole.
+// It opens every link on every node, which shows whether the last word on each has lasted.
+func (c *clients) finish() History {
+	codes := slices.Compact(slices.Sorted(slices.Values(c.codes)))
+	time.Sleep(Freshness)
+	for _, node := range c.in.Redirects {
+		for _, code := range codes {
+			rig.Eventually(c.t, func() error {
+				if v := c.visit(node, code); v.Status == 0 || v.Status == http.StatusServiceUnavailable {
+					return fmt.Errorf("the faults are over, yet %v", v)
+				}
+				return nil
+			})
+		}
+	}
+	c.in.WaitForClicks(c.t)
+	c.readClicks()
+	return c.history
+}
+
+func (c *clients) readClicks() {
+	type row struct{ Code, Outcome, Referrer string }
+	api := c.in.API(c.t).Unchecked()
+	c.history.Clicks = map[string]int{}
+	for _, group := range c.groups {
+		for _, r := range rig.List[row](api, "/api/v1/groups/"+group+"/clicks?limit=1000&outcome=redirected") {
+			id, err := strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix))
+			if err != nil {
+				id = -1
+			}
+			c.history.Logged = append(c.history.Logged, Logged{Code: r.Code, Visit: id})
+		}
+		for _, state := range []string{"", "&state=deleted"} {
+			for _, link := range rig.List[rig.Link](api, "/api/v1/links?limit=1000&group="+group+state) {
+				c.history.Clicks[link.Code] = int(link.Clicks)
+			}
+		}
+	}
+}
+
+// tally counts requests by kind and status, such as "visit 302". Status 0 is no answer.
+func tally(h History) map[string]int {
+	counts := map[string]int{}
+	for _, w := range h.Writes {
+		counts[fmt.Sprint(w.Kind, " ", w.Status)]++
+	}
+	for _, v := range h.Visits {
+		counts[fmt.Sprint("visit ", v.Status)]++
+	}
+	return counts
+}
+
+// wantPromisesKept fails the test on any violation, and on a history too thin to show one.
+func wantPromisesKept(t *testing.T, h History) {
+	t.Helper()
+	counts := tally(h)
+	t.Logf("%d writes, %d visits, %d logged redirects: %v", len(h.Writes), len(h.Visits), len(h.Logged), counts)
+	for _, answer := range []string{"create 201", "create 409", "edit 200", "delete 204", "visit 302", "visit 404", "visit 410"} {
+		if counts[answer] == 0 {
+			t.Errorf("the history has no %s", answer)
+		}
+	}
+	const examples = 5
+	byBreach := map[Breach]int{}
+	for _, violation := range Check(h) {
+		if byBreach[violation.Breach]++; byBreach[violation.Breach] <= examples {
+			t.Error(violation)
+		}
+	}
+	if len(byBreach) > 0 {
+		t.Errorf("violations: %v", byBreach)
+	}
+}

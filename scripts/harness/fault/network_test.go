@@ -1,0 +1,87 @@
+package fault
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/Shopify/toxiproxy/v2"
+	"github.com/rs/zerolog"
+
+	"github.com/hopline/hopline/scripts/harness/rig"
+)
+
+// network puts a proxy in front of each server and creator, so that its connections can be harmed.
+type network struct {
+	t       *testing.T
+	server  *toxiproxy.ApiServer
+	proxies map[string]*toxiproxy.Proxy // by the name of what is behind
+}
+
+func newNetwork(t *testing.T) *network {
+	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	return &network{t: t, server: server, proxies: map[string]*toxiproxy.Proxy{}}
+}
+
+// startServers returns servers whose addresses are those of their proxies.
+func (n *network) startServers() *rig.Servers {
+	broker := rig.FreeAddr(n.t)
+	servers := rig.StartServers(n.t, "--kafka-via", broker)
+	n.listen("kafka", broker, servers.Kafka)
+	servers.Kafka = broker
+
+	through := func(name, setting string) string {
+		addr := servers.Addr(n.t, name)
+		return strings.Replace(setting, addr, n.route(name, addr), 1)
+	}
+	servers.Redis = through("redis", servers.Redis)
+	for i, dsn := range servers.MySQL {
+		servers.MySQL[i] = through(fmt.Sprint("mysql", i), dsn)
+	}
+	return servers
+}
+
+// route returns the address of a new proxy to addr.
+func (n *network) route(name, addr string) string {
+	front := rig.FreeAddr(n.t)
+	n.listen(name, front, addr)
+	return front
+}
+
+func (n *network) listen(name, front, back string) {
+	proxy := toxiproxy.NewProxy(n.server, name, front, back)
+	n.must(proxy.Start())
+	n.t.Cleanup(proxy.Stop)
+	n.proxies[name] = proxy
+}
+
+// cut closes the connections and refuses new ones.
+func (n *network) cut(name string) (heal func()) {
+	n.proxies[name].Stop()
+	return func() { n.must(n.proxies[name].Start()) }
+}
+
+// mute lets requests through and loses their answers, so that callers cannot know what was done.
+func (n *network) mute(name string) (heal func()) {
+	return n.poison(name, `{"type": "timeout", "stream": "downstream", "attributes": {"timeout": 0}}`)
+}
+
+// delay holds back answers, which are then old by the time that they are acted on.
+func (n *network) delay(name string) (heal func()) {
+	return n.poison(name, `{"type": "latency", "stream": "downstream", "attributes": {"latency": 400, "jitter": 350}}`)
+}
+
+func (n *network) poison(name, toxic string) (heal func()) {
+	toxics := n.proxies[name].Toxics
+	_, err := toxics.AddToxicJson(strings.NewReader(toxic))
+	n.must(err)
+	return func() { toxics.ResetToxics(context.Background()) }
+}
+
+func (n *network) must(err error) {
+	n.t.Helper()
+	if err != nil {
+		n.t.Fatal(err)
+	}
+}

@@ -63,7 +63,7 @@ func TestSecretsAreNeitherShownNorStored(t *testing.T) {
 	invitation := person.do("POST", "/api/v1/invitations", rig.JSON{"role": "viewer"}).Text("token")
 	link := api.As(key).CreateLink(rig.JSON{"url": "https://example.com/", "password": accountsPassword})
 	accountsDial(t, in)(t, "GetLink", wrong, "", `{"code": "x"}`)
-	accountsRawStatus(t, server, "GET /-/invite?token="+invitation+" HTTP/1.1\r\nAuthorization: Bearer "+key+"\r\nbroken header\r\n\r\n")
+	accountsRawStatus(t, server, "GET /-/invite?token="+invitation+" HTTP/1.1\r\nAuthorization: Bearer "+key+"\r\nX-Broken: \x01\r\n\r\n")
 
 	places := map[string][]byte{}
 	for _, answer := range []*rig.Response{

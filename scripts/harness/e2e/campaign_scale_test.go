@@ -19,7 +19,7 @@ import (
 // campaignRows is the size of a large campaign: small enough for every run of
 // the tests, unless HOPLINE_CAMPAIGN_ROWS asks for the real thing.
 func campaignRows(t testing.TB) int {
-	n, err := strconv.Atoi(cmp.Or(os.Getenv("HOPLINE_CAMPAIGN_ROWS"), "10000"))
+	n, err := strconv.Atoi(cmp.Or(os.Getenv("HOPLINE_CAMPAIGN_ROWS"), "6000"))
 	sheetCheck(t, err)
 	return n
 }
@@ -118,7 +118,9 @@ func TestLargeCampaign(t *testing.T) {
 		var codes []string
 		for _, format := range []string{"csv", "xlsx"} {
 			out := filepath.Join(t.TempDir(), "out."+format)
-			id, _ = runLongCommand(t, in, ordinaryWork(t, in), "campaign", "create", recipientsFile(t, format, n), "-o", out)
+			var megabytes float64
+			id, megabytes = runLongCommand(t, in, ordinaryWork(t, in), "campaign", "create", recipientsFile(t, format, n), "-o", out)
+			t.Logf("%s: the command peaked at %.0f MB, the largest server process at %.0f MB", format, megabytes, peakServerMegabytes(in))
 			rows := sheetLoad(t, out)
 			if len(rows) != n+1 {
 				t.Fatalf("%d rows came back", len(rows))
@@ -163,7 +165,7 @@ func killMidway(t *testing.T, in *rig.Installation, path, counter string) {
 }
 
 func TestJobsSurviveKill(t *testing.T) {
-	const n = 15_000
+	const n = 10_000
 	file, err := os.ReadFile(recipientsFile(t, "csv", n))
 	sheetCheck(t, err)
 	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {

@@ -232,3 +232,16 @@ func TestLibreOfficeShowsTheSameCells(t *testing.T) {
 		sheetWant(t, slices.Concat(sheetLoad(t, filepath.Join(dir, format+".csv"))...), slices.Concat(sheetCells(t, ours)...)...)
 	}
 }
+
+// The hash strategy proposes one code for all of these rows, in chunks that are
+// made at the same time.
+func TestRepeatedURLsGetLinksOfTheirOwn(t *testing.T) {
+	const n = 2500
+	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
+		file := "url\n" + strings.Repeat("example.com/"+rig.Unique("same")+"\n", n)
+		job := startSheetJob(in.API(t), campaignsPath, file, map[string]string{"code_strategy": "hash"}).wait(t, n, 0)
+		if codes := slices.Compact(slices.Sorted(slices.Values(sheetCodes(t, job.sheet(t, ""))))); len(codes) != n {
+			t.Fatalf("%d rows share %d codes", n, len(codes))
+		}
+	})
+}

@@ -94,9 +94,9 @@ func (r *report) chunk(ctx context.Context, seq int64) error {
 	if err != nil {
 		return err
 	}
-	outcomes := slices.Repeat([]campaign.Outcome{{Error: "not reached: " + r.job.Error}}, len(rows))
-	if seq < r.job.Position {
-		outcomes, err = campaigndb.Outcomes(ctx, db, r.job, seq)
+	outcomes, err := campaigndb.Outcomes(ctx, db, r.job, seq)
+	if outcomes == nil {
+		outcomes = slices.Repeat([]campaign.Outcome{{Error: "not reached: " + r.job.Error}}, len(rows))
 	}
 	var counts map[int64]link.Counts
 	if err == nil && (r.query.Report || r.query.Clicked != nil) {

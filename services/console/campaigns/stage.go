@@ -36,7 +36,7 @@ func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sh
 		if err == nil && visit != nil && row.Number >= table.Layout.FirstRow {
 			err = visit(row)
 		}
-		if err == nil && (len(rows) == campaign.ChunkRows || size >= campaign.ChunkBytes) {
+		if err == nil && campaign.ChunkFull(len(st.sizes), len(rows), size) {
 			err, rows, size = st.add(ctx, rows), rows[:0], 0
 		}
 		if err != nil {

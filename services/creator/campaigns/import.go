@@ -38,8 +38,9 @@ func (w *wish) hashes() (address, destination uint64) {
 	return murmur3.StringSum64(w.domain.Host + "/" + w.key.Code), murmur3.StringSum64(w.draft.URL)
 }
 
-// importRows never overwrites. A code that already leads to the row's URL
-// counts as there, so an import can be repeated; any other is a conflict.
+// importRows does the chunk at the job's position, and never overwrites. A code
+// that already leads to the row's URL counts as there, so an import can be
+// repeated; any other is a conflict.
 func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 	if err := r.recallPlans(ctx); err != nil {
 		return err
@@ -55,7 +56,7 @@ func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 	}
 	record := func(tx store.DB) error {
 		outcomes, progress := summarize(len(rows), wishes)
-		if err := campaigndb.FinishChunk(ctx, tx, r.job, outcomes, progress); err != nil || !hidden {
+		if err := campaigndb.FinishChunk(ctx, tx, r.job, r.job.Position, outcomes, progress); err != nil || !hidden {
 			return err
 		}
 		return campaigndb.ReplaceRows(ctx, tx, r.job, r.job.Position, rows)

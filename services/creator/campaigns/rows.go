@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hopline/hopline/services/creator"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
@@ -28,33 +30,61 @@ func (w *Worker) place(ctx context.Context, groupID int64) (place, error) {
 	return place{group, w.cfg.Store.Shard(group.Shard)}, nil
 }
 
-// chunk makes the links of the chunk at the job's position.
-func (r *run) chunk(ctx context.Context) (err error) {
+// A campaign works on two chunks at once, so that one's codes are claimed while
+// the other's links are inserted, and notes its position after every few.
+const (
+	chunksAtOnce  = 2
+	chunksPerStep = 8
+)
+
+// chunks makes the links of the next chunks. Rows that bring their own codes
+// go strictly in order, so that the first to ask for a code gets it.
+func (r *run) chunks(ctx context.Context) (err error) {
 	if r.home.group.Archived {
 		return problem.New(problem.Conflict, "group_archived", "the group has been archived")
 	}
-	if r.mapper == nil {
-		if r.mapper, err = r.job.Spec.Layout.Mapper(); err != nil {
-			return err
-		}
+	if r.mapper, err = r.job.Spec.Layout.Mapper(); err != nil {
+		return err
 	}
-	rows, err := campaigndb.Rows(ctx, r.home.db, r.job, r.job.Position)
+	end := r.job.Position + 1
+	if r.job.Kind == campaign.KindCampaign && r.job.Spec.Layout.Column(campaign.Code) < 0 {
+		end = min(r.job.Position+chunksPerStep, r.job.Spec.Chunks)
+	}
+	all, together := errgroup.WithContext(ctx)
+	all.SetLimit(chunksAtOnce)
+	for seq := r.job.Position; seq < end; seq++ {
+		all.Go(func() error { return r.chunk(together, seq) })
+	}
+	if err := all.Wait(); err != nil {
+		return err
+	}
+	if err = campaigndb.Advance(ctx, r.home.db, r.job, end, campaign.Progress{}); err == nil {
+		r.job.Position = end
+	}
+	return err
+}
+
+func (r *run) chunk(ctx context.Context, seq int64) (err error) {
+	defer contain(&err)
+	if done, err := campaigndb.Outcomes(ctx, r.home.db, r.job, seq); done != nil || err != nil {
+		return err
+	}
+	rows, err := campaigndb.Rows(ctx, r.home.db, r.job, seq)
 	if err != nil {
 		return err
 	}
 	if r.job.Kind == campaign.KindImport {
 		err = r.importRows(ctx, rows)
 	} else {
-		err = r.createRows(ctx, rows)
+		err = r.createRows(ctx, seq, rows)
 	}
 	if err == nil {
-		r.job.Position++
 		r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(rows)))
 	}
 	return err
 }
 
-func (r *run) createRows(ctx context.Context, rows []sheet.Row) error {
+func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error {
 	refusals := make([]campaign.Outcome, len(rows))
 	drafts, rowOf := make([]link.Draft, 0, len(rows)), make([]int, 0, len(rows))
 	for i, row := range rows {
@@ -78,7 +108,7 @@ func (r *run) createRows(ctx context.Context, rows []sheet.Row) error {
 				outcomes[rowOf[n]].Links = []campaign.Made{made(&result.Link)}
 			}
 		}
-		return campaigndb.FinishChunk(ctx, tx, r.job, outcomes, tally(outcomes))
+		return campaigndb.FinishChunk(ctx, tx, r.job, seq, outcomes, tally(outcomes))
 	})
 }
 

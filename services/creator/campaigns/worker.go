@@ -233,14 +233,17 @@ func (r *run) keepLease(ctx context.Context, db store.DB, job campaign.Job) (rel
 	}
 }
 
+// contain turns a panic into an error. A job that crashed its process would go
+// on to crash every other creator.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}
+
 // step does one slice of the job, or ends it.
 func (r *run) step(ctx context.Context) (err error) {
-	// A job that crashed its process would go on to crash every other creator.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer contain(&err)
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	if r.view, err = r.cfg.Directory.Fresh(ctx); err != nil {
@@ -257,7 +260,7 @@ func (r *run) step(ctx context.Context) (err error) {
 	case r.job.Position >= r.job.Spec.Chunks:
 		return r.finish(ctx, campaign.Done)
 	}
-	return r.chunk(ctx)
+	return r.chunks(ctx)
 }
 
 func (r *run) finish(ctx context.Context, state campaign.State) error {

@@ -96,7 +96,11 @@ func (f *fixture) overtake(job campaign.Job) {
 	f.t.Helper()
 	frozen, successor := &run{Worker: f.Worker, job: job}, &run{Worker: f.Worker, job: job}
 	f.check(successor.step(f.t.Context()))
-	if err := frozen.step(f.t.Context()); !errors.Is(err, campaigndb.ErrOvertaken) {
+	err := frozen.step(f.t.Context())
+	if job.Kind == campaign.KindCampaign { // as if it had frozen after seeing that the chunk was not done
+		err = frozen.createRows(f.t.Context(), 0, []sheet.Row{{Number: 1, Cells: []string{"", "https://a.com/x"}}})
+	}
+	if !errors.Is(err, campaigndb.ErrOvertaken) {
 		f.t.Fatalf("the frozen worker got %v", err)
 	}
 	f.attend(f.t.Context(), job)
@@ -156,5 +160,17 @@ func TestAnAbandonedUploadIsRemoved(t *testing.T) {
 		if _, err := campaigndb.Rows(t.Context(), f.db, job, 0); !store.IsMissing(err) || len(due(2*time.Hour)) != 0 {
 			t.Fatalf("the job or its rows remain: %v", err)
 		}
+	})
+}
+
+func TestChunksThatCommittedOutOfOrderAreNotRepeated(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		job := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/1", " https://a.com/2")
+		mapper, err := job.Spec.Layout.Mapper()
+		f.check(err)
+		crashed := &run{Worker: f.Worker, job: job, mapper: mapper, home: place{f.group, f.db}}
+		f.check(crashed.chunk(t.Context(), 1))
+		f.attend(t.Context(), job)
+		f.want(job, campaign.Done, campaign.Progress{Done: 2}, "https://a.com/2", "https://a.com/1")
 	})
 }

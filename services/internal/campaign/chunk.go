@@ -9,13 +9,18 @@ import (
 	"github.com/hopline/hopline/services/internal/sheet"
 )
 
+// ChunkFull reports whether the chunk with the given number, rows and total
+// RowSize takes no more.
+//
 // A file's rows are stored in compressed chunks, because a database row for
 // each would cost as much again as the links. One chunk's links commit
-// together, so its size also bounds how long other writers wait.
-const (
-	ChunkRows  = 1000
-	ChunkBytes = 1 << 20 // by RowSize; the last row may go over
-)
+// together, so its size also bounds how long other writers wait. Only a large
+// file is worth the longer wait of larger commits, which share more of the
+// index pages that they write.
+func ChunkFull(seq, rows, size int) bool {
+	const small, smallChunks, large, bytes = 1000, 20, 4000, 1 << 20
+	return size >= bytes || rows >= large || rows >= small && seq < smallChunks
+}
 
 // Outcome is what became of one row.
 type Outcome struct {

@@ -39,7 +39,8 @@ type Job struct {
 	// Total counts the rows of a file, or the links that a rewrite matched.
 	Total int64 `db:"total"`
 	Progress
-	// Position is the next chunk of a file, or the last link that a rewrite saw.
+	// Position is the chunk of a file before which all are done, or the last
+	// link that a rewrite saw.
 	Position int64 `db:"position"`
 
 	CreatedBy  int64 `db:"created_by"`

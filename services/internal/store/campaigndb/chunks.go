@@ -40,22 +40,34 @@ func ReplaceRows(ctx context.Context, db store.DB, j campaign.Job, seq int64, ro
 	return err
 }
 
-// FinishChunk records the outcomes of the chunk at j.Position and moves on to
-// the next. See Advance.
-func FinishChunk(ctx context.Context, tx store.DB, j campaign.Job, outcomes []campaign.Outcome, add campaign.Progress) error {
-	if err := Advance(ctx, tx, j, j.Position+1, add); err != nil {
+// FinishChunk records a chunk's outcomes and adds to the job's counts. Call it
+// in the transaction that makes the links, which ErrOvertaken must abort: the
+// key of the outcomes is what keeps a chunk from being done twice.
+func FinishChunk(ctx context.Context, tx store.DB, j campaign.Job, seq int64, outcomes []campaign.Outcome, add campaign.Progress) error {
+	var state campaign.State
+	if err := tx.Get(ctx, &state, "SELECT state FROM $.jobs"+theJob+tx.ForUpdate(), j.GroupID, j.ID); err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, "INSERT INTO $.job_outcomes (group_id, job_id, seq, outcomes) VALUES (?, ?, ?, ?)",
-		j.GroupID, j.ID, j.Position, campaign.EncodeOutcomes(outcomes))
+	if state != campaign.Running {
+		return ErrOvertaken
+	}
+	err := changeOne(tx.Insert(ctx, "job_outcomes", "group_id, job_id, seq, outcomes",
+		[]any{j.GroupID, j.ID, seq, campaign.EncodeOutcomes(outcomes)}, tx.KeepExisting("seq")))
+	if err == nil {
+		_, err = tx.Exec(ctx, "UPDATE $.jobs SET done = done + ?, failed = failed + ?, conflicts = conflicts + ?, existing = existing + ?"+theJob,
+			add.Done, add.Failed, add.Conflicts, add.Existing, j.GroupID, j.ID)
+	}
 	return err
 }
 
-// Outcomes returns what became of the rows of a chunk before j.Position.
+// Outcomes returns what became of the rows of a chunk, or nil if it has not
+// been done.
 func Outcomes(ctx context.Context, db store.DB, j campaign.Job, seq int64) ([]campaign.Outcome, error) {
 	var stored []byte
-	if err := db.Get(ctx, &stored, "SELECT outcomes FROM $.job_outcomes"+theChunk, j.GroupID, j.ID, seq); err != nil {
-		return nil, fmt.Errorf("outcomes %d of job %d: %w", seq, j.ID, err)
+	if err := db.Get(ctx, &stored, "SELECT outcomes FROM $.job_outcomes"+theChunk, j.GroupID, j.ID, seq); store.IsMissing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	return campaign.DecodeOutcomes(stored)
 }
@@ -75,7 +87,7 @@ func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign
 	// A chunk's ids are nearly always one run, which is far cheaper to read.
 	first, last := slices.Min(ids), slices.Max(ids)
 	among, args := "BETWEEN ? AND ?", []any{first, last}
-	if last-first > 4*campaign.ChunkRows {
+	if last-first > 4*int64(len(outcomes)) {
 		among, args = store.In(ids)
 		among = "IN " + among
 	}
@@ -99,7 +111,7 @@ func Clicked(ctx context.Context, db store.DB, j campaign.Job) (links, clicks in
 		clicksOf[id] = n
 		return err
 	}, "SELECT link_id, clicks FROM $.link_counts"+db.UseIndex("link_counts_by_clicks")+" WHERE group_id = ? AND clicks > 0", j.GroupID)
-	for seq := int64(0); err == nil && seq < j.Position && len(clicksOf) > 0; seq++ {
+	for seq := int64(0); err == nil && seq < j.Spec.Chunks && len(clicksOf) > 0; seq++ {
 		var outcomes []campaign.Outcome
 		outcomes, err = Outcomes(ctx, db, j, seq)
 		for _, o := range outcomes {

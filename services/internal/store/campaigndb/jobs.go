@@ -146,8 +146,8 @@ func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job,
 }
 
 // Take gives a due job to a worker until the given time, and reports whether
-// no other was quicker. The lease only saves work: Advance is what keeps two
-// workers from doing a slice twice.
+// no other was quicker. The lease only saves work: Advance and FinishChunk are
+// what keep two workers from doing a slice twice.
 func Take(ctx context.Context, db store.DB, j campaign.Job, worker int64, now, until time.Time) (bool, error) {
 	n, err := db.Exec(ctx, "UPDATE $.jobs SET worker = ?, due_at = ?"+theJob+" AND state = ? AND due_at BETWEEN ? AND ?",
 		worker, until.UnixMilli(), j.GroupID, j.ID, string(j.State), dueNow, now.UnixMilli())
@@ -161,11 +161,11 @@ func Hold(ctx context.Context, db store.DB, j campaign.Job, worker int64, until 
 }
 
 // Advance moves a job from j.Position to a later one and adds to its counts.
-// Call it in the transaction that does the work, which ErrOvertaken must abort.
+// A rewrite calls it in the transaction of its slice, which ErrOvertaken must abort.
 func Advance(ctx context.Context, tx store.DB, j campaign.Job, position int64, add campaign.Progress) error {
-	return changeOne(tx.Exec(ctx, `UPDATE $.jobs SET position = ?, done = done + ?, failed = failed + ?, conflicts = conflicts + ?,
-		existing = existing + ?, restored = restored + ?`+theJob+" AND state = ? AND position = ?",
-		position, add.Done, add.Failed, add.Conflicts, add.Existing, add.Restored, j.GroupID, j.ID, string(j.State), j.Position))
+	return changeOne(tx.Exec(ctx, "UPDATE $.jobs SET position = ?, done = done + ?, failed = failed + ?, restored = restored + ?"+
+		theJob+" AND state = ? AND position = ?",
+		position, add.Done, add.Failed, add.Restored, j.GroupID, j.ID, string(j.State), j.Position))
 }
 
 // Start puts a job into a busy state at the given position, for any creator

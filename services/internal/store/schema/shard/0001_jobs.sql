@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS $.jobs (
   KEY jobs_by_due (due_at)
 );
 
--- The rows of an uploaded file, about a thousand to a compressed chunk.
+-- The rows of an uploaded file, a few thousand to a compressed chunk.
 CREATE TABLE IF NOT EXISTS $.job_chunks (
   group_id BIGINT NOT NULL,
   job_id BIGINT NOT NULL,

@@ -61,7 +61,7 @@ func (r *run) undoSlice(ctx context.Context) error {
 
 // edit changes some links and moves the job to last, in one commit.
 func (r *run) edit(ctx context.Context, action link.Action, ids []int64, last int64, change func(*link.Link, *campaign.Progress) (link.Settings, bool)) error {
-	err := r.home.db.Tx(ctx, func(tx store.DB) error {
+	slice := func(tx store.DB) error {
 		links, err := linkdb.Lock(ctx, tx, r.job.GroupID, ids)
 		if err != nil {
 			return err
@@ -78,7 +78,8 @@ func (r *run) edit(ctx context.Context, action link.Action, ids []int64, last in
 			return err
 		}
 		return linkdb.Save(ctx, tx, changes, linkdb.Cause{At: time.Now().UnixMilli(), By: r.job.CreatedBy, Action: action, RewriteID: r.job.ID})
-	})
+	}
+	err := r.inTurn(ctx, r.home.db, func() error { return r.home.db.Tx(ctx, slice) })
 	if err == nil {
 		r.job.Position = last
 		r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(ids)))

@@ -113,8 +113,10 @@ func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error
 }
 
 func (r *run) create(ctx context.Context, group link.Group, drafts []link.Draft, commit func(store.DB, []link.Result) error) error {
-	_, err := r.cfg.Creator.CreateBulk(ctx, creator.Bulk{Group: group, AccountID: r.job.CreatedBy, Drafts: drafts, Commit: commit})
-	return err
+	return r.inTurn(ctx, r.home.db, func() error {
+		_, err := r.cfg.Creator.CreateBulk(ctx, creator.Bulk{Group: group, AccountID: r.job.CreatedBy, Drafts: drafts, Commit: commit})
+		return err
+	})
 }
 
 func made(l *link.Link) campaign.Made {

@@ -52,6 +52,7 @@ type Worker struct {
 	cfg     Config
 	id      int64
 	wakeups []chan struct{} // by server
+	turn    chan struct{}   // see inTurn
 
 	mu   sync.Mutex
 	held map[int64]bool // by job: whether it is a rewrite
@@ -63,7 +64,7 @@ type Worker struct {
 func New(cfg Config) *Worker {
 	metrics := promauto.With(cfg.Metrics)
 	w := &Worker{
-		cfg: cfg, id: 1 + rand.Int64N(1<<62), held: map[int64]bool{},
+		cfg: cfg, id: 1 + rand.Int64N(1<<62), held: map[int64]bool{}, turn: make(chan struct{}, 1),
 		handled: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_job_rows_total", Help: "Rows and links that campaigns, imports and rewrites have dealt with.",
 		}, []string{"kind"}),
@@ -152,6 +153,22 @@ func (w *Worker) dismiss(job campaign.Job) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.held, job.ID)
+}
+
+// inTurn runs bulk writes to SQLite one at a time. Its one writing connection
+// goes to a waiter at random, so two slices could hand it back and forth while
+// somebody's edit waits.
+func (w *Worker) inTurn(ctx context.Context, db store.DB, write func() error) error {
+	if db.Schema != "" { // MySQL
+		return write()
+	}
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+		return write()
+	case <-ctx.Done():
+		return problem.Outage("the database", ctx.Err())
+	}
 }
 
 // attend works on a job for as long as it can. Whatever stops it, the job is

@@ -73,7 +73,7 @@ func (d *detector) namedHeader() int {
 				return -1 // a title such as "Links"
 			}
 			return best
-		case !hasURL(row) && d.namesColumn(row) && (best < 0 || filled(row) > filled(d.rows[best]) || filled(row) == 1 && filled(d.rows[best]) == 1):
+		case !hasFullURL(row) && d.namesColumn(row) && (best < 0 || filled(row) > filled(d.rows[best]) || filled(row) == 1 && filled(d.rows[best]) == 1):
 			best = i
 		}
 	}
@@ -134,6 +134,16 @@ func isURLCell(row sheet.Row, i int) bool { return looksLikeURL(row.Value(i)) }
 func hasURL(row sheet.Row) bool {
 	for i := range row.Cells {
 		if isURLCell(row, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasFullURL is not fooled by a header such as "customer.id".
+func hasFullURL(row sheet.Row) bool {
+	for i := range row.Cells {
+		if isURLCell(row, i) && strings.Contains(row.Value(i), "/") {
 			return true
 		}
 	}

@@ -48,8 +48,12 @@ func (l *Layout) Erase(row sheet.Row) sheet.Row {
 		return row
 	}
 	kept := sheet.Row{Number: row.Number, Cells: make([]string, len(row.Cells))}
-	for _, i := range l.Columns {
-		if i < len(row.Cells) && row.Number >= l.FirstRow {
+	for field, i := range l.Columns {
+		switch {
+		case i >= len(row.Cells) || row.Number < l.FirstRow:
+		case field == URL: // a hyperlink's label may be the recipient's name
+			kept.Cells[i] = row.Value(i)
+		default:
 			kept.Cells[i] = row.Cells[i]
 		}
 	}

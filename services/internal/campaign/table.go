@@ -40,6 +40,7 @@ type Table struct {
 	rows   sheet.Rows
 	top    []sheet.Row // read already, and yet to be returned
 	count  int64
+	text   int64 // bytes in all cells so far
 	survey *orderSurvey // nil if the user gave the order
 }
 
@@ -163,11 +164,12 @@ func (t *Table) readTop() error {
 }
 
 // RowSize estimates the memory that a row takes.
-func RowSize(row sheet.Row) int {
-	size := 0
+func RowSize(row sheet.Row) int { return textSize(row) + 16*(len(row.Cells)+len(row.Behind)) }
+
+func textSize(row sheet.Row) (size int) {
 	for _, cells := range [][]string{row.Cells, row.Behind} {
 		for _, cell := range cells {
-			size += len(cell) + 16
+			size += len(cell)
 		}
 	}
 	return size
@@ -180,10 +182,14 @@ func (t *Table) read() (sheet.Row, error) {
 		if err != nil {
 			return sheet.Row{}, err
 		}
+		// Empty rows cost time too, but Excel may save a full worksheet of them.
+		if err := t.limits.CheckRows((row.Number - 1<<20) / 2); err != nil {
+			return sheet.Row{}, err
+		}
 		if width := row.Width(); width > 0 {
 			t.Layout.Width = max(t.Layout.Width, width)
-			// Gaps are written out again, so they count towards the limit too.
-			return row, t.limits.CheckRows(row.Number / 4)
+			t.text += int64(textSize(row))
+			return row, t.limits.CheckText(t.text)
 		}
 	}
 }

@@ -82,6 +82,7 @@ func TestEveryWayOfSavingGivesTheSameLinks(t *testing.T) {
 		"Spring sale,,\nwho,mail,where\nann.smith,ann@a.com,a.com/1\nbob.jones,bob@b.com,b.com/2\n",
 		"Ann,13800138000,https://a.com/1\nBob,13800138001,https://b.com/2\n",
 		"https://a.com/1\nhttps://b.com/2\n",
+		"customer.id,url\n1,https://a.com/1\n2,https://b.com/2\n",
 		"website,url\nann.com,https://a.com/1\nbob.com,https://b.com/2\n",
 		"page,short_url,error\nhttps://a.com/1,https://s.io/x,\nhttps://b.com/2,https://s.io/y,\n",
 	} {
@@ -118,6 +119,7 @@ func TestRefusalsNameTheChoice(t *testing.T) {
 		{"name,phone\nAnn,1\n", "template=https://a.com/{phone", "invalid_template", "brace"},
 		{"name,url\nAnn,a.com\n", "template={url}", "invalid_template", "scheme"},
 		{"url,expires\na.com,03/04/2027\n", "", "ambiguous_date", `row 2, "03/04/2027"`},
+		{"url\na.com\n" + strings.Repeat("\n", 1<<21), "", "too_many_rows", "300"},
 		{"url\n" + strings.Repeat("a.com/1\n", 301), "", "too_many_rows", "300"},
 	} {
 		_, _, err := load(ForCampaign, c.file, c.query)
@@ -180,6 +182,28 @@ func TestHyperlinkCellsOnALaterWorksheet(t *testing.T) {
 	}
 	wantLinks(t, file.String(), "", "https://a.com/1", "https://a.com/sale?u=2", "https://a.com/中", "conflicting_hyperlink")
 	wantLinks(t, file.String(), "sheet=sheet1", "https://wiki.example.com/")
+}
+
+func TestOneStringOnEveryRowCountsEachTime(t *testing.T) {
+	f := excelize.NewFile()
+	defer f.Close()
+	var file bytes.Buffer
+	column := slices.Repeat([]string{"https://a.com/" + strings.Repeat("x", 30_000)}, 100)
+	if err := firstError(f.SetSheetCol("Sheet1", "A1", &column), f.Write(&file)); err != nil {
+		t.Fatal(err)
+	}
+	src := Source{File: bytes.NewReader(file.Bytes()), Size: int64(file.Len()), Limits: sheet.Limits{Bytes: 100_000, Unpacked: 1 << 20}}
+	if _, err := Open(src, ForCampaign, Options{}); !problem.Is(err, problem.TooLarge) {
+		t.Fatalf("3 MB of cells within a limit of 1 MiB gave %v", err)
+	}
+}
+
+func TestEraseKeepsOnlyWhatTheLinkShows(t *testing.T) {
+	layout := Layout{HeaderRow: 1, FirstRow: 2, Columns: map[Field]int{URL: 1, Code: 2}}
+	got := layout.Erase(sheet.Row{Number: 2, Cells: []string{"0138", "Ann", "vip"}, Behind: []string{"tel:0138", "https://a.com/"}})
+	if !slices.Equal(got.Cells, []string{"", "https://a.com/", "vip"}) || got.Behind != nil {
+		t.Fatalf("left %q and %q", got.Cells, got.Behind)
+	}
 }
 
 func TestChunksKeepEveryByte(t *testing.T) {

@@ -73,6 +73,19 @@ func (l Limits) CheckRows(rows int64) error {
 	return nil
 }
 
+// CheckText refuses a file whose cells so far hold too many bytes. A small
+// workbook can repeat one long string on every row.
+func (l Limits) CheckText(bytes int64) error {
+	if l = l.OrDefault(); bytes > max(l.Unpacked, 3*l.Bytes) { // a byte of CSV decodes to three at most
+		return unpacksTooLarge(l.Unpacked)
+	}
+	return nil
+}
+
+func unpacksTooLarge(limit int64) error {
+	return problem.New(problem.TooLarge, "unpacks_too_large", "the workbook unpacks to more than the limit of %s; split it or save it as CSV", sizeText(limit))
+}
+
 // Options say how to open a file. What is left empty is detected.
 type Options struct {
 	Limits Limits

@@ -7,8 +7,6 @@ import (
 	"io"
 	"path"
 	"strings"
-
-	"github.com/hopline/hopline/services/internal/problem"
 )
 
 const (
@@ -59,8 +57,7 @@ func listParts(file io.ReaderAt, size, limit int64) (map[string]*zip.File, error
 	left := uint64(limit)
 	for _, f := range archive.File {
 		if f.UncompressedSize64 > left {
-			return nil, problem.New(problem.TooLarge, "unpacks_too_large",
-				"the workbook unpacks to more than the limit of %s; split it or save it as CSV", sizeText(limit))
+			return nil, unpacksTooLarge(limit)
 		}
 		left -= f.UncompressedSize64
 		parts[partKey(f.Name)] = f

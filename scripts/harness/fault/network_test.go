@@ -51,7 +51,7 @@ func (n *network) route(name, addr string) string {
 
 func (n *network) listen(name, front, back string) {
 	proxy := toxiproxy.NewProxy(n.server, name, front, back)
-	n.must(proxy.Start())
+	must(n.t, proxy.Start())
 	n.t.Cleanup(proxy.Stop)
 	n.proxies[name] = proxy
 }
@@ -59,7 +59,7 @@ func (n *network) listen(name, front, back string) {
 // cut closes the connections and refuses new ones.
 func (n *network) cut(name string) (heal func()) {
 	n.proxies[name].Stop()
-	return func() { n.must(n.proxies[name].Start()) }
+	return func() { must(n.t, n.proxies[name].Start()) }
 }
 
 // mute lets requests through and loses their answers, so that callers cannot know what was done.
@@ -75,13 +75,13 @@ func (n *network) delay(name string) (heal func()) {
 func (n *network) poison(name, toxic string) (heal func()) {
 	toxics := n.proxies[name].Toxics
 	_, err := toxics.AddToxicJson(strings.NewReader(toxic))
-	n.must(err)
+	must(n.t, err)
 	return func() { toxics.ResetToxics(context.Background()) }
 }
 
-func (n *network) must(err error) {
-	n.t.Helper()
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
-		n.t.Fatal(err)
+		t.Fatal(err)
 	}
 }

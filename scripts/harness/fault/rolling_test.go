@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,17 +15,24 @@ import (
 	"github.com/hopline/hopline/scripts/harness/rig"
 )
 
+// A console is first taken out of nginx. Otherwise a POST could reach its socket in the instant
+// before that closes, and nginx rightly never sends a POST twice.
 func TestRollingRestartFailsNoRequest(t *testing.T) {
-	nginx := rig.Tool(t, "nginx")
+	program := rig.Tool(t, "nginx")
 	in := rig.Start(t, rig.Cluster)
-	front := []*rig.Process{startNginx(t, nginx, in)}
+	proxy := startNginx(t, program, in)
 	c := newClients(t, in)
 
-	stop := c.start(*seed, append(front, front...), append(front, front...))
+	front := []*rig.Process{proxy.front, proxy.front}
+	stop := c.start(*seed, front, front)
 	for _, p := range in.Processes {
 		time.Sleep(300 * time.Millisecond)
+		if slices.Contains(in.Consoles, p) {
+			proxy.reload(p)
+		}
 		p.Restart(t)
 	}
+	proxy.reload(nil)
 	time.Sleep(calm)
 	stop()
 
@@ -42,71 +50,92 @@ func TestRollingRestartFailsNoRequest(t *testing.T) {
 	}
 }
 
-// nginxConfig keeps nginx's defaults for retries: it never sends a POST or a PATCH twice.
+// nginxConfig takes its routes from deploy/. Clients keep no connection, as a reload would close it.
 const nginxConfig = `
 daemon off;
-master_process off;
 pid nginx.pid;
-error_log stderr error;
+error_log stderr notice;
 events {}
 http {
 	access_log off;
+	keepalive_timeout 0;
 	client_body_temp_path body;
 	proxy_temp_path proxy;
 	fastcgi_temp_path fastcgi;
 	uwsgi_temp_path uwsgi;
 	scgi_temp_path scgi;
-	upstream redirect { %s keepalive 16; }
-	upstream console { %s keepalive 16; }
+	upstream hopline_redirect { %s keepalive 16; }
+	upstream hopline_console { %s }
 	server {
 		listen %s;
-		proxy_http_version 1.1;
-		proxy_set_header Connection "";
-		proxy_set_header Host $host;
-		location / { proxy_pass http://redirect; }
-		location /api/ { proxy_pass http://console; }
+		include %q;
 	}
 }
 `
 
-// startNginx returns nginx as something that clients can treat as a node and a console.
-func startNginx(t *testing.T, nginx string, in *rig.Installation) *rig.Process {
+type nginx struct {
+	t     *testing.T
+	in    *rig.Installation
+	dir   string
+	cmd   *exec.Cmd
+	front *rig.Process // what clients treat as a node and a console
+}
+
+func startNginx(t *testing.T, program string, in *rig.Installation) *nginx {
+	n := &nginx{t: t, in: in, dir: t.TempDir(), front: &rig.Process{Name: "nginx", Addr: rig.FreeAddr(t)}}
+	n.configure(nil)
+	log, err := os.Create(filepath.Join(n.dir, "log"))
+	must(t, err)
+	defer log.Close()
+	n.cmd = exec.Command(program, "-p", n.dir, "-c", "nginx.conf", "-e", "stderr")
+	n.cmd.Stderr = log
+	must(t, n.cmd.Start())
+	t.Cleanup(n.stop)
+	rig.Eventually(t, func() error { return n.front.CheckStatus("absent", http.StatusNotFound) })
+	return n
+}
+
+func (n *nginx) configure(without *rig.Process) {
 	upstream := func(processes []*rig.Process) (lines string) {
 		for _, p := range processes {
-			// Otherwise nginx shuns a restarted process for ten seconds, by when its twin is down.
-			lines += "server " + p.Addr + " max_fails=0; "
+			if p != without {
+				lines += "server " + p.Addr + " max_fails=0; "
+			}
 		}
 		return lines
 	}
-	front := &rig.Process{Name: "nginx", Addr: rig.FreeAddr(t)}
-	dir := t.TempDir()
-	config := fmt.Sprintf(nginxConfig, upstream(in.Redirects), upstream(in.Consoles), front.Addr)
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var log strings.Builder
-	cmd := exec.Command(nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
-	cmd.Stderr = &log
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		_ = cmd.Wait()
-		if t.Failed() {
-			t.Logf("log of nginx, without refused connections:\n%s", withoutLines(log.String(), "connect() failed"))
-		}
-	})
-	rig.Eventually(t, func() error { return front.CheckStatus("absent", http.StatusNotFound) })
-	return front
+	config := fmt.Sprintf(nginxConfig, upstream(n.in.Redirects), upstream(n.in.Consoles), n.front.Addr,
+		rig.Path("deploy/nginx/hopline-routes.conf"))
+	must(n.t, os.WriteFile(filepath.Join(n.dir, "nginx.conf"), []byte(config), 0o600))
 }
 
-func withoutLines(text, containing string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(text) {
-		if !strings.Contains(line, containing) {
-			kept.WriteString(line)
+// reload sends requests to every process but one, and returns once the old worker has gone.
+func (n *nginx) reload(without *rig.Process) {
+	const gone = "exited with code"
+	before := strings.Count(n.log(), gone)
+	n.configure(without)
+	must(n.t, n.cmd.Process.Signal(syscall.SIGHUP))
+	rig.Eventually(n.t, func() error {
+		if strings.Count(n.log(), gone) == before {
+			return fmt.Errorf("nginx has not reloaded %s", n.dir)
+		}
+		return nil
+	})
+}
+
+func (n *nginx) log() string {
+	log, err := os.ReadFile(filepath.Join(n.dir, "log"))
+	must(n.t, err)
+	return string(log)
+}
+
+func (n *nginx) stop() {
+	_ = n.cmd.Process.Signal(syscall.SIGTERM)
+	_ = n.cmd.Wait()
+	for line := range strings.Lines(n.log()) {
+		// Refused connections are how nginx learns that a redirect node is restarting.
+		if n.t.Failed() && !strings.Contains(line, "[notice]") && !strings.Contains(line, "connect() failed") {
+			n.t.Log("nginx:", line)
 		}
 	}
-	return kept.String()
 }

@@ -43,7 +43,7 @@ func start(tb testing.TB, s *store.Store, now func() time.Time) fixture {
 	log := slog.New(slog.DiscardHandler)
 	must(0, directory.SetBaseURL(tb.Context(), s, "https://go.example", true))
 	dir := must(directory.Open(tb.Context(), s))
-	guard := must(access.New(tb.Context(), access.Config{Store: s, Directory: dir, AdminKey: adminKey, Log: log}))
+	guard := must(access.New(tb.Context(), access.Config{Store: s, AdminKey: adminKey, Log: log}))
 	follower := changelog.New(changelog.Config{Store: s, Log: log})
 	var following sync.WaitGroup
 	following.Go(func() { must(0, follower.Run(tb.Context())) })
@@ -52,7 +52,7 @@ func start(tb testing.TB, s *store.Store, now func() time.Time) fixture {
 		must(0, guard.Close(context.Background()))
 	})
 	service := must(New(tb.Context(), Config{
-		Store: s, Directory: dir, Follower: follower, Guard: guard, Limiter: limit.New(limit.Config{Off: true, Log: log}), Now: now, Log: log,
+		Store: s, Directory: dir, Follower: follower, Guard: guard, Limiter: limit.New(limit.Config{Off: true}), Now: now, Log: log,
 	}))
 	return fixture{tb, service, account.WithCredential(tb.Context(), account.Credential{Token: adminKey})}
 }

@@ -105,7 +105,7 @@ func (l *list) String() string { return strings.Join(*l, ",") }
 func (*list) Type() string     { return "list" }
 
 func (l *list) Set(text string) error {
-	for value := range strings.SplitSeq(text, ",") {
+	for value := range strings.SplitSeq(unquote(text), ",") {
 		if value = strings.TrimSpace(value); value != "" {
 			*l = append(*l, value)
 		}

@@ -50,7 +50,7 @@ func newTestNode(t *testing.T, maxStale time.Duration) *testNode {
 	must(0, follower.CatchUp(ctx, 0, 0))
 	return &testNode{ctx: ctx, shard: s.Shard(0), Node: New(Config{
 		Store: s, Directory: must(directory.Open(ctx, s)), Follower: follower, Spool: clicks,
-		Limiter: limit.New(limit.Config{Off: true, Log: log}), CacheBytes: 1 << 20, MaxStale: maxStale, Log: log,
+		Limiter: limit.New(limit.Config{Off: true}), CacheBytes: 1 << 20, MaxStale: maxStale, Log: log,
 	})}
 }
 

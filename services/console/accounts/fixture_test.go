@@ -45,7 +45,7 @@ func openConsole(t *testing.T, s *store.Store) console {
 	log := slog.New(slog.DiscardHandler)
 	want(t, directory.SetBaseURL(t.Context(), s, "https://go.example.com:8443", false), "")
 	dir := must(directory.Open(t.Context(), s))
-	guard := must(access.New(t.Context(), access.Config{Store: s, Directory: dir, AdminKey: adminKey, Log: log}))
+	guard := must(access.New(t.Context(), access.Config{Store: s, AdminKey: adminKey, Log: log}))
 	t.Cleanup(func() { _ = guard.Close(t.Context()) })
 	return console{New(Config{
 		Store: s, Directory: dir, Guard: guard, Limiter: limit.New(limit.Config{}),

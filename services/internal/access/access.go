@@ -34,8 +34,7 @@ const (
 
 // Config sets up a Guard.
 type Config struct {
-	Store     *store.Store
-	Directory *directory.Directory
+	Store *store.Store
 	// AdminKey, unless it is empty, is a key of the first administrator.
 	AdminKey string
 	Log      *slog.Logger

@@ -7,7 +7,6 @@ package limit
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -27,7 +26,6 @@ type Config struct {
 	// KeyRate, unless it is zero, replaces DefaultKeyRate.
 	KeyRate int
 
-	Log     *slog.Logger
 	Metrics prometheus.Registerer
 }
 

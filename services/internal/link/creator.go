@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -93,6 +94,9 @@ type Patch struct {
 // hashing: it reports whether that is among them.
 func (p Patch) Apply(s *Settings) (password bool, err error) {
 	given := p.Clone()
+	if len(p.Fields) == 0 && (p.Password != "" || !reflect.DeepEqual(given, Settings{})) {
+		return false, problem.Field("update_mask", "missing_field", "must name the fields to change")
+	}
 	for _, field := range p.Fields {
 		switch field {
 		case "url":

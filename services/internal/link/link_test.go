@@ -90,3 +90,15 @@ func TestVariantsFollowTheirWeights(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatchChangesOnlyWhatItNames(t *testing.T) {
+	s := Settings{URL: "old", Title: "kept", MaxClicks: 3}
+	patch := Patch{Settings: Settings{URL: "new", Title: "unnamed"}}
+	if _, err := patch.Apply(&s); err == nil || problem.From(err).Field != "update_mask" {
+		t.Errorf("values with no mask gave %v", err)
+	}
+	patch.Fields = []string{"url", "max_clicks"}
+	if _, err := patch.Apply(&s); err != nil || s.URL != "new" || s.Title != "kept" || s.MaxClicks != 0 {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}

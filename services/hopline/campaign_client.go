@@ -141,7 +141,7 @@ func progress(label string, total int64, inBytes bool) *progressbar.ProgressBar 
 }
 
 func endProgress(bar *progressbar.ProgressBar) {
-	_, _ = bar.Clear(), bar.Exit() // a bar that cannot be drawn is no reason to fail
+	_, _ = bar.Finish(), bar.Clear() // a bar that cannot be drawn is no reason to fail
 }
 
 // follow polls a job into out, until status says that it has ended.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -102,7 +103,7 @@ func printFailures(ctx context.Context, client *jobClient, job *sheetJob) error 
 	var rows [][]string
 	for len(rows) < shownFailures {
 		cells, err := report.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {

@@ -2,6 +2,7 @@ package campaigns
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -29,7 +30,7 @@ func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sh
 	size := 0
 	for {
 		row, err := table.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			st.rows, st.layout = table.Count(), table.Layout
 			return st.add(ctx, rows)
 		}

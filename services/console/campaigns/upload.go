@@ -63,9 +63,9 @@ func (s *Service) readForm(form *multipart.Reader, up *Upload) error {
 	for range maxFields {
 		part, err := form.NextPart()
 		switch {
-		case err == io.EOF && up.file == nil:
+		case errors.Is(err, io.EOF) && up.file == nil:
 			return problem.Field("file", "missing_file", "the form has no such part")
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			err = brokenForm(err)

@@ -16,10 +16,10 @@ type Replacement struct {
 
 // Check returns an error unless the replacement could change something.
 func (r Replacement) Check() error {
-	switch {
-	case r.Find == "":
+	switch r.Find {
+	case "":
 		return problem.Field("find", "invalid_rewrite", "must not be empty")
-	case r.Find == r.Replace:
+	case r.Replace:
 		return problem.Field("replace", "invalid_rewrite", "is the same as find")
 	}
 	return firstError(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))

@@ -40,7 +40,7 @@ type Table struct {
 	rows   sheet.Rows
 	top    []sheet.Row // read already, and yet to be returned
 	count  int64
-	text   int64 // bytes in all cells so far
+	text   int64        // bytes in all cells so far
 	survey *orderSurvey // nil if the user gave the order
 }
 
@@ -151,7 +151,7 @@ func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
 func (t *Table) readTop() error {
 	for size := 0; len(t.top) < sampleRows && size < sampleBytes; {
 		row, err := t.read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
@@ -204,7 +204,7 @@ func (t *Table) Next() (row sheet.Row, err error) {
 	case len(t.top) > 0:
 		row, t.top = t.top[0], t.top[1:]
 	default:
-		if row, err = t.read(); err == io.EOF {
+		if row, err = t.read(); errors.Is(err, io.EOF) {
 			return sheet.Row{}, t.finish()
 		} else if err != nil {
 			return sheet.Row{}, err

@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -33,7 +34,7 @@ func load(purpose Purpose, file, query string) (*Mapper, []sheet.Row, error) {
 	var rows []sheet.Row
 	for {
 		row, err := table.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			m, err := table.Layout.Mapper()
 			return m, rows, err
 		}

@@ -3,6 +3,7 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -113,7 +114,7 @@ func (r *csvRows) cell() (more bool, err error) {
 	for {
 		c, err := r.plain()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return false, nil
 		case err != nil:
 			return false, err
@@ -166,11 +167,11 @@ func (r *csvRows) quoted() error {
 		part, err := r.in.ReadSlice('"')
 		r.text = append(r.text, part...)
 		switch {
-		case err == io.EOF, len(r.text) > MaxRowBytes && bytes.ContainsAny(r.text[start:], "\r\n"):
+		case errors.Is(err, io.EOF), len(r.text) > MaxRowBytes && bytes.ContainsAny(r.text[start:], "\r\n"):
 			return r.unclosed()
 		case len(r.text) > MaxRowBytes:
 			return rowTooLarge(r.number)
-		case err == bufio.ErrBufferFull:
+		case errors.Is(err, bufio.ErrBufferFull):
 		case err != nil:
 			return err
 		case !r.skip('"'):

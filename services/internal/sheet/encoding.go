@@ -3,6 +3,7 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -82,10 +83,10 @@ func legacyEncoding(text *bufio.Reader) (encoding.Encoding, error) {
 		if !isASCII(line) {
 			sample = append(sample, line...)
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err != nil && err != bufio.ErrBufferFull {
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, fmt.Errorf("read the file: %w", err)
 		}
 	}

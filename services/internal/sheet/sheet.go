@@ -8,6 +8,7 @@ package sheet
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -178,7 +179,7 @@ func Open(file io.ReaderAt, size int64, opt Options) (Book, error) {
 		return nil, problem.New(problem.Invalid, "empty_file", "the file is empty")
 	}
 	head := make([]byte, min(size, 512))
-	if _, err := file.ReadAt(head, 0); err != nil && err != io.EOF {
+	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("read the file: %w", err)
 	}
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {

@@ -43,7 +43,7 @@ func (s *xmlScanner) next() bool {
 	s.text = s.text[:0]
 	for s.err == nil {
 		if s.text, s.err = s.readThrough(s.text, '<'); s.err != nil {
-			if s.err == io.EOF && s.depth == 0 {
+			if errors.Is(s.err, io.EOF) && s.depth == 0 {
 				s.err = nil
 				return false
 			}
@@ -54,7 +54,7 @@ func (s *xmlScanner) next() bool {
 			return true
 		}
 	}
-	if s.err == io.EOF {
+	if errors.Is(s.err, io.EOF) {
 		s.err = io.ErrUnexpectedEOF
 	}
 	return false
@@ -66,7 +66,7 @@ func (s *xmlScanner) readThrough(buf []byte, last byte) ([]byte, error) {
 		if buf = append(buf, part...); len(buf) > maxToken {
 			return buf, errLongToken
 		}
-		if err != bufio.ErrBufferFull {
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return buf, err
 		}
 	}
@@ -81,7 +81,7 @@ func (s *xmlScanner) readTag() bool {
 		if s.tag, s.err = s.readThrough(s.tag, '>'); s.err != nil {
 			return false
 		}
-		done := false
+		var done bool
 		switch {
 		case s.tag[0] != '!':
 			quote = openQuote(s.tag[seen:], quote)

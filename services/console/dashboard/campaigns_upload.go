@@ -1,0 +1,116 @@
+package dashboard
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/dashboard/locale"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+type uploadPage struct {
+	jobFrame
+	places
+	Limits sheet.Limits
+}
+
+func (*uploadPage) UTMParams() []string { return campaign.UTMParams }
+
+func (s jobSection) uploadPage(ctx context.Context, r *request) error {
+	if err := r.actor.Require(account.Editor); err != nil {
+		return err
+	}
+	places, err := s.places(ctx, r)
+	if err != nil {
+		return err
+	}
+	return s.render(ctx, r, "campaigns/upload", &uploadPage{s.frame(), places, s.cfg.Campaigns.Limits()})
+}
+
+func (s jobSection) receive(ctx context.Context, r *request) (*campaigns.Upload, error) {
+	body := web.Body(r.c, s.cfg.Campaigns.Limits().Bytes+campaigns.FormOverhead)
+	return s.cfg.Campaigns.Receive(ctx, r.actor, string(r.c.ContentType()), body)
+}
+
+func (s jobSection) start(ctx context.Context, r *request) error {
+	up, err := s.receive(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer up.Close()
+	job, err := s.create(s.cfg.Campaigns, ctx, r.actor, up, r.idempotencyKey())
+	if err != nil {
+		return err
+	}
+	return r.goTo(s.frame().Base+"/"+link.FormatID(job.ID), "")
+}
+
+type previewPage struct {
+	jobFrame
+	*campaigns.Preview
+	Columns  []column
+	Mappings []mapping
+	// Undecided is the choice that is yet to be made.
+	Undecided *locale.Explanation
+}
+
+// column is a column of the file, and the field that it was taken for, if any.
+type column struct {
+	Letter, Name string
+	Field        campaign.Field
+}
+
+// mapping is the choice of a field's column.
+type mapping struct {
+	Field campaign.Field
+	// Chosen is what the user picked; if that is empty, Detected is in force.
+	Chosen, Detected string
+	Wanted           bool
+}
+
+func (s jobSection) preview(ctx context.Context, r *request) error {
+	up, err := s.receive(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer up.Close()
+	preview, err := s.cfg.Campaigns.Preview(ctx, r.actor, up, s.purpose)
+	if err != nil {
+		return err
+	}
+	page := &previewPage{jobFrame: s.frame(), Preview: preview}
+	page.describeColumns(s.purpose, up.Fields)
+	if preview.Problem != nil {
+		page.Undecided = new(r.Explain(preview.Problem))
+	}
+	return s.fragment(r, "campaigns/upload", "preview", page)
+}
+
+func (p *previewPage) describeColumns(purpose campaign.Purpose, chosen url.Values) {
+	for i := range p.Layout.Width {
+		p.Columns = append(p.Columns, column{Letter: sheet.ColumnName(i), Name: p.Layout.Name(i)})
+	}
+	for _, field := range purpose.Fields() {
+		m := mapping{Field: field, Chosen: chosen.Get(field.Param()), Wanted: p.Problem != nil && p.Problem.Field == field.Param()}
+		if i := p.Layout.Column(field); i >= 0 && i < len(p.Columns) {
+			p.Columns[i].Field, m.Detected = field, columnName(&p.Layout, i)
+		}
+		p.Mappings = append(p.Mappings, m)
+	}
+}
+
+// Choice is what names column c to the service, which tries headers before letters.
+func (p *previewPage) Choice(c column) string {
+	if slices.ContainsFunc(p.Columns, func(other column) bool { return other != c && strings.EqualFold(other.Name, c.Letter) }) {
+		return strconv.Itoa(slices.Index(p.Columns, c) + 1)
+	}
+	return c.Letter
+}

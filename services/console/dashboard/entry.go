@@ -1,0 +1,104 @@
+package dashboard
+
+import (
+	"context"
+
+	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/session"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// entryPage is any of the pages on which a person gets in.
+type entryPage struct {
+	frame
+	MayRegister, NeedsSetup bool
+	Invitation              account.Invitation
+	// Visitor is the name of the account that the browser is signed in to, if any.
+	Visitor string
+}
+
+func (*entryPage) MinPassword() int { return account.MinPassword }
+
+func (r *request) signup() accounts.Signup {
+	return accounts.Signup{Name: r.text("name"), Password: r.values.Get("password"), Workspace: r.text("workspace")}
+}
+
+// enter starts the session, unless err is set.
+func (r *request) enter(signedIn accounts.SignedIn, err error) error {
+	if err != nil {
+		return err
+	}
+	session.Start(r.c, signedIn)
+	return r.goTo(ownPath(r.text("next")), "")
+}
+
+func (d *Dashboard) setupPage(ctx context.Context, r *request) error {
+	err := d.cfg.Accounts.CheckSetup(ctx, r.client, r.text("token"))
+	if problem.Is(err, problem.Conflict) {
+		return r.goTo(home, "")
+	} else if err != nil {
+		return err
+	}
+	return d.render(ctx, r, "entry/setup", &entryPage{})
+}
+
+func (d *Dashboard) setup(ctx context.Context, r *request) error {
+	return r.enter(d.cfg.Accounts.Setup(ctx, r.client, r.text("token"), r.signup()))
+}
+
+func (d *Dashboard) signInPage(ctx context.Context, r *request) error {
+	if d.cfg.DemoSession != nil {
+		return r.enter(d.cfg.DemoSession(ctx))
+	}
+	needsSetup, err := d.cfg.Accounts.NeedsSetup(ctx)
+	if err != nil {
+		return err
+	}
+	return d.render(ctx, r, "entry/sign-in", &entryPage{NeedsSetup: needsSetup, MayRegister: d.cfg.Accounts.OpenRegistration()})
+}
+
+func (d *Dashboard) signIn(ctx context.Context, r *request) error {
+	return r.enter(d.cfg.Accounts.SignIn(ctx, r.client, r.text("name"), r.values.Get("password"), r.text("captcha")))
+}
+
+func (d *Dashboard) signOut(ctx context.Context, r *request) error {
+	if err := d.cfg.Accounts.SignOut(ctx, r.actor); err != nil {
+		return err
+	}
+	session.End(r.c)
+	return r.goTo("/-/sign-in", "")
+}
+
+func (d *Dashboard) registerPage(ctx context.Context, r *request) error {
+	if !d.cfg.Accounts.OpenRegistration() {
+		return problem.New(problem.Forbidden, "registration_closed", "registration is closed; ask for an invitation")
+	}
+	return d.render(ctx, r, "entry/register", &entryPage{})
+}
+
+func (d *Dashboard) register(ctx context.Context, r *request) error {
+	return r.enter(d.cfg.Accounts.Register(ctx, r.client, r.signup(), r.text("captcha")))
+}
+
+func (d *Dashboard) invitePage(ctx context.Context, r *request) error {
+	invitation, err := d.cfg.Accounts.Invitation(ctx, r.client, r.text("token"))
+	if err != nil {
+		return err
+	}
+	visitor, _ := d.gate.Admit(ctx, r.c, false) // without a session, the page offers to make an account
+	return d.render(ctx, r, "entry/invite", &entryPage{Invitation: invitation, Visitor: visitor.Name})
+}
+
+func (d *Dashboard) join(ctx context.Context, r *request) error {
+	return r.enter(d.cfg.Accounts.Join(ctx, r.client, r.text("token"), r.signup()))
+}
+
+func (d *Dashboard) acceptInvitation(ctx context.Context, r *request) error {
+	invitation, err := d.cfg.Accounts.AcceptInvitation(ctx, r.actor, r.text("token"))
+	if err != nil {
+		return err
+	}
+	session.SetWorkspace(r.c, invitation.WorkspaceID)
+	return r.goTo(home, r.T("You have joined %s", invitation.WorkspaceName))
+}

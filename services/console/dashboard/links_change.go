@@ -1,0 +1,70 @@
+package dashboard
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+const maxSelected = 100
+
+// changeLinks does one thing to each selected link. Every action can be
+// repeated, so after a failure the same selection can be sent again.
+func (d *Dashboard) changeLinks(ctx context.Context, r *request) error {
+	names, action := r.values["link"], r.text("action")
+	if len(names) == 0 || len(names) > maxSelected {
+		return problem.New(problem.Invalid, "invalid_selection", "select between 1 and %d links", maxSelected)
+	}
+	for i, name := range names {
+		domain, code, _ := strings.Cut(name, "/")
+		err := d.changeLink(ctx, r, link.Ref{Domain: domain, Code: code}, action)
+		if p := problem.From(err); err != nil && i > 0 && p.Kind != problem.Internal {
+			return problem.New(p.Kind, "partly_done", "stopped at %s, after %d of the %d links: %s", name, i, len(names), p.Detail)
+		} else if err != nil {
+			return err
+		}
+	}
+	n := int64(len(names))
+	switch link.Action(action) {
+	case link.Delete:
+		return r.done(nil, r.N(n, "%d link moved to the recycle bin", "%d links moved to the recycle bin"))
+	case link.Restore:
+		return r.done(nil, r.N(n, "%d link restored", "%d links restored"))
+	case link.Purge:
+		return r.goTo(address(home, "state", string(link.StateDeleted)), r.N(n, "%d link deleted for good", "%d links deleted for good"))
+	}
+	return r.done(nil, r.N(n, "%d link updated", "%d links updated"))
+}
+
+func (d *Dashboard) changeLink(ctx context.Context, r *request, ref link.Ref, action string) (err error) {
+	switch action {
+	case "enable", "disable":
+		patch := link.Patch{Fields: []string{"disabled"}, Settings: link.Settings{Disabled: action == "disable"}}
+		_, err = d.cfg.Links.Update(ctx, r.actor, ref, patch)
+	case "tag", "untag":
+		err = d.retag(ctx, r, ref, action == "tag")
+	default:
+		_, err = d.cfg.Links.Change(ctx, r.actor, ref, link.Action(action), 0)
+	}
+	return err
+}
+
+func (d *Dashboard) retag(ctx context.Context, r *request, ref link.Ref, add bool) error {
+	given := splitList(r.text("tags"))
+	if len(given) == 0 {
+		return problem.Field("tags", "required", "is required")
+	}
+	l, err := d.cfg.Links.Get(ctx, r.actor, ref)
+	if err != nil {
+		return err
+	}
+	tags := slices.DeleteFunc(l.Tags, func(tag string) bool { return slices.Contains(given, tag) })
+	if add {
+		tags = append(tags, given...)
+	}
+	_, err = d.cfg.Links.Update(ctx, r.actor, ref, link.Patch{Fields: []string{"tags"}, Settings: link.Settings{Tags: tags}})
+	return err
+}

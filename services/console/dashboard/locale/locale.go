@@ -1,0 +1,124 @@
+// Package locale words the dashboard in English or Simplified Chinese.
+//
+// Sentences are written in English where they are used, and zh.yaml translates
+// them. Names for the values of an enumeration are terms, such as
+// "state.used_up", which both en.yaml and zh.yaml list.
+package locale
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
+	"golang.org/x/text/message"
+)
+
+//go:embed *.yaml
+var files embed.FS
+
+// Locale is one language. It is safe for concurrent use.
+type Locale struct {
+	// Tag is the language's BCP 47 tag, and Name what it calls itself.
+	Tag, Name string
+
+	words   catalogue
+	printer *message.Printer
+	regions display.Namer
+	units   []unit // of short numbers, largest first
+}
+
+type catalogue struct {
+	Sentences map[string]string
+	Terms     map[string]map[string]string
+	// Errors are keyed by a problem's code, or by "field.code".
+	Errors map[string]string
+}
+
+// Set is every Locale, the default first.
+type Set []*Locale
+
+// Load reads the embedded catalogues.
+func Load() (Set, error) {
+	set := Set{
+		{Tag: "en", Name: "English", regions: display.English.Regions(), units: []unit{{1e9, "B"}, {1e6, "M"}, {1e3, "K"}}},
+		{Tag: "zh-Hans", Name: "简体中文", regions: display.SimplifiedChinese.Regions(), units: []unit{{1e8, "亿"}, {1e4, "万"}}},
+	}
+	for _, l := range set {
+		data, err := files.ReadFile(primary(l.Tag) + ".yaml")
+		if err == nil {
+			err = yaml.Unmarshal(data, &l.words)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read the %s catalogue: %w", l.Tag, err)
+		}
+		l.printer = message.NewPrinter(language.MustParse(l.Tag))
+	}
+	return set, nil
+}
+
+func primary(tag string) string {
+	first, _, _ := strings.Cut(tag, "-")
+	return first
+}
+
+// Choose returns the locale for the first preference that one suits. Each is a
+// tag or an Accept-Language header.
+func (s Set) Choose(preferences ...string) *Locale {
+	const longest = 256
+	for _, preference := range preferences {
+		tags, _, _ := language.ParseAcceptLanguage(preference[:min(len(preference), longest)])
+		for _, tag := range tags {
+			for _, l := range s {
+				if primary(tag.String()) == primary(l.Tag) {
+					return l
+				}
+			}
+		}
+	}
+	return s[0]
+}
+
+// T translates a sentence, and fills in its verbs as fmt.Sprintf does.
+// Numbers get their separators.
+func (l *Locale) T(sentence string, values ...any) string {
+	if translated, ok := l.words.Sentences[sentence]; ok {
+		sentence = translated
+	}
+	if len(values) == 0 {
+		return sentence
+	}
+	return l.printer.Sprintf(sentence, values...)
+}
+
+// N is T for a sentence about n things. Only its plural is translated, since
+// Chinese has one form.
+func (l *Locale) N(n int64, singular, plural string) string {
+	if _, translated := l.words.Sentences[plural]; n == 1 && !translated {
+		return l.printer.Sprintf(singular, n)
+	}
+	return l.T(plural, n)
+}
+
+// Term names a value of an enumeration. One that it does not know, as a newer
+// process may have stored, stands for itself.
+func (l *Locale) Term(kind string, value any) string {
+	id := fmt.Sprint(value)
+	if name, ok := l.words.Terms[kind][id]; ok {
+		return name
+	}
+	return id
+}
+
+// Country names the place with an ISO 3166 code.
+func (l *Locale) Country(code string) string {
+	if name, ok := l.words.Terms["country"][code]; ok {
+		return name
+	}
+	if region, err := language.ParseRegion(code); err == nil && l.regions.Name(region) != "" {
+		return l.regions.Name(region)
+	}
+	return code
+}

@@ -1,0 +1,72 @@
+// Previews a sheet. The server keeps no file between requests, so each one sends it.
+import { fill, on, setBusy } from "./dom.js";
+import { showRefusal } from "./notices.js";
+import { ask } from "./server.js";
+
+let previewing = new AbortController();
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {(share: number) => void}
+ */
+export function uploadProgress(form) {
+  const bar = form.querySelector(".dropzone progress");
+  return (share) => {
+    bar.value = share;
+    bar.hidden = share >= 1;
+  };
+}
+
+/** @param {HTMLFormElement} form */
+async function preview(form) {
+  const target = document.getElementById("preview");
+  previewing.abort();
+  previewing = new AbortController();
+  setBusy(target, true);
+  try {
+    const { html } = await ask(form.dataset.preview, {
+      body: new FormData(form),
+      progress: uploadProgress(form),
+      signal: previewing.signal,
+    });
+    const focused = document.activeElement?.id;
+    fill(target, html);
+    if (focused) document.getElementById(focused)?.focus();
+  } catch (refusal) {
+    showRefusal(form, {
+      message: refusal.message,
+      detail: refusal.detail,
+      field: refusal.field ?? "file",
+    });
+  }
+  form.querySelector("[data-after-file]").hidden = false;
+  setBusy(target, false);
+}
+
+on("change", ".dropzone input", (input) => {
+  const { form } = input;
+  const [file] = input.files;
+  const name = form.querySelector("[data-file-name]");
+  name.dataset.fileName ||= name.textContent;
+  name.textContent = file?.name ?? name.dataset.fileName;
+  input.parentElement.classList.toggle("filled", Boolean(file));
+  document.getElementById("preview").replaceChildren();
+  form.querySelector("[data-after-file]").hidden = true;
+  if (file?.size > Number(form.dataset.mostBytes))
+    showRefusal(form, { message: form.dataset.tooLarge, field: "file" });
+  else if (file) preview(form);
+});
+
+on("change", "[data-reread]", (part) => preview(part.closest("form")));
+
+// Enter would start the whole job from a field that only changes the preview.
+on("keydown", "[data-reread] input", (input, event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  preview(input.form);
+});
+
+// The input covers the zone, so the browser takes the drop itself.
+for (const type of ["dragenter", "dragleave", "drop"]) {
+  on(type, ".dropzone", (zone) => zone.classList.toggle("over", type === "dragenter"));
+}

@@ -1,0 +1,111 @@
+package demo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"mime/multipart"
+	"time"
+
+	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/internal/link"
+)
+
+const (
+	day        = 24 * time.Hour
+	recipients = 400
+)
+
+type sample struct {
+	code, group string
+	daysOld     int
+	daily       float64
+	link.Settings
+}
+
+// samples lead only to the hosts that are reserved for examples.
+func samples(now time.Time) []sample {
+	const social, product = "Social media (sample)", "Product (sample)"
+	page := func(title, url string, tags ...string) link.Settings {
+		return link.Settings{Title: title, URL: url, Tags: tags}
+	}
+	app := page("Get the app", "https://apps.example.com/", "mobile")
+	app.Rules = []link.Rule{
+		{When: link.Condition{OS: []string{"ios"}}, URL: "https://apps.example.com/ios"},
+		{When: link.Condition{OS: []string{"android"}}, URL: "https://apps.example.com/android"},
+	}
+	pricing := page("Pricing page test", "https://www.example.com/pricing", "experiment")
+	pricing.Variants = []link.Variant{{URL: pricing.URL, Weight: 50}, {URL: pricing.URL + "/annual", Weight: 50}}
+	webinar := page("Webinar sign-up", "https://live.example.org/webinar", "events")
+	webinar.ExpiresAt = now.Add(-9 * day).UnixMilli()
+	return []sample{
+		{"docs", product, 70, 14, page("Developer guide", "https://docs.example.com/start")},
+		{"careers", "", 68, 5, page("We are hiring", "https://jobs.example.org/openings")},
+		{"app", product, 66, 34, app},
+		{"webinar", "", 40, 12, webinar},
+		{"pricing", product, 36, 20, pricing},
+		{"newsletter", "", 25, 11, page("Monthly newsletter", "https://news.example.net/latest?utm_source=email", "email")},
+		{"wechat", social, 19, 16, page("公众号文章：新品发布", "https://mp.example.net/s/launch", "launch")},
+		{"video", social, 12, 15, page("Launch film", "https://video.example.org/watch/launch", "launch", "video")},
+		{"sale", social, 6, 42, page("Members' sale", "https://shop.example.com/sale?utm_source=social&utm_campaign=members", "promo")},
+	}
+}
+
+func (d *Demo) makeLinks(ctx context.Context, now time.Time) error {
+	groups := map[string]int64{"": 0}
+	for _, s := range samples(now) {
+		if _, known := groups[s.group]; !known {
+			group, err := d.cfg.Links.CreateGroup(ctx, d.cfg.Actor, link.Group{Name: s.group})
+			if err != nil {
+				return err
+			}
+			groups[s.group] = group.ID
+		}
+		made := now.Add(-time.Duration(s.daysOld) * day).UnixMilli()
+		result, err := d.cfg.Links.Create(ctx, d.cfg.Actor, link.Draft{Code: s.code, GroupID: groups[s.group], Settings: s.Settings, CreatedAt: made}, "")
+		if err != nil {
+			return err
+		}
+		d.links = append(d.links, popular{result.Link, s.daily})
+	}
+	return nil
+}
+
+// sendCampaign uploads a sheet, and returns the links that its rows got.
+func (d *Demo) sendCampaign(ctx context.Context) ([]link.Link, error) {
+	contentType, body, err := campaignForm()
+	if err != nil {
+		return nil, err
+	}
+	upload, err := d.cfg.Campaigns.Receive(ctx, d.cfg.Actor, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	defer upload.Close()
+	job, err := d.cfg.Campaigns.Create(ctx, d.cfg.Actor, upload, "")
+	if err == nil {
+		job, err = d.cfg.Campaigns.Wait(ctx, d.cfg.Actor, job)
+	}
+	if err != nil {
+		return nil, err
+	}
+	page, err := d.cfg.Links.List(ctx, d.cfg.Actor, links.Query{Filter: links.Filter{Group: link.FormatID(job.GroupID)}, Limit: recipients})
+	return page.Items, err
+}
+
+// campaignForm holds made-up recipients, with numbers from the range kept for fiction.
+func campaignForm() (contentType string, body *bytes.Buffer, err error) {
+	body = &bytes.Buffer{}
+	form := multipart.NewWriter(body)
+	file, err := form.CreateFormFile("file", "Loyalty SMS (sample).csv")
+	if err != nil {
+		return "", nil, err
+	}
+	rows := []byte("name,phone,url\n")
+	for i := 1; i <= recipients; i++ {
+		rows = fmt.Appendf(rows, "Sample customer %d,+447700900%03d,https://shop.example.com/rewards?member=%d\n", i, i, 7000+i)
+	}
+	_, err = file.Write(append(rows, "Sample with no link,+447700900999,\n"...))
+	return form.FormDataContentType(), body, errors.Join(err, form.Close())
+}

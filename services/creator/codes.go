@@ -39,15 +39,11 @@ type counterKey struct {
 	length   int
 }
 
-func newProposer(ctx context.Context, s *store.Store, now func() time.Time) (*proposer, error) {
-	worker, err := store.Next(ctx, s.Control(), "worker", 1)
-	if err != nil {
-		return nil, err
-	}
+func newProposer(s *store.Store, now func() time.Time) (*proposer, error) {
 	block, err := aes.NewCipher(s.Installation.Key("codes"))
 	return &proposer{
 		store: s, cipher: block, counters: map[counterKey]*store.Sequence{},
-		snowflake: snowflake{now: now, worker: uint64(worker) % (1 << workerBits)},
+		snowflake: snowflake{now: now, workers: s.Sequence("worker", 1)},
 	}, err
 }
 
@@ -72,8 +68,8 @@ func (p *proposer) propose(ctx context.Context, group *link.Group, domain *link.
 			return hash
 		}), nil
 	default:
-		id := p.snowflake.next()
-		return spell(alphabet, group.CodeLength, func(part uint64) uint64 { return p.keyed(id, part) }), nil
+		id, err := p.snowflake.next(ctx)
+		return spell(alphabet, group.CodeLength, func(part uint64) uint64 { return p.keyed(id, part) }), err
 	}
 }
 

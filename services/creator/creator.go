@@ -56,12 +56,12 @@ type Service struct {
 
 var _ link.Creator = (*Service)(nil)
 
-// New returns a Service, with a Snowflake worker id of its own.
-func New(ctx context.Context, cfg Config) (*Service, error) {
+// New returns a Service. It writes nothing, so it works on a read-only or full database.
+func New(cfg Config) (*Service, error) {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	codes, err := newProposer(ctx, cfg.Store, cfg.Now)
+	codes, err := newProposer(cfg.Store, cfg.Now)
 	if err != nil {
 		return nil, err
 	}

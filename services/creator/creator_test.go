@@ -51,7 +51,7 @@ func start(tb testing.TB, s *store.Store, now func() time.Time) fixture {
 		following.Wait()
 		must(0, guard.Close(context.Background()))
 	})
-	service := must(New(tb.Context(), Config{
+	service := must(New(Config{
 		Store: s, Directory: dir, Follower: follower, Guard: guard, Limiter: limit.New(limit.Config{Off: true}), Now: now, Log: log,
 	}))
 	return fixture{tb, service, account.WithCredential(tb.Context(), account.Credential{Token: adminKey})}
@@ -160,7 +160,7 @@ func TestAClockThatGoesBackBreaksNothing(t *testing.T) {
 	for _, step := range []int64{0, -1, -3_600_000, 3_600_001} {
 		clock.Add(step)
 		for range 3 << sequenceBits {
-			id := f.codes.snowflake.next()
+			id := must(f.codes.snowflake.next(f.ctx))
 			if id <= last {
 				t.Fatalf("id %d came after %d", id, last)
 			}

@@ -215,8 +215,8 @@ func (p *process) wireRedirect(context.Context) error {
 	return nil
 }
 
-func (p *process) wireCreator(ctx context.Context) (err error) {
-	p.creator, err = creator.New(ctx, creator.Config{
+func (p *process) wireCreator(context.Context) (err error) {
+	p.creator, err = creator.New(creator.Config{
 		Store: p.store, Directory: p.directory, Follower: p.follower, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
 		Schemes: p.settings.schemes, Log: p.log, Metrics: p.metrics,
 	})

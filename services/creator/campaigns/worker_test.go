@@ -47,7 +47,7 @@ func eachStore(t *testing.T, test func(*testing.T, *fixture)) {
 		}))
 		dir, err := directory.Open(ctx, s)
 		f.check(err)
-		links, err := creator.New(ctx, creator.Config{Store: s, Directory: dir, Follower: changelog.New(changelog.Config{Store: s, Log: log}), Log: log})
+		links, err := creator.New(creator.Config{Store: s, Directory: dir, Follower: changelog.New(changelog.Config{Store: s, Log: log}), Log: log})
 		f.check(err)
 		f.group, err = dir.Current().Group(ctx, workspace.DefaultGroupID)
 		f.check(err)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -32,7 +33,7 @@ func (p *process) prepareDemo(context.Context) error {
 
 // wireDemo makes the one account, and returns what signs a visitor in to it
 // once the samples are there.
-func (p *process) wireDemo(ctx context.Context) (func(context.Context) (accounts.SignedIn, error), error) {
+func (p *process) wireDemo(ctx context.Context) (func(context.Context, accounts.Client) (accounts.SignedIn, error), error) {
 	owner := accounts.Signup{Name: "demo", Password: rand.Text(), Workspace: "Sample workspace"}
 	actor, err := p.setUp(ctx, owner)
 	if err != nil {
@@ -44,10 +45,10 @@ func (p *process) wireDemo(ctx context.Context) (func(context.Context) (accounts
 	p.greet("Demo", "Sample data, gone when this stops. Whoever opens the dashboard is its administrator.")
 	samples := demo.New(demo.Config{Actor: actor, Links: p.links, Campaigns: p.campaigns, Spool: p.spool})
 	p.add(stageHTTP, "demo", samples.Run)
-	return func(ctx context.Context) (accounts.SignedIn, error) {
+	return func(ctx context.Context, client accounts.Client) (accounts.SignedIn, error) {
 		select {
 		case <-samples.Ready():
-			return p.accounts.SignIn(ctx, accounts.Client{}, owner.Name, owner.Password, "")
+			return p.accounts.SignIn(ctx, client, owner.Name, owner.Password, "")
 		case <-ctx.Done():
 			return accounts.SignedIn{}, problem.Outage("the demo", ctx.Err())
 		}
@@ -63,9 +64,10 @@ func (p *process) setUp(ctx context.Context, owner accounts.Signup) (account.Act
 	if err != nil {
 		return account.Actor{}, err
 	}
-	session, err := p.accounts.Setup(ctx, accounts.Client{}, link.Query().Get("token"), owner)
+	here := accounts.Client{Address: netip.IPv6Loopback()}
+	session, err := p.accounts.Setup(ctx, here, link.Query().Get("token"), owner)
 	if err != nil {
 		return account.Actor{}, err
 	}
-	return p.accounts.Admit(ctx, accounts.Client{}, account.Credential{Token: session.Token})
+	return p.accounts.Admit(ctx, here, account.Credential{Token: session.Token})
 }

@@ -49,7 +49,7 @@ type Config struct {
 	OpenAPI []byte
 	// DemoSession, if set, signs in whoever comes without a session, and marks
 	// every page as a demonstration.
-	DemoSession func(context.Context) (accounts.SignedIn, error)
+	DemoSession func(context.Context, accounts.Client) (accounts.SignedIn, error)
 
 	Log     *slog.Logger
 	Metrics prometheus.Registerer

@@ -49,7 +49,7 @@ func (d *Dashboard) setup(ctx context.Context, r *request) error {
 
 func (d *Dashboard) signInPage(ctx context.Context, r *request) error {
 	if d.cfg.DemoSession != nil {
-		return r.enter(d.cfg.DemoSession(ctx))
+		return r.enter(d.cfg.DemoSession(ctx, r.client))
 	}
 	needsSetup, err := d.cfg.Accounts.NeedsSetup(ctx)
 	if err != nil {

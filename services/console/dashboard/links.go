@@ -38,14 +38,15 @@ func (l *shownLink) At(path string, pairs ...string) string {
 func (l *shownLink) Name() string { return l.Domain + "/" + l.Code }
 
 // Label is the short URL as people read it: with no scheme, and no escapes.
-func (l *shownLink) Label() string { return label(l.ShortURL, l.Code) }
+func (l *shownLink) Label() string { return l.Authority() + "/" + l.Code }
+
+// Authority is the host of the short URL, with its port.
+func (l *shownLink) Authority() string {
+	authority, _, _ := strings.Cut(bare(l.ShortURL), "/")
+	return authority
+}
 
 func (l *shownLink) Deleted() bool { return l.State == link.StateDeleted }
-
-func label(shortURL, code string) string {
-	host, _, _ := strings.Cut(bare(shortURL), "/")
-	return host + "/" + code
-}
 
 func linkAddress(path string, l *link.Link, pairs ...string) string {
 	pairs = append(pairs, "code", l.Code)

@@ -37,7 +37,7 @@ var (
 func (d *Demo) clickPast(now time.Time) {
 	for i := range d.links {
 		l := &d.links[i]
-		for at, age := time.UnixMilli(l.CreatedAt), 0.0; at.Before(now); at, age = at.Add(day), age+1 {
+		for at, age := l.since, 0.0; at.Before(now); at, age = at.Add(day), age+1 {
 			n := l.daily * (1 + age/90 + 1.5*math.Exp(-age/2)) * (0.8 + 0.4*d.random.Float64())
 			if weekday := at.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 				n *= 0.65

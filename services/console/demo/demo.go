@@ -31,9 +31,10 @@ type Demo struct {
 	ready  chan struct{}
 }
 
-// popular is a link, and its clicks on an ordinary day.
+// popular is a link, when its clicks start, and how many it gets on an ordinary day.
 type popular struct {
 	link.Link
+	since time.Time
 	daily float64
 }
 
@@ -66,6 +67,7 @@ func (d *Demo) fill(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	// These come last, so that they lead the list.
 	if err := d.makeLinks(ctx, now); err != nil {
 		return err
 	}

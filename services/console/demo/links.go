@@ -62,12 +62,11 @@ func (d *Demo) makeLinks(ctx context.Context, now time.Time) error {
 			}
 			groups[s.group] = group.ID
 		}
-		made := now.Add(-time.Duration(s.daysOld) * day).UnixMilli()
-		result, err := d.cfg.Links.Create(ctx, d.cfg.Actor, link.Draft{Code: s.code, GroupID: groups[s.group], Settings: s.Settings, CreatedAt: made}, "")
+		result, err := d.cfg.Links.Create(ctx, d.cfg.Actor, link.Draft{Code: s.code, GroupID: groups[s.group], Settings: s.Settings}, "")
 		if err != nil {
 			return err
 		}
-		d.links = append(d.links, popular{result.Link, s.daily})
+		d.links = append(d.links, popular{result.Link, now.Add(-time.Duration(s.daysOld) * day), s.daily})
 	}
 	return nil
 }

@@ -28,7 +28,11 @@ type Reporter struct {
 // Run reports until ctx ends, and then withdraws the report. So one that has
 // gone stale is of a process that died or is cut off.
 func (r *Reporter) Run(ctx context.Context) error {
-	defer r.withdraw(context.WithoutCancel(ctx))
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		r.withdraw(ctx)
+	}()
 	last := Report{StartedAt: time.Now().UnixMilli()}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
@@ -69,8 +73,6 @@ func (r *Reporter) write(ctx context.Context, report Report) error {
 }
 
 func (r *Reporter) withdraw(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
 	if err := statusdb.Forget(ctx, r.Store.Control(), r.Name, time.Now().Add(-forgottenAfter).UnixMilli()); err != nil {
 		r.Log.Debug("could not withdraw the status report", "error", err)
 	}

@@ -69,7 +69,10 @@ func primary(tag string) string {
 func (s Set) Choose(preferences ...string) *Locale {
 	const longest = 256
 	for _, preference := range preferences {
-		tags, _, _ := language.ParseAcceptLanguage(preference[:min(len(preference), longest)])
+		tags, _, err := language.ParseAcceptLanguage(preference[:min(len(preference), longest)])
+		if first, _, _ := strings.Cut(preference, ","); err != nil { // one bad entry spoils the whole list
+			tags = []language.Tag{language.Make(first)}
+		}
 		for _, tag := range tags {
 			for _, l := range s {
 				if primary(tag.String()) == primary(l.Tag) {

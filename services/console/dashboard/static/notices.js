@@ -9,7 +9,7 @@ const pending = "hopline.notice";
 export function toast(text, wrong = false) {
   const note = create("p", wrong ? "toast failure" : "toast", text);
   document.getElementById("toasts").replaceChildren(note);
-  setTimeout(() => note.remove(), wrong ? 9000 : 3500);
+  setTimeout(() => note.toggleAttribute("hidden", true), wrong ? 9000 : 3500);
 }
 
 /** @param {string} text is shown on the next page */
@@ -72,7 +72,7 @@ export function showRefusal(form, refusal, moveFocus = true) {
   const note = explain(refusal, input ? "refusal" : "refusal boxed");
   note.id = "refusal";
   if (input) {
-    const place = input.closest(".row, .shorten-box, label") ?? input;
+    const place = input.closest(".row") ?? input.closest(".shorten-box, label") ?? input;
     if (place.matches(".field, .row")) place.append(note);
     else place.after(note);
     for (let fold = note.closest("details"); fold; fold = fold.parentElement.closest("details"))
@@ -90,7 +90,11 @@ export function showRefusal(form, refusal, moveFocus = true) {
   note.scrollIntoView({ block: "nearest" });
 }
 
-on("input", "form", clearRefusal);
+// What is said about one field stays while another is being filled in.
+on("input", "form", (form, event) => {
+  const place = form.querySelector("#refusal")?.closest(".field, .row");
+  if (!place || place.contains(event.target)) clearRefusal(form);
+});
 
 if (sessionStorage.getItem(pending)) toast(sessionStorage.getItem(pending));
 sessionStorage.removeItem(pending);

@@ -1,6 +1,6 @@
 // Previews a sheet. The server keeps no file between requests, so each one sends it.
 import { fill, on, setBusy } from "./dom.js";
-import { showRefusal } from "./notices.js";
+import { clearRefusal, showRefusal } from "./notices.js";
 import { ask } from "./server.js";
 
 let previewing = new AbortController();
@@ -22,6 +22,7 @@ async function preview(form) {
   const target = document.getElementById("preview");
   previewing.abort();
   previewing = new AbortController();
+  clearRefusal(form);
   setBusy(target, true);
   try {
     const { html } = await ask(form.dataset.preview, {

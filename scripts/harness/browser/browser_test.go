@@ -4,6 +4,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -74,7 +75,7 @@ func (b *tab) observe(event any) {
 	defer b.mu.Unlock()
 	switch e := event.(type) {
 	case *runtime.EventExceptionThrown:
-		b.faults = append(b.faults, "uncaught: "+e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
+		b.faults = append(b.faults, fmt.Sprintf("uncaught: %s %+v", e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
 	case *runtime.EventConsoleAPICalled:
 		b.faults = append(b.faults, fmt.Sprintf("console.%s was called", e.Type))
 	case *log.EventEntryAdded:
@@ -162,6 +163,12 @@ func (b *tab) see(selector string, texts ...string) {
 	}
 }
 
+// toast waits for a notice, which may have faded by the time that a slow machine looks.
+func (b *tab) toast(text string) {
+	b.t.Helper()
+	b.wait("document.getElementById('toasts').textContent == %s", text)
+}
+
 func (b *tab) count(selector string, n int) {
 	b.t.Helper()
 	b.wait("document.querySelectorAll(%s).length == %s", selector, fmt.Sprint(n))
@@ -242,9 +249,8 @@ func (b *tab) download(selector string) (content string) {
 		}
 		path := filepath.Join(b.downloads, files[0].Name())
 		data, err := os.ReadFile(path)
-		content = string(data)
-		if err != nil {
-			return err
+		if content = string(data); content == "" {
+			return errors.Join(errors.New("the download is empty"), err)
 		}
 		return os.Remove(path)
 	})

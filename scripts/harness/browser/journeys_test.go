@@ -38,7 +38,7 @@ func shortenOpenAndSeeTheClick(b *tab, in *rig.Installation) {
 	run(b, chromedp.KeyEvent(kb.Enter))
 	code := path.Base(b.text("#made a"))
 	b.click("#made .copy")
-	b.see("#toasts", "Copied")
+	b.toast("Copied")
 	b.click("#made [data-show]")
 	if image := b.download("#remote [value=png]"); !strings.HasPrefix(image, "\x89PNG") {
 		b.t.Errorf("the QR code starts with %.8q", image)

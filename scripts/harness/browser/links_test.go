@@ -67,7 +67,7 @@ func TestEditor(t *testing.T) {
 	want := api.Patch(rig.LinkPath("shared"), rig.JSON{"url": "https://example.com/second"}).Want(http.StatusOK).JSON()
 	b.fill("[name=title]", "Shared")
 	b.follow(".save .primary")
-	b.see("#toasts", "Link saved")
+	b.toast("Link saved")
 	got := api.Get(rig.LinkPath("shared")).JSON()
 	want["title"], want["version"], want["updated_at"] = "Shared", got["version"], got["updated_at"]
 	if !reflect.DeepEqual(got, want) {
@@ -97,7 +97,7 @@ func TestListSelectionAndRecycleBin(t *testing.T) {
 	b.click("[data-open=retag]")
 	b.fill("#retag [name=tags]", "fruit")
 	b.follow("#retag .primary")
-	b.see("#toasts", "9 links updated")
+	b.toast("9 links updated")
 	b.open("/-/links")
 	b.choose("[name=tag]", "fruit")
 	b.count(".links > li", 9)

@@ -55,7 +55,7 @@ func TestInvitationRegistrationAndSignIn(t *testing.T) {
 	b.see("#error", "Not found")
 	b.signOut()
 
-	b.speak("zh-CN,zh;q=0.9")
+	b.speak("zh-CN")
 	b.open("/-/analytics?range=7d")
 	b.fill("[name=name]", "vera")
 	b.fill("[name=password]", "not her password")
@@ -113,7 +113,7 @@ func TestSettingsAndAdministration(t *testing.T) {
 	b.fill("[name=current_password]", password)
 	b.fill("[name=new_password]", password+" staple")
 	b.follow("form[action$=password] .primary")
-	b.see("#toasts", "Password changed")
+	b.toast("Password changed")
 	b.click("[data-open=new-workspace]")
 	b.fill("#new-workspace [name=name]", "Second")
 	b.follow("#new-workspace .primary")

@@ -48,7 +48,7 @@ func TestReadmeScreenshots(t *testing.T) {
 	b.resize(1360, 960)
 	b.useTheme("light")
 	for _, shot := range []struct{ file, language, path string }{
-		{"analytics.png", "en", "/-/analytics"}, {"links.png", "en", "/-/links?sort=clicks"}, {"analytics-zh.png", "zh-CN", "/-/analytics"},
+		{"analytics.png", "en", "/-/analytics"}, {"links.png", "en", "/-/links"}, {"analytics-zh.png", "zh-CN", "/-/analytics"},
 	} {
 		b.speak(shot.language)
 		b.open(shot.path)
@@ -78,7 +78,7 @@ func TestGallery(t *testing.T) {
 		in, b := startDemo(t)
 		writeMarkupEverywhere(t, in)
 		b.shootPages("full", slices.Concat(plainPages, []string{
-			"links?code=sale&sort=clicks", "analytics?code=pricing", "links/edit?code=app", "links/history?code=marked", "campaigns/1",
+			"links?code=sale", "analytics?code=pricing", "links/edit?code=app", "links/history?code=marked", "campaigns/1",
 		}))
 		b.shoot("full-qr", func() {
 			b.open("/-/links/history?code=sale")

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/cloudwego/hertz/pkg/app"
 
@@ -41,6 +42,9 @@ func (b *body) Read(p []byte) (int, error) {
 	if length := int64(b.c.Request.Header.ContentLength()); length > b.read {
 		p = p[:min(int64(len(p)), length-b.read)]
 	}
+	if meter, ok := b.c.Value(meterKey).(*conn); ok {
+		meter.unclaimed, p = 0, p[:min(len(p), maxUnclaimed/4)]
+	}
 	start := time.Now()
 	n, err := b.c.RequestBodyStream().Read(p)
 	b.read, b.waited = b.read+int64(n), b.waited+time.Since(start)
@@ -74,8 +78,8 @@ func ReadForm(c *app.RequestContext, limit int64) (url.Values, error) {
 		return nil, err
 	}
 	form, err := url.ParseQuery(string(data))
-	if err != nil {
-		return nil, problem.New(problem.Malformed, "malformed_form", "the body is not a URL-encoded form")
+	if text, _ := url.QueryUnescape(string(data)); err != nil || !utf8.ValidString(text) {
+		return nil, problem.New(problem.Malformed, "malformed_form", "the body is not a URL-encoded form in UTF-8")
 	}
 	return form, nil
 }

@@ -2,8 +2,10 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/netip"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -30,7 +32,18 @@ type conn struct {
 	state       atomic.Int64 // the listener's clock when the phase began, shifted left by two, and the phase
 	writing     atomic.Int64 // the clock when a write began, or zero
 	interrupted atomic.Bool
+
+	// Hertz buffers the framing and trailers of a chunked body without limit, so
+	// while one is read, the bytes since the handler last got some are counted.
+	// Only the connection's own goroutine uses these.
+	metered   bool
+	unclaimed int
 }
+
+const (
+	maxUnclaimed = 1 << 20
+	meterKey     = "web.meter"
+)
 
 type connKey struct{}
 
@@ -50,6 +63,7 @@ func (c *conn) phase() (p phase, since int64) {
 // time, or has seen the start of one, with none.
 func (c *conn) SetReadDeadline(t time.Time) error {
 	if !t.IsZero() {
+		c.metered = false
 		c.enter(idle)
 		return nil
 	}
@@ -69,11 +83,21 @@ func (c *conn) interrupt() {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	if now, _ := c.phase(); now == handling {
+	switch now, _ := c.phase(); now {
+	case handling:
 		c.enter(reading)
 		defer c.enter(handling)
+	case idle:
+		// Straight after a reply there is nothing to read. Letting others go first
+		// saves, under load, a failed read and a trip through the poller.
+		runtime.Gosched()
 	}
-	return c.Conn.Read(p)
+	if c.metered && c.unclaimed > maxUnclaimed {
+		return 0, errors.New("a chunked body has too much that is not data")
+	}
+	n, err := c.Conn.Read(p)
+	c.unclaimed += n
+	return n, err
 }
 
 // Write goes in pieces, so that only a reader who stalls runs out of time.

@@ -16,7 +16,6 @@ import (
 	"github.com/cloudwego/hertz/pkg/app"
 	hertz "github.com/cloudwego/hertz/pkg/app/server"
 	"github.com/cloudwego/hertz/pkg/common/config"
-	"github.com/cloudwego/hertz/pkg/network/standard"
 	"github.com/cloudwego/hertz/pkg/route"
 )
 
@@ -52,9 +51,7 @@ func New(cfg Config) *Server {
 	l := newListener(cfg)
 	engine := hertz.New(
 		hertz.WithListener(l),
-		// Netpoll buffers whatever a client sends while a handler is busy, and
-		// takes no listener of ours.
-		hertz.WithTransport(standard.NewTransporter),
+		hertz.WithTransport(newTransport(cfg.Log)),
 		hertz.WithOnAccept(func(c net.Conn) context.Context { return context.WithValue(context.Background(), connKey{}, c) }),
 		// These two only tell conn where a request ends and the next begins.
 		hertz.WithIdleTimeout(idleTimeout), hertz.WithReadTimeout(0),
@@ -85,7 +82,11 @@ func supervise(ctx context.Context, c *app.RequestContext) {
 		return
 	}
 	conn.enter(handling)
-	if ambiguous(c) {
+	const chunked = -1
+	if conn.metered, conn.unclaimed = c.Request.Header.ContentLength() == chunked, 0; conn.metered {
+		c.Set(meterKey, conn)
+	}
+	if conn.metered && hasContentLength(c) {
 		c.AbortWithMsg("a request cannot have both Transfer-Encoding and Content-Length", http.StatusBadRequest)
 		c.SetConnectionClose()
 	} else {
@@ -95,11 +96,10 @@ func supervise(ctx context.Context, c *app.RequestContext) {
 	conn.enter(receiving)
 }
 
-// ambiguous spots a body that a proxy in front may have measured differently.
-func ambiguous(c *app.RequestContext) bool {
-	const chunked = -1
-	return c.Request.Header.ContentLength() == chunked &&
-		bytes.Contains(bytes.ToLower(append([]byte("\n"), c.Request.Header.RawHeaders()...)), []byte("\ncontent-length:"))
+// hasContentLength spots a chunked body that a proxy in front may have measured
+// differently.
+func hasContentLength(c *app.RequestContext) bool {
+	return bytes.Contains(bytes.ToLower(append([]byte("\n"), c.Request.Header.RawHeaders()...)), []byte("\ncontent-length:"))
 }
 
 // Run serves until ctx ends, then lets the requests in flight finish.

@@ -154,3 +154,20 @@ func TestAStopAnswersTheRequestInFlight(t *testing.T) {
 	release <- true
 	busy.want(http.StatusOK, "")
 }
+
+func TestARequestThatPanicsTheParserEndsOnlyItsConnection(t *testing.T) {
+	connect := serve(t.Context(), t, 100, func() {})
+	connect().send("GET / HTTP/1.1\r\nHost: x\r\nTrailer: ,\r\n\r\n").wantClosed()
+	connect().send(get).want(http.StatusOK, "")
+}
+
+func TestAnEndlessTrailerIsCutOff(t *testing.T) {
+	c := serve(t.Context(), t, 100, func() {})().send(post + "Transfer-Encoding: chunked\r\n\r\n0\r\n")
+	megabyte := []byte(strings.Repeat("t", 1<<20))
+	for range 64 { // far more than the sockets' buffers hold
+		if _, err := c.Write(megabyte); err != nil {
+			return
+		}
+	}
+	t.Error("the server took 64 MB of trailer")
+}

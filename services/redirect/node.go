@@ -58,6 +58,9 @@ type Node struct {
 	metrics  *metrics
 	resolver *resolver
 	pages    pages
+	// spending has places, for each server, for queries about max_clicks. A
+	// crowd on one link waits on its row, and must not take every connection.
+	spending []chan struct{}
 	// complaints keeps an outage from writing a line for every visitor.
 	complaints rate.Sometimes
 }
@@ -67,6 +70,9 @@ func New(cfg Config) *Node {
 	cfg.CountryHeader = textproto.CanonicalMIMEHeaderKey(cfg.CountryHeader)
 	n := &Node{cfg: cfg, metrics: newMetrics(cfg.Metrics), pages: renderPages(), complaints: rate.Sometimes{Interval: 5 * time.Second}}
 	n.resolver = newResolver(cfg, n.metrics)
+	for range cfg.Store.Servers() {
+		n.spending = append(n.spending, make(chan struct{}, 8))
+	}
 	watchCache(cfg.Metrics, n.resolver.cache)
 	return n
 }

@@ -35,7 +35,7 @@ type testNode struct {
 	ids   int64
 }
 
-func newTestNode(t *testing.T, maxStale time.Duration) *testNode {
+func newTestNode(t *testing.T) *testNode {
 	cfg := storetest.SQLite(t)
 	cfg.Shards = 1
 	ctx, s, log := t.Context(), storetest.Open(t, cfg), slog.New(slog.DiscardHandler)
@@ -50,7 +50,7 @@ func newTestNode(t *testing.T, maxStale time.Duration) *testNode {
 	must(0, follower.CatchUp(ctx, 0, 0))
 	return &testNode{ctx: ctx, shard: s.Shard(0), Node: New(Config{
 		Store: s, Directory: must(directory.Open(ctx, s)), Follower: follower, Spool: clicks,
-		Limiter: limit.New(limit.Config{Off: true}), CacheBytes: 1 << 20, MaxStale: maxStale, Log: log,
+		Limiter: limit.New(limit.Config{Off: true}), CacheBytes: 1 << 20, MaxStale: time.Hour, Log: log,
 	})}
 }
 
@@ -71,7 +71,7 @@ func (n *testNode) edit(l link.Link, url string) {
 }
 
 func TestAPlainCachedRedirectAllocatesNothing(t *testing.T) {
-	n := newTestNode(t, time.Hour)
+	n := newTestNode(t)
 	n.add("promo", "https://example.com/sale")
 	c := app.NewContext(0)
 	c.Request.SetRequestURI("http://go.example/promo?fbclid=x")
@@ -87,7 +87,7 @@ func TestAPlainCachedRedirectAllocatesNothing(t *testing.T) {
 }
 
 func TestALoadThatBeganEarlierCannotDenyANewLink(t *testing.T) {
-	n := newTestNode(t, time.Hour)
+	n := newTestNode(t)
 	release := make(chan struct{})
 	began := n.cfg.Follower.Now()
 	n.resolver.flights.DoChan("1:new", func() (any, error) {
@@ -102,7 +102,7 @@ func TestALoadThatBeganEarlierCannotDenyANewLink(t *testing.T) {
 }
 
 func TestANodeThatFellBehindCatchesUpBeforeItServesItsCache(t *testing.T) {
-	n := newTestNode(t, time.Hour)
+	n := newTestNode(t)
 	l := n.add("promo", "https://example.com/old")
 	must(n.resolver.resolve(n.ctx, l.Key, n.cfg.Follower.Now()))
 	n.edit(l, "https://example.com/new")
@@ -112,19 +112,20 @@ func TestANodeThatFellBehindCatchesUpBeforeItServesItsCache(t *testing.T) {
 }
 
 func TestACutOffNodeServesItsCacheUntilMaxStale(t *testing.T) {
-	n := newTestNode(t, time.Minute)
+	n := newTestNode(t)
 	cached, cold := n.add("cached", "https://example.com/"), n.add("cold", "https://example.com/")
 	must(n.resolver.resolve(n.ctx, cached.Key, n.cfg.Follower.Now()))
 	for _, table := range []string{"log_heads", "routes"} {
 		must(n.shard.Exec(n.ctx, "DROP TABLE "+table))
 	}
 	for _, c := range []struct {
-		key    link.Key
-		after  time.Duration
-		served bool
-	}{{cached.Key, 30 * time.Second, true}, {cold.Key, 0, false}, {cached.Key, 2 * time.Minute, false}} {
-		if e, err := n.resolver.resolve(n.ctx, c.key, n.cfg.Follower.Now()+c.after); (e != nil) != c.served || (err == nil) != c.served {
-			t.Errorf("%s after %s: entry %v, error %v", c.key.Code, c.after, e != nil, err)
+		key      link.Key
+		maxStale time.Duration
+		served   bool
+	}{{cached.Key, time.Hour, true}, {cold.Key, time.Hour, false}, {cached.Key, 0, false}} {
+		n.resolver.cfg.MaxStale = c.maxStale
+		if e, err := n.resolver.resolve(n.ctx, c.key, n.cfg.Follower.Now()+lagging); (e != nil) != c.served || (err == nil) != c.served {
+			t.Errorf("%s within %s: entry %v, error %v", c.key.Code, c.maxStale, e != nil, err)
 		}
 	}
 }

@@ -91,17 +91,15 @@ func (r *resolver) usable(e *entry, hash uint64, arrived changelog.Instant) bool
 		return false
 	}
 	age, cutOff := follower.Age(e.stamp.Shard, arrived)
-	if age < lagging {
-		return true
-	}
-	if !cutOff {
-		ctx, cancel := context.WithTimeout(context.Background(), lagWait)
-		defer cancel()
-		if follower.CatchUp(ctx, e.stamp.Shard, arrived-lagging) == nil {
-			return follower.Admits(e.stamp, hash, e.groupHash)
-		}
-	}
-	return age <= r.cfg.MaxStale
+	current := age < lagging || (!cutOff && r.caughtUp(e.stamp.Shard, arrived-lagging))
+	// Asked again, because the age may be that of a catch-up that has just ended.
+	return (current || age <= r.cfg.MaxStale) && follower.Admits(e.stamp, hash, e.groupHash)
+}
+
+func (r *resolver) caughtUp(shard int, since changelog.Instant) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), lagWait)
+	defer cancel()
+	return r.cfg.Follower.CatchUp(ctx, shard, since) == nil
 }
 
 // denied reports whether the filter or a negative entry rules a key out, after
@@ -117,9 +115,10 @@ func (r *resolver) denied(ctx context.Context, key link.Key, hash uint64, arrive
 		return false, err
 	}
 	verdict := follower.Check(key, hash)
-	if verdict == changelog.Filtered {
+	switch verdict {
+	case changelog.Filtered:
 		r.metrics.lookups[byFilter].Inc()
-	} else if verdict == changelog.KnownAbsent {
+	case changelog.KnownAbsent:
 		r.metrics.lookups[byNegative].Inc()
 	}
 	return verdict.Absent(), nil

@@ -175,7 +175,15 @@ func (v *visit) use(ctx context.Context, e *entry, l *link.Link, spend bool) (le
 	if spend {
 		ask = linkdb.Spend
 	}
-	left, err = ask(ctx, v.cfg.Store.Shard(e.stamp.Shard), e.groupID, e.linkID)
+	shard := v.cfg.Store.Shard(e.stamp.Shard)
+	places := v.spending[shard.Server.Index]
+	select {
+	case places <- struct{}{}:
+		defer func() { <-places }()
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+	left, err = ask(ctx, shard, e.groupID, e.linkID)
 	if err == nil && !left {
 		e.usedUp.Store(true)
 	}

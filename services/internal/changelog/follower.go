@@ -151,7 +151,7 @@ func (f *Follower) catchUpWith(ctx context.Context, server *store.Server) error 
 	var dbs []store.DB
 	for _, db := range f.cfg.Store.Shards() {
 		if db.Server == server {
-			dbs = append(dbs, db)
+			dbs = append(dbs, db.Urgent())
 		}
 	}
 	if len(dbs) == 0 {

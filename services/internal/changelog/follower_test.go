@@ -1,10 +1,12 @@
 package changelog
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
@@ -195,5 +197,22 @@ func TestOnlyCopiesThatReflectEveryKnownEditAreAdmitted(t *testing.T) {
 		b.catchUp()
 		want(fourth, other, false)
 		want(Stamp{Shard: 9}, other, false)
+	})
+}
+
+func TestACatchUpDoesNotQueueBehindSlowQueries(t *testing.T) {
+	onOneShard(t, func(t *testing.T, s *store.Store) {
+		b := newBench(t, s, "")
+		// Snapshots are nested until the pool has no connection left.
+		var hog func()
+		hog = func() {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			giveUp := time.AfterFunc(time.Second, cancel)
+			if s.Shard(0).Snapshot(ctx, func(store.DB) error { giveUp.Stop(); hog(); return nil }) != nil {
+				b.catchUp()
+			}
+		}
+		hog()
 	})
 }

@@ -28,12 +28,20 @@ type DB struct {
 	qualifier string   // what "$." stands for
 	tx        *sqlx.Tx // nil outside a transaction
 	stale     bool     // reads may go to the replica
+	urgent    bool
 }
 
 // Replica returns a DB whose reads may lag, for lists, statistics and exports.
 // It reads from the primary when there is no replica or it does not answer.
 func (db DB) Replica() DB {
 	db.stale = true
+	return db
+}
+
+// Urgent returns a DB that reads on a connection of its own. It is for the
+// follower of the change logs, which must not queue behind slow queries.
+func (db DB) Urgent() DB {
+	db.urgent = true
 	return db
 }
 
@@ -105,6 +113,9 @@ func (db DB) read(ctx context.Context, query string, run func(sqlx.QueryerContex
 	defer db.observe(ctx, query, time.Now())
 	if db.tx != nil {
 		return classify(run(db.tx))
+	}
+	if db.urgent {
+		return classify(run(db.Server.urgent))
 	}
 	if db.stale && db.Server.replica != nil {
 		if err := classify(run(db.Server.replica)); !problem.Is(err, problem.Unavailable) {

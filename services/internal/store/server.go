@@ -30,12 +30,13 @@ type Server struct {
 	// On MySQL, writer and reader are one pool. SQLite allows one writer at a
 	// time, so writes queue for a single connection instead of polling a lock.
 	writer, reader *sqlx.DB
+	urgent         *sqlx.DB // see DB.Urgent
 	replica        *sqlx.DB // nil if there is none
 }
 
 func (s *Server) close() error {
 	var errs []error
-	for _, pool := range []*sqlx.DB{s.replica, s.reader, s.writer} {
+	for _, pool := range []*sqlx.DB{s.replica, s.urgent, s.reader, s.writer} {
 		if pool != nil {
 			errs = append(errs, pool.Close())
 		}
@@ -88,6 +89,10 @@ func (s *Store) addSQLite(name string) (*Server, error) {
 	}
 	server.reader.SetMaxOpenConns(sqliteConnections)
 	server.reader.SetMaxIdleConns(sqliteConnections)
+	if server.urgent, err = sqlx.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
+		return nil, err
+	}
+	server.urgent.SetMaxOpenConns(1)
 	return server, nil
 }
 
@@ -104,6 +109,10 @@ func (s *Store) connectMySQL() error {
 		}
 		server := &Server{Index: i, Name: cfg.Addr, mysql: true, prefix: cfg.DBName, writer: pool, reader: pool}
 		s.servers = append(s.servers, server)
+		if server.urgent, _, err = s.openMySQL(dsn); err != nil {
+			return err
+		}
+		server.urgent.SetMaxOpenConns(1)
 		if len(s.cfg.Replicas) > 0 && s.cfg.Replicas[i] != "-" {
 			if server.replica, _, err = s.openMySQL(s.cfg.Replicas[i]); err != nil {
 				return fmt.Errorf("--mysql-replicas, entry %d: %w", i+1, err)

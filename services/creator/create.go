@@ -33,7 +33,7 @@ func (s *Service) CreateLinks(ctx context.Context, request link.CreateRequest) (
 	case err != nil:
 		return nil, err
 	case len(request.Drafts) > link.MaxBatch:
-		return nil, link.BatchTooLarge(len(request.Drafts))
+		return nil, link.BatchTooLarge()
 	case len(request.RetryKey) != 0 && len(request.RetryKey) != link.RetryKeyBytes:
 		return nil, problem.Field("retry_key", "invalid_option", "must have %d bytes", link.RetryKeyBytes)
 	case request.IdempotencyKey != "":
@@ -107,7 +107,9 @@ func (o *order) createSlice(ctx context.Context, drafts []link.Draft, first int,
 		if taken {
 			return []link.Result{{Err: codeTaken(it)}}, nil
 		}
-		defer func() { settle(err == nil) }()
+		// Only the request that made the link may say that it is taken, or that
+		// request's own retry could be turned away.
+		defer func() { settle(it.err == nil) }()
 	}
 	if err = o.finish(ctx, items, o.insertShared); err != nil {
 		for _, it := range where(items, func(it *item) bool { return it.stage != done }) {

@@ -69,7 +69,7 @@ func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
 	if err := o.Policy(o.view).Clean(&it.link.Settings); err != nil {
 		return err
 	}
-	if err := checkPast(d); err != nil {
+	if err := d.CheckPast(); err != nil {
 		return err
 	}
 	if d.CreatedAt != 0 {
@@ -102,18 +102,6 @@ func (o *order) place(ctx context.Context, it *item, d *link.Draft) (err error) 
 	}
 	if it.domain = o.view.Domain(d.Domain); it.domain == nil || !it.domain.UsableBy(o.workspaceID) {
 		return link.UnknownDomain(d.Domain)
-	}
-	return nil
-}
-
-func checkPast(d *link.Draft) error {
-	switch {
-	case d.CreatedAt < 0 || d.CreatedAt > link.MaxTime:
-		return problem.Field("created_at", "invalid_option", "must be between the years 1970 and 9999")
-	case min(d.Clicks, d.BotClicks, d.Uses) < 0 || max(d.Clicks, d.BotClicks, d.Uses) > link.MaxCount:
-		return problem.Field("clicks", "invalid_option", "must be between 0 and %d", link.MaxCount)
-	case d.PasswordHash != "" && !password.IsHash(d.PasswordHash):
-		return problem.Field("password_hash", "invalid_option", "is not a hash that Hopline wrote")
 	}
 	return nil
 }

@@ -2,7 +2,9 @@ package api
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"net/http"
 
 	"github.com/hopline/hopline/services/console/links"
@@ -89,14 +91,13 @@ func (h linkRoutes) createBatch(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	answers := make([]resultJSON, len(bodies))
-	var drafts []link.Draft
-	var pending []*resultJSON
+	answers, drafts := make([]resultJSON, len(bodies)), make([]link.Draft, len(bodies))
 	for i, body := range bodies {
-		if draft, err := decodeDraft(body); err != nil {
+		if drafts[i], err = decodeDraft(body); err != nil {
+			// A stand-in, refused for having no URL, makes the item part of what
+			// an idempotency key stands for.
 			answers[i].Error = problemOf(problem.From(err))
-		} else {
-			drafts, pending = append(drafts, draft), append(pending, &answers[i])
+			drafts[i] = link.Draft{Settings: link.Settings{Title: fmt.Sprintf("%x", sha256.Sum256(body))}}
 		}
 	}
 	results, err := h.links.CreateBatch(ctx, c.Actor, drafts, c.IdempotencyKey())
@@ -104,10 +105,10 @@ func (h linkRoutes) createBatch(ctx context.Context, c *Call) error {
 		return err
 	}
 	for i, result := range results {
-		if result.Err != nil {
-			pending[i].Error = problemOf(result.Err)
-		} else {
-			*pending[i] = resultJSON{Link: linkOf(result.Link), Reused: result.Reused}
+		if result.Err == nil {
+			answers[i] = resultJSON{Link: linkOf(result.Link), Reused: result.Reused}
+		} else if answers[i].Error == nil {
+			answers[i].Error = problemOf(result.Err)
 		}
 	}
 	return c.Reply(http.StatusOK, map[string]any{"results": answers})
@@ -123,15 +124,13 @@ func readBatch(c *Call) ([]json.RawMessage, error) {
 		return nil, err
 	}
 	var body struct {
-		Links []json.RawMessage `json:"links"`
+		Links batchJSON `json:"links"`
 	}
 	switch err := decodeJSON(data, &body); {
 	case err != nil:
 		return nil, err
 	case body.Links == nil:
 		return nil, problem.Field("links", "missing_field", "a list of links is needed")
-	case len(body.Links) > link.MaxBatch:
-		return nil, link.BatchTooLarge(len(body.Links))
 	}
 	return body.Links, nil
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -32,6 +33,9 @@ func (j *settingsJSON) settings() (s link.Settings, err error) {
 		URL: j.URL, Title: j.Title, Tags: j.Tags, ForwardQuery: j.ForwardQuery, Disabled: j.Disabled,
 		FallbackURL: j.FallbackURL, Rules: j.Rules, Variants: j.Variants,
 	}
+	if err := s.CheckCounts(); err != nil { // before a batch keeps many such lists
+		return s, err
+	}
 	// Inside, zero means none. A caller who writes it may mean the opposite.
 	if j.MaxClicks != nil {
 		if s.MaxClicks = *j.MaxClicks; s.MaxClicks == 0 {
@@ -58,7 +62,30 @@ type draftJSON struct {
 	Reuse  bool   `json:"reuse"`
 }
 
+// batchJSON is a list of drafts that stops being read once it is too long.
+type batchJSON []json.RawMessage
+
+func (b *batchJSON) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if open, _ := decoder.Token(); open != json.Delim('[') {
+		return problem.Field("links", "wrong_type", "must be a list")
+	}
+	for *b = (batchJSON{}); decoder.More(); {
+		if len(*b) == link.MaxBatch {
+			return link.BatchTooLarge()
+		}
+		*b = append(*b, nil)
+		if err := decoder.Decode(&(*b)[len(*b)-1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func decodeDraft(data []byte) (d link.Draft, err error) {
+	if len(data) > maxBodyBytes {
+		return d, problem.New(problem.TooLarge, "body_too_large", "the link is larger than the limit of %d bytes", maxBodyBytes)
+	}
 	var j draftJSON
 	if err := decodeJSON(data, &j); err != nil {
 		return d, err

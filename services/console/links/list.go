@@ -101,9 +101,6 @@ func (s *Service) resolve(ctx context.Context, view *directory.View, actor accou
 	if err != nil {
 		return nil, filter, err
 	}
-	if err := link.CheckText("q", filter.Text, link.MaxURLBytes); err != nil {
-		return nil, filter, err
-	}
 	if err := link.CheckText("tag", filter.Tag, link.MaxTagLength); err != nil {
 		return nil, filter, err
 	}
@@ -121,5 +118,8 @@ func (s *Service) resolve(ctx context.Context, view *directory.View, actor accou
 	if u, err := url.Parse(link.WithScheme(filter.Text)); err == nil && len(u.Path) > 1 && view.IsOwn(u.Hostname(), link.PortOrDefault(u.Scheme, u.Port())) {
 		filter.Text = u.Path[1:]
 	}
-	return groups, filter, nil
+	if len(filter.Text) > link.MaxURLBytes {
+		return nil, filter, problem.Field("q", "too_long", "is longer than the limit of %d bytes", link.MaxURLBytes)
+	}
+	return groups, filter, link.CheckText("q", filter.Text, link.MaxURLBytes)
 }

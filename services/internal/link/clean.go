@@ -47,6 +47,9 @@ func (p Policy) CleanEdit(s *Settings, before Settings) error {
 }
 
 func (p Policy) clean(s *Settings, stored []string) error {
+	if err := s.CheckCounts(); err != nil {
+		return err
+	}
 	if len(s.Rules) == 0 {
 		s.Rules = nil
 	}
@@ -71,6 +74,22 @@ func (p Policy) clean(s *Settings, stored []string) error {
 	return err
 }
 
+// CheckCounts is the part of Clean that limits the lengths of lists.
+func (s *Settings) CheckCounts() error {
+	tooMany := func(field string, limit int) error {
+		return problem.Field(field, "too_many", "a link can have at most %d %s", limit, field)
+	}
+	switch {
+	case len(s.Tags) > MaxTags:
+		return tooMany("tags", MaxTags)
+	case len(s.Rules) > MaxRules:
+		return tooMany("rules", MaxRules)
+	case len(s.Variants) > MaxVariants:
+		return tooMany("variants", MaxVariants)
+	}
+	return nil
+}
+
 // CheckText returns an error unless text is one line of at most limit characters.
 func CheckText(field, text string, limit int) error {
 	switch {
@@ -93,9 +112,6 @@ func CleanTag(field, tag string) (string, error) {
 }
 
 func cleanLabels(s *Settings) error {
-	if len(s.Tags) > MaxTags {
-		return problem.Field("tags", "too_many", "a link can have at most %d tags", MaxTags)
-	}
 	var tags []string
 	for _, given := range s.Tags {
 		tag, err := CleanTag("tags", given)
@@ -136,9 +152,6 @@ func checkLimits(s *Settings) error {
 }
 
 func cleanRules(s *Settings) error {
-	if len(s.Rules) > MaxRules {
-		return problem.Field("rules", "too_many", "a link can have at most %d rules", MaxRules)
-	}
 	for i := range s.Rules {
 		if err := cleanCondition(fmt.Sprintf("rules[%d].when", i), &s.Rules[i].When); err != nil {
 			return err
@@ -207,9 +220,6 @@ func cleanLanguage(value string) (string, error) {
 }
 
 func checkVariants(s *Settings) error {
-	if len(s.Variants) > MaxVariants {
-		return problem.Field("variants", "too_many", "a link can have at most %d variants", MaxVariants)
-	}
 	for i, v := range s.Variants {
 		if v.Weight < 1 || v.Weight > MaxWeight {
 			return problem.Field(fmt.Sprintf("variants[%d].weight", i), "invalid_option", "must be between 1 and %d", MaxWeight)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 
+	"github.com/hopline/hopline/services/internal/password"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -58,6 +59,19 @@ type Draft struct {
 	CreatedAt         int64
 	Clicks, BotClicks int64
 	Uses              int64 // already spent against MaxClicks
+}
+
+// CheckPast checks the fields that an import sets.
+func (d *Draft) CheckPast() error {
+	switch {
+	case d.CreatedAt < 0 || d.CreatedAt > MaxTime:
+		return problem.Field("created_at", "invalid_option", "must be between the years 1970 and 9999")
+	case min(d.Clicks, d.BotClicks, d.Uses) < 0 || max(d.Clicks, d.BotClicks, d.Uses) > MaxCount:
+		return problem.Field("clicks", "invalid_option", "must be between 0 and %d", MaxCount)
+	case d.PasswordHash != "" && !password.IsHash(d.PasswordHash):
+		return problem.Field("password_hash", "invalid_option", "is not a hash that Hopline wrote")
+	}
+	return nil
 }
 
 // Result is the outcome of one draft: Err, or else Link.
@@ -135,6 +149,6 @@ func (p Patch) Apply(s *Settings) (password bool, err error) {
 }
 
 // BatchTooLarge is the error for a request with more than MaxBatch links.
-func BatchTooLarge(n int) error {
-	return problem.New(problem.TooLarge, "batch_too_large", "the batch has %d links; the limit is %d", n, MaxBatch)
+func BatchTooLarge() error {
+	return problem.New(problem.TooLarge, "batch_too_large", "the batch has more links than the limit of %d", MaxBatch)
 }

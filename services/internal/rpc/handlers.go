@@ -24,6 +24,9 @@ func (s *Server) CreateLink(ctx context.Context, in *pb.CreateLinkRequest) (*pb.
 // BatchCreateLinks implements pb.LinkService.
 func (s *Server) BatchCreateLinks(ctx context.Context, in *pb.BatchCreateLinksRequest) (*pb.BatchCreateLinksResponse, error) {
 	return serve(ctx, s, func(ctx context.Context) (*pb.BatchCreateLinksResponse, error) {
+		if len(in.GetLinks()) > link.MaxBatch {
+			return nil, link.BatchTooLarge()
+		}
 		request := link.CreateRequest{IdempotencyKey: in.GetIdempotencyKey(), RetryKey: in.GetRetryKey()}
 		for _, draft := range in.GetLinks() {
 			request.Drafts = append(request.Drafts, draftFrom(draft))

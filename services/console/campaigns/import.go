@@ -20,6 +20,9 @@ const (
 	maxImportGroups  = 2000
 )
 
+// maxImportLinks bounds a file with many aliases, all of which a dry run remembers.
+const maxImportLinks = 10_000_000
+
 // Import checks a whole file from another shortener, or an export of ours, and
 // starts importing it. Domains and groups that the file names are added first.
 // With the field "dry_run" it only reports what would happen.
@@ -30,7 +33,7 @@ func (s *Service) Import(ctx context.Context, actor account.Actor, up *Upload, i
 	}
 	return s.submit(ctx, actor, up, campaign.KindImport, idempotencyKey, &importSurvey{
 		dryRun: dryRun || err != nil, wantHosts: up.field("domain") == "", wantGroups: up.field("group") == "",
-		seen: map[campaign.GroupRef]bool{},
+		seen: map[campaign.GroupRef]bool{}, outward: map[string]int{},
 	})
 }
 
@@ -43,6 +46,9 @@ type importSurvey struct {
 	hosts      []string
 	groups     []campaign.GroupRef
 	seen       map[campaign.GroupRef]bool
+	links      int
+	// outward has, by host, how many more of its links lead away from it than back to it.
+	outward map[string]int
 }
 
 func (v *importSurvey) begin(table *campaign.Table) (err error) {
@@ -61,15 +67,27 @@ func (v *importSurvey) begin(table *campaign.Table) (err error) {
 
 func (v *importSurvey) visit(row sheet.Row) error {
 	names, _ := v.mapper.Names(row) // a bad row gets its reason later
+	draft, _ := v.mapper.Draft(row)
+	v.links += len(names)
 	for _, name := range names {
-		if v.wantHosts && name.Host != "" && !name.Foreign && !slices.Contains(v.hosts, name.Host) {
+		if !v.wantHosts || name.Host == "" || name.Foreign {
+			continue
+		}
+		if !slices.Contains(v.hosts, name.Host) {
 			v.hosts = append(v.hosts, name.Host)
+		}
+		if name.Host == link.HostOf(draft.URL) {
+			v.outward[name.Host]--
+		} else {
+			v.outward[name.Host]++
 		}
 	}
 	if group := v.mapper.Group(row); v.wantGroups && group.Name != "" && len(group.Key()) <= 1024 && !v.seen[group] {
 		v.groups, v.seen[group] = append(v.groups, group), true
 	}
 	switch {
+	case v.links > maxImportLinks:
+		return problem.New(problem.TooLarge, "too_many_links", "the file has more than the limit of %d short links; split it", maxImportLinks)
 	case len(v.hosts) > maxImportDomains:
 		return problem.Field("domain", "too_many_domains", "the file has short links on more than the limit of %d domains; check its columns, or choose one domain", maxImportDomains)
 	case len(v.groups) > maxImportGroups:
@@ -83,6 +101,11 @@ func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *imp
 	view, err := s.cfg.Directory.Fresh(ctx)
 	if err != nil {
 		return err
+	}
+	// A short domain is for good, and no link may lead to one.
+	if i := slices.IndexFunc(v.hosts, func(host string) bool { return v.outward[host] < 0 && view.DomainByHost(host) == nil }); i >= 0 {
+		return problem.Field("domain", "domain_is_destination",
+			"most short links on %s lead to that same site, so it cannot become a short domain; choose a domain for them", v.hosts[i])
 	}
 	for _, host := range v.hosts {
 		// Where the domain cannot be added, its rows fail and say so.

@@ -148,14 +148,15 @@ func requireIdle(ctx context.Context, db store.DB, groupID, ownID int64) error {
 }
 
 // Undo starts putting back what a rewrite replaced, except in links whose
-// destinations have been edited since. Repeating it changes nothing more.
+// destinations have been edited since. Repeating it tries those again, which
+// matters when a later rewrite that stood in the way has been undone.
 func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
 	job, err := s.GetRewrite(ctx, actor, groupID, id)
 	if err != nil {
 		return campaign.Job{}, err
 	}
 	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
-	if err != nil || job.State == campaign.Undoing || job.State == campaign.Undone {
+	if err != nil || job.State == campaign.Undoing || (job.State == campaign.Undone && job.Restored >= job.Done) {
 		return job, err
 	}
 	if err := requireIdle(ctx, s.cfg.Store.Shard(group.Shard), group.ID, 0); err != nil {

@@ -212,7 +212,26 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign
 	case kind == campaign.KindRewrite:
 		return job, problem.New(problem.Conflict, "not_resumable", "a failed rewrite cannot go on; undo it")
 	}
-	return s.start(ctx, job, campaign.Running, job.Position)
+	if err := s.requireUnfixed(ctx, actor, job); err != nil {
+		return job, err
+	}
+	if job, err = s.start(ctx, job, campaign.Running, job.Position); err == nil {
+		s.record(ctx, actor, job, "resume", "")
+	}
+	return job, err
+}
+
+// requireUnfixed refuses a job whose remaining rows would miss a rewrite that
+// its first links have had.
+func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job campaign.Job) error {
+	rewrites, err := s.Rewrites(ctx, actor, job.GroupID, "", maxPage)
+	for _, rewrite := range rewrites.Jobs {
+		if rewrite.CreatedAt >= job.CreatedAt && rewrite.State != campaign.Undone {
+			return problem.New(problem.Conflict, "fixed_meanwhile",
+				"the remaining rows would miss fix %d; undo it, resume, and fix again when all links are made", rewrite.ID)
+		}
+	}
+	return err
 }
 
 // Cancel stops a campaign or an import. The links that it has made stay, and

@@ -69,7 +69,7 @@ func (d *detector) namedHeader() int {
 	for i, row := range d.rows[:min(len(d.rows), headerDepth)] {
 		switch {
 		case hasURL(row) && best >= 0 && filled(row) >= filled(d.rows[best]):
-			if filled(d.rows[best]) == 1 && filled(row) > 1 {
+			if filled(d.rows[best]) == 1 && filled(row) > 1 && (i > best+1 || !overURL(d.rows[best], row)) {
 				return -1 // a title such as "Links"
 			}
 			return best
@@ -78,6 +78,17 @@ func (d *detector) namedHeader() int {
 		}
 	}
 	return best
+}
+
+// overURL reports whether a row has a cell, other than the first, where titles
+// stand, straight above a URL of another row.
+func overURL(upper, lower sheet.Row) bool {
+	for i := 1; i < len(upper.Cells); i++ {
+		if upper.Value(i) != "" && isURLCell(lower, i) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *detector) namesColumn(row sheet.Row) bool {
@@ -101,9 +112,14 @@ func (d *detector) guessHeader() (header, first int) {
 	first = max(0, slices.IndexFunc(top, func(r sheet.Row) bool { return hasData(r) && (2*filled(r) > usual || filled(r) == 1 && hasURL(r)) }))
 	header = -1
 	for i, row := range top[:first] {
-		if !hasData(row) && 2*filled(row) > usual && (header < 0 || filled(row) >= filled(top[header])) {
+		// Of two rows as wide as the table, the second is a recipient with a bad URL.
+		if !hasData(row) && 2*filled(row) > usual && (header < 0 || filled(row) > filled(top[header]) || usual == 1) {
 			header = i
 		}
+	}
+	// With no header, a row with few cells is still a recipient if it has its URL.
+	for header < 0 && first > 0 && hasURL(top[first-1]) && overURL(top[first-1], top[first]) {
+		first--
 	}
 	return header, first
 }

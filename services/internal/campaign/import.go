@@ -70,7 +70,8 @@ func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
 	if err == nil && m.exported != nil {
 		err = m.readOptions(row, d)
 	}
-	return r, err
+	// Checked now, or a later row with the same code would be told that it exists.
+	return r, firstError(err, d.CheckPast())
 }
 
 // Group returns the group of a row of our own export.

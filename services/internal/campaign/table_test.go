@@ -83,6 +83,7 @@ func TestEveryWayOfSavingGivesTheSameLinks(t *testing.T) {
 		"Spring sale,,\nwho,mail,where\nann.smith,ann@a.com,a.com/1\nbob.jones,bob@b.com,b.com/2\n",
 		"Ann,13800138000,https://a.com/1\nBob,13800138001,https://b.com/2\n",
 		"https://a.com/1\nhttps://b.com/2\n",
+		"Ann,,https://a.com/1,\nBob,13800138001,https://b.com/2,Paris\n",
 		"customer.id,url\n1,https://a.com/1\n2,https://b.com/2\n",
 		"website,url\nann.com,https://a.com/1\nbob.com,https://b.com/2\n",
 		"page,short_url,error\nhttps://a.com/1,https://s.io/x,\nhttps://b.com/2,https://s.io/y,\n",
@@ -104,6 +105,14 @@ func TestBadRowsStopNothing(t *testing.T) {
 	wantLinks(t, "name,url,expires\nAnn,,\nBob,https://a.com/1,2,3\nCy,a.com/3,soon\nDi,a.com/4,\n", "",
 		"missing_url", "extra_cells", "invalid_date", "https://a.com/4")
 	wantLinks(t, "13800138000,oops\n13800138001,a.com/1\n", "", "oops", "https://a.com/1")
+	wantLinks(t, "name,page\nAnn,oops\nBob,https://a.com/1\n", "", "oops", "https://a.com/1")
+}
+
+func TestAHeaderMayNameOnlyTheURLColumn(t *testing.T) {
+	m, _, err := load(ForCampaign, ",url\n0,https://a.com/1\n1,https://b.com/2\n", "")
+	if err != nil || m.layout.HeaderRow != 1 {
+		t.Errorf("got %+v, %v", m, err)
+	}
 }
 
 func TestRefusalsNameTheChoice(t *testing.T) {

@@ -123,7 +123,10 @@ func (q query) bounds(t tally.Tally) (from, to time.Time) {
 	if !q.hasFrom {
 		start = end - 1
 		for first := range t.Buckets {
-			start = min(start, max(first.Start(), q.earliest()))
+			// A series that would be too long loses its empty future before its past.
+			longest := q.end - q.earliest()
+			end = min(end, max(first.Start()+longest, time.Now().UnixMilli()))
+			start = min(end-1, max(first.Start(), end-longest))
 			break
 		}
 	}

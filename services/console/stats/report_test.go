@@ -248,3 +248,12 @@ func TestVerifyFindsDamage(t *testing.T) {
 		}
 	})
 }
+
+func TestADistantEndMovesNoClick(t *testing.T) {
+	f := onSQLite(t)
+	at := time.Date(2025, 3, 20, 15, 0, 0, 0, time.UTC)
+	f.record(clickOn(f.link(), at))
+	if first := f.report(Scope{}, Query{Period: Period{To: "9999-12-31"}}).Series[0]; first.Clicks != 1 || !first.Start.Equal(at.Truncate(24*time.Hour)) {
+		t.Errorf("the series starts with %+v", first)
+	}
+}

@@ -125,11 +125,11 @@ func (s server) load(b *testing.B, cores string, length int, script string, args
 		"-c", cores, rig.Tool(b, "wrk"), "-t1", "-c64", fmt.Sprintf("-d%ds", length), "--timeout", "10s", "-s", write(b, script, string(source)), s.url, "--",
 	}, args...)...).CombinedOutput()
 	_, line, _ := strings.Cut(string(out), "result")
-	var failed int
-	if _, unread := fmt.Sscan(line, &result.sent, &result.answered, &failed, &result.took, &result.p99); err != nil || unread != nil || failed > 0 || result.answered == 0 {
+	var failed, took, p99 int
+	if _, unread := fmt.Sscan(line, &result.sent, &result.answered, &failed, &took, &p99); err != nil || unread != nil || failed > 0 || result.answered == 0 {
 		b.Fatalf("wrk on %s had %d wrong answers: %v\n%s", s.url, failed, err, out)
 	}
-	result.took, result.p99 = result.took*time.Microsecond, result.p99*time.Microsecond
+	result.took, result.p99 = time.Duration(took)*time.Microsecond, time.Duration(p99)*time.Microsecond
 	result.cpu, result.memory = cpuTime(b, s.pid)-before, peakMemory(b, s.pid)
 	return result
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-func ms(start, end time.Duration) Span {
-	return Span{start * time.Millisecond, end * time.Millisecond}
+func ms(start, end int) Span {
+	return Span{time.Duration(start) * time.Millisecond, time.Duration(end) * time.Millisecond}
 }
 
 // lawful is the life of one link, with every liberty that the promises allow.

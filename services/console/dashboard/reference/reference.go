@@ -4,6 +4,7 @@ package reference
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -137,7 +138,7 @@ func readContent(n node) (mediaType string, fields []Field) {
 // Example returns a curl command with the operation's required fields.
 func (o Operation) Example(origin string) string {
 	lines := []string{"curl '" + origin + o.Path + "'"}
-	if o.Method != "GET" {
+	if o.Method != http.MethodGet {
 		lines[0] = "curl -X " + o.Method + " '" + origin + o.Path + "'"
 	}
 	if !o.Public {

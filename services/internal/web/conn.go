@@ -89,7 +89,8 @@ func (c *conn) Read(p []byte) (int, error) {
 		defer c.enter(handling)
 	case idle:
 		// Straight after a reply there is nothing to read. Letting others go first
-		// saves, under load, a failed read and a trip through the poller.
+		// saves, under load, a failed read and a trip through the poller, at some
+		// cost to the slowest requests of a saturated core.
 		runtime.Gosched()
 	}
 	if c.metered && c.unclaimed > maxUnclaimed {

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -210,12 +209,6 @@ func (p *process) wireRedirect(context.Context) error {
 	}
 	if s.roles.console {
 		cfg.Home = "/-/"
-	}
-	// Hertz frees a connection's buffers in a finalizer, so each collection counts
-	// the last one's garbage as live. At Go's default of 100, a stream of new
-	// connections then grows the heap without end; below that it levels off.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
 	}
 	p.redirect = redirect.New(cfg)
 	p.redirect.Mount(p.web.Engine)

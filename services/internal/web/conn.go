@@ -59,18 +59,16 @@ func (c *conn) phase() (p phase, since int64) {
 	return phase(state & 3), state >> 2
 }
 
-// SetReadDeadline is how Hertz says that it awaits the next request, with a
-// time, or has seen the start of one, with none.
-func (c *conn) SetReadDeadline(t time.Time) error {
-	if !t.IsZero() {
-		c.metered = false
-		c.enter(idle)
-		return nil
-	}
+func (c *conn) awaitRequest() {
+	c.metered = false
+	c.enter(idle)
+}
+
+func (c *conn) beginRequest() error {
 	c.enter(receiving)
 	if c.interrupted.Load() { // too late: a request had come
 		c.interrupted.Store(false)
-		return c.Conn.SetReadDeadline(t)
+		return c.SetReadDeadline(time.Time{})
 	}
 	return nil
 }
@@ -78,7 +76,7 @@ func (c *conn) SetReadDeadline(t time.Time) error {
 // interrupt fails the read that is waiting. Unlike closing, it lets a request
 // that has just been read get its answer.
 func (c *conn) interrupt() {
-	_ = c.Conn.SetReadDeadline(time.Unix(1, 0)) // fails only if it is closed already
+	_ = c.SetReadDeadline(time.Unix(1, 0)) // fails only if it is closed already
 	c.interrupted.Store(true)
 }
 

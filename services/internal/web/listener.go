@@ -39,17 +39,18 @@ func newListener(cfg Config) *listener {
 	return l
 }
 
-func (l *listener) Accept() (net.Conn, error) {
+// next waits for a connection, and returns nil once the listener is closed.
+func (l *listener) next() *conn {
 	for complained := false; ; complained = true {
 		err := errors.New("too many connections")
 		if l.count() < l.limit {
 			var accepted net.Conn
-			if accepted, err = l.Listener.Accept(); err == nil {
-				return l.adopt(accepted), nil
+			if accepted, err = l.Accept(); err == nil {
+				return l.adopt(accepted)
 			}
 		}
 		if errors.Is(err, net.ErrClosed) || l.isStopping() {
-			return nil, net.ErrClosed
+			return nil
 		}
 		if !complained {
 			l.cfg.Log.Debug("making room for new connections", "reason", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/cloudwego/hertz/pkg/app"
 	hertz "github.com/cloudwego/hertz/pkg/app/server"
 	"github.com/cloudwego/hertz/pkg/common/config"
+	"github.com/cloudwego/hertz/pkg/network"
 	"github.com/cloudwego/hertz/pkg/route"
 )
 
@@ -50,9 +51,7 @@ type Server struct {
 func New(cfg Config) *Server {
 	l := newListener(cfg)
 	engine := hertz.New(
-		hertz.WithListener(l),
-		hertz.WithTransport(newTransport(cfg.Log)),
-		hertz.WithOnAccept(func(c net.Conn) context.Context { return context.WithValue(context.Background(), connKey{}, c) }),
+		hertz.WithTransport(func(*config.Options) network.Transporter { return transport{l, cfg.Log} }),
 		// These two only tell conn where a request ends and the next begins.
 		hertz.WithIdleTimeout(idleTimeout), hertz.WithReadTimeout(0),
 		hertz.WithMaxHeaderBytes(MaxHeaderBytes),

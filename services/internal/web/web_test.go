@@ -47,12 +47,12 @@ func TestForwardedForBelievesOnlyTrustedHops(t *testing.T) {
 
 type client struct {
 	net.Conn
-	t      *testing.T
+	t      testing.TB
 	reader *bufio.Reader
 }
 
 // serve echoes bodies of up to 20,000 bytes. It returns a way to connect.
-func serve(ctx context.Context, t *testing.T, maxConnections int, before func()) func() client {
+func serve(ctx context.Context, t testing.TB, maxConnections int, before func()) func(testing.TB) client {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -60,6 +60,7 @@ func serve(ctx context.Context, t *testing.T, maxConnections int, before func())
 	s := New(Config{Listener: listener, ClientTimeout: time.Second, MaxConnections: maxConnections, Log: slog.New(slog.DiscardHandler)})
 	s.Engine.Any("/", func(_ context.Context, c *app.RequestContext) {
 		before()
+		c.Header("Location", string(c.URI().QueryString()))
 		if body, err := ReadBody(c, 20_000); err != nil {
 			c.SetStatusCode(problem.From(err).Kind.Status())
 		} else {
@@ -73,7 +74,7 @@ func serve(ctx context.Context, t *testing.T, maxConnections int, before func())
 			t.Error(err)
 		}
 	})
-	return func() client {
+	return func(t testing.TB) client {
 		conn, err := net.Dial("tcp", listener.Addr().String())
 		if err != nil || conn.SetDeadline(time.Now().Add(time.Minute)) != nil {
 			t.Fatal(err)
@@ -117,17 +118,17 @@ const (
 func TestBodiesEndWhereTheySayAndWithinTheLimit(t *testing.T) {
 	connect := serve(t.Context(), t, 100, func() {})
 	body := strings.Repeat("b", 20_000)
-	c := connect().send(post + "Content-Length: 20000\r\n\r\n" + body + get)
+	c := connect(t).send(post + "Content-Length: 20000\r\n\r\n" + body + get)
 	c.want(http.StatusOK, body)
 	c.want(http.StatusOK, "")
-	connect().send(post+"Content-Length: 20001\r\n\r\n"+body+"b").want(http.StatusRequestEntityTooLarge, "")
-	connect().send(post+"Transfer-Encoding: chunked\r\n\r\n4e21\r\n"+body+"b\r\n0\r\n\r\n").want(http.StatusRequestEntityTooLarge, "")
-	connect().send(post+"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n").want(http.StatusBadRequest, "")
+	connect(t).send(post+"Content-Length: 20001\r\n\r\n"+body+"b").want(http.StatusRequestEntityTooLarge, "")
+	connect(t).send(post+"Transfer-Encoding: chunked\r\n\r\n4e21\r\n"+body+"b\r\n0\r\n\r\n").want(http.StatusRequestEntityTooLarge, "")
+	connect(t).send(post+"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n").want(http.StatusBadRequest, "")
 }
 
 func TestClientsThatStallAreDropped(t *testing.T) {
 	connect := serve(t.Context(), t, 100, func() {})
-	for _, c := range []client{connect(), connect().send("GET / HT"), connect().send(post + "Content-Length: 15000\r\n\r\n" + strings.Repeat("b", 9000))} {
+	for _, c := range []client{connect(t), connect(t).send("GET / HT"), connect(t).send(post + "Content-Length: 15000\r\n\r\n" + strings.Repeat("b", 9000))} {
 		c.wantClosed()
 	}
 }
@@ -135,7 +136,7 @@ func TestClientsThatStallAreDropped(t *testing.T) {
 func TestIdleConnectionsMakeRoomForNewOnes(t *testing.T) {
 	connect := serve(t.Context(), t, 2, func() {})
 	for range 5 {
-		connect().send(get).want(http.StatusOK, "")
+		connect(t).send(get).want(http.StatusOK, "")
 	}
 }
 
@@ -144,9 +145,9 @@ func TestAStopAnswersTheRequestInFlight(t *testing.T) {
 	entered, release := make(chan bool, 2), make(chan bool, 2)
 	connect := serve(ctx, t, 100, func() { entered <- true; <-release })
 	release <- true
-	idler := connect().send(get)
+	idler := connect(t).send(get)
 	idler.want(http.StatusOK, "")
-	busy := connect().send(get)
+	busy := connect(t).send(get)
 	<-entered
 	<-entered
 	stop()
@@ -157,12 +158,12 @@ func TestAStopAnswersTheRequestInFlight(t *testing.T) {
 
 func TestARequestThatPanicsTheParserEndsOnlyItsConnection(t *testing.T) {
 	connect := serve(t.Context(), t, 100, func() {})
-	connect().send("GET / HTTP/1.1\r\nHost: x\r\nTrailer: ,\r\n\r\n").wantClosed()
-	connect().send(get).want(http.StatusOK, "")
+	connect(t).send("GET / HTTP/1.1\r\nHost: x\r\nTrailer: ,\r\n\r\n").wantClosed()
+	connect(t).send(get).want(http.StatusOK, "")
 }
 
 func TestAnEndlessTrailerIsCutOff(t *testing.T) {
-	c := serve(t.Context(), t, 100, func() {})().send(post + "Transfer-Encoding: chunked\r\n\r\n0\r\n")
+	c := serve(t.Context(), t, 100, func() {})(t).send(post + "Transfer-Encoding: chunked\r\n\r\n0\r\n")
 	megabyte := []byte(strings.Repeat("t", 1<<20))
 	for range 64 { // far more than the sockets' buffers hold
 		if _, err := c.Write(megabyte); err != nil {
@@ -170,4 +171,41 @@ func TestAnEndlessTrailerIsCutOff(t *testing.T) {
 		}
 	}
 	t.Error("the server took 64 MB of trailer")
+}
+
+func TestHeadersLargerThanABufferPassBothWays(t *testing.T) {
+	query := strings.Repeat("q", 100_000)
+	c := serve(t.Context(), t, 100, func() {})(t).send("GET /?" + query + " HTTP/1.1\r\nHost: x\r\n\r\n" + get)
+	response, err := http.ReadResponse(c.reader, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if got := response.Header.Get("Location"); got != query {
+		t.Errorf("the header came back with %d bytes, want %d", len(got), len(query))
+	}
+	c.want(http.StatusOK, "")
+}
+
+// FuzzPort checks that nothing sent on one connection hangs it, or shows on the
+// next, which gets its buffers.
+func FuzzPort(f *testing.F) {
+	for _, seed := range []string{
+		get + get, post + "Content-Length: 3\r\n\r\nabc", "GET x:y HTTP/1.0\r\nTrailer: ,\r\n\r\n",
+		post + "Expect: 100-continue\r\nTransfer-Encoding: chunked\r\nTrailer: A\r\n\r\n3\r\nabc\r\n0\r\nA: b\r\n\r\n",
+	} {
+		f.Add(seed)
+	}
+	connect := serve(f.Context(), f, 100, func() {})
+	f.Fuzz(func(t *testing.T, sent string) {
+		c := connect(t)
+		go func() {
+			_, _ = io.WriteString(c, sent) // the server may hang up first
+			_ = c.Conn.(*net.TCPConn).CloseWrite()
+		}()
+		c.wantClosed()
+		next := connect(t)
+		_ = next.Conn.(*net.TCPConn).SetLinger(0) // or the ports run out
+		next.send(post+"Content-Length: 2\r\n\r\nok").want(http.StatusOK, "ok")
+	})
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/cloudwego/kitex/pkg/kerrors"
 	"github.com/cloudwego/kitex/pkg/remote"
 	"github.com/cloudwego/kitex/pkg/remote/codec"
-	_ "github.com/cloudwego/kitex/pkg/remote/codec/protobuf/encoding/gzip" // stock gRPC clients offer it
 	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/codes"
 	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/metadata"
 	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/status"
@@ -33,7 +32,8 @@ import (
 	"github.com/hopline/hopline/services/internal/requestid"
 )
 
-// maxMessageBytes holds the largest batch. Kitex has no such limit for gRPC.
+// maxMessageBytes holds the largest batch. Kitex has no such limit for gRPC
+// messages that are not compressed.
 const maxMessageBytes = 128 << 20
 
 // The names of a call's metadata.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -16,15 +17,17 @@ import (
 const (
 	linkColumns = "group_id, id, domain_id, code, spelling, life, blocked, disabled, starts_at, expires_at, " +
 		"max_clicks, uses, version, created_at, created_by, updated_at, url, title, extra"
-	// selectLink and selectCounted read the links table under the alias l, and
-	// link_counts under c.
-	selectLink = "SELECT l.group_id, l.id, l.domain_id, l.code, l.spelling, l.life, l.blocked, l.disabled, l.starts_at, l.expires_at, " +
-		"l.max_clicks, l.uses, l.version, l.created_at, l.created_by, l.updated_at, l.url, l.title, l.extra"
-	selectCounted = selectLink + ", c.clicks, c.bot_clicks, c.first_click, c.last_click"
-	onCounts      = " ON c.group_id = l.group_id AND c.link_id = l.id"
+	onCounts = " ON c.group_id = l.group_id AND c.link_id = l.id"
 
 	// maxListed is the most values in one IN list.
 	maxListed = 1000
+)
+
+// selectLink and selectCounted read the links table under the alias l, and
+// link_counts under c.
+var (
+	selectLink    = "SELECT l." + strings.ReplaceAll(linkColumns, ", ", ", l.")
+	selectCounted = selectLink + ", c.clicks, c.bot_clicks, c.first_click, c.last_click"
 )
 
 // appendRow appends the values of linkColumns.

@@ -8,7 +8,6 @@ package accounts
 import (
 	"context"
 	"log/slog"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -39,13 +38,9 @@ const (
 	MaxInvitations = 1000 // open ones, of a workspace
 	MaxSessions    = 100  // of an account; a further one ends the oldest
 	MaxBans        = 100_000
-	MaxPage        = 1000
 )
 
-const (
-	defaultPage    = 50
-	upkeepInterval = time.Hour
-)
+const upkeepInterval = time.Hour
 
 // Config sets up a Service.
 type Config struct {
@@ -109,43 +104,6 @@ func (s *Service) recordGlobal(ctx context.Context, actor account.Actor, action,
 	actor.WorkspaceID = 0
 	s.cfg.Guard.Record(ctx, actor, action, subject, detail)
 }
-
-// Page is part of a list.
-type Page[T any] struct {
-	Items []T
-	// Next is the cursor of the following page, or empty on the last.
-	Next string
-}
-
-// readPage asks read for one item more than it returns, to learn whether
-// another page follows. A size of zero means the default.
-func readPage[T any](size int, cursorOf func(T) string, read func(limit int) ([]T, error)) (Page[T], error) {
-	if size == 0 {
-		size = defaultPage
-	}
-	if size < 0 || size > MaxPage {
-		return Page[T]{}, problem.Field("limit", "out_of_range", "must be between 1 and %d", MaxPage)
-	}
-	items, err := read(size + 1)
-	if err != nil || len(items) <= size {
-		return Page[T]{Items: items}, err
-	}
-	return Page[T]{Items: items[:size], Next: cursorOf(items[size-1])}, nil
-}
-
-// parseCursor reads a number from a cursor, or returns start if it is empty.
-func parseCursor(cursor string, start int64) (int64, error) {
-	if cursor == "" {
-		return start, nil
-	}
-	n, err := strconv.ParseInt(cursor, 10, 64)
-	if err != nil {
-		return 0, problem.Field("cursor", "invalid_cursor", "must be the next_cursor of an earlier page")
-	}
-	return n, nil
-}
-
-func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 
 func cleanLabel(field, text string) (string, error) {
 	text = strings.TrimSpace(text)

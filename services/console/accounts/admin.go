@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -12,18 +13,14 @@ import (
 )
 
 // Accounts lists, for an administrator, the accounts whose names contain search.
-func (s *Service) Accounts(ctx context.Context, actor account.Actor, search, cursor string, size int) (Page[account.Account], error) {
+func (s *Service) Accounts(ctx context.Context, actor account.Actor, search, cursor string, size int) (paging.Page[account.Account], error) {
 	if err := actor.RequireAdmin(); err != nil {
-		return Page[account.Account]{}, err
+		return paging.Page[account.Account]{}, err
 	}
-	return readPage(size, func(a account.Account) string { return formatID(a.ID) }, func(limit int) ([]account.Account, error) {
-		after, err := parseCursor(cursor, 0)
-		if err != nil {
-			return nil, err
-		}
-		if err := link.CheckText("q", search, account.MaxName); err != nil {
-			return nil, err
-		}
+	if err := link.CheckText("q", search, account.MaxName); err != nil {
+		return paging.Page[account.Account]{}, err
+	}
+	return paging.ByNumber(cursor, 0, size, func(a account.Account) int64 { return a.ID }, func(after int64, limit int) ([]account.Account, error) {
 		return accountdb.Accounts(ctx, s.db(), search, after, limit)
 	})
 }
@@ -77,15 +74,11 @@ func (p AccountPatch) apply(a *account.Account, actor account.Actor) error {
 }
 
 // AllWorkspaces lists every workspace for an administrator.
-func (s *Service) AllWorkspaces(ctx context.Context, actor account.Actor, cursor string, size int) (Page[link.Workspace], error) {
+func (s *Service) AllWorkspaces(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[link.Workspace], error) {
 	if err := actor.RequireAdmin(); err != nil {
-		return Page[link.Workspace]{}, err
+		return paging.Page[link.Workspace]{}, err
 	}
-	return readPage(size, func(w link.Workspace) string { return formatID(w.ID) }, func(limit int) ([]link.Workspace, error) {
-		after, err := parseCursor(cursor, 0)
-		if err != nil {
-			return nil, err
-		}
+	return paging.ByNumber(cursor, 0, size, func(w link.Workspace) int64 { return w.ID }, func(after int64, limit int) ([]link.Workspace, error) {
 		return accountdb.Workspaces(ctx, s.db(), after, limit)
 	})
 }

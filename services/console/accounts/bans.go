@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -15,15 +16,11 @@ import (
 )
 
 // Bans lists, for an administrator, the bans in force, newest first.
-func (s *Service) Bans(ctx context.Context, actor account.Actor, cursor string, size int) (Page[account.Ban], error) {
+func (s *Service) Bans(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.Ban], error) {
 	if err := actor.RequireAdmin(); err != nil {
-		return Page[account.Ban]{}, err
+		return paging.Page[account.Ban]{}, err
 	}
-	return readPage(size, func(b account.Ban) string { return formatID(b.ID) }, func(limit int) ([]account.Ban, error) {
-		before, err := parseCursor(cursor, math.MaxInt64)
-		if err != nil {
-			return nil, err
-		}
+	return paging.ByNumber(cursor, math.MaxInt64, size, func(b account.Ban) int64 { return b.ID }, func(before int64, limit int) ([]account.Ban, error) {
 		return accountdb.Bans(ctx, s.db(), time.Now().UnixMilli(), before, limit)
 	})
 }
@@ -87,13 +84,13 @@ func (s *Service) DeleteBan(ctx context.Context, actor account.Actor, id int64) 
 }
 
 // BlockedHosts lists the blocked hosts in alphabetical order, for an administrator.
-func (s *Service) BlockedHosts(ctx context.Context, actor account.Actor, cursor string, size int) (Page[account.BlockedHost], error) {
+func (s *Service) BlockedHosts(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.BlockedHost], error) {
 	if err := actor.RequireAdmin(); err != nil {
-		return Page[account.BlockedHost]{}, err
+		return paging.Page[account.BlockedHost]{}, err
 	}
-	return readPage(size, func(h account.BlockedHost) string { return h.Host }, func(limit int) ([]account.BlockedHost, error) {
-		if err := link.CheckText("cursor", cursor, account.MaxName); err != nil {
-			return nil, err
+	return paging.Read(size, func(h account.BlockedHost) string { return h.Host }, func(limit int) ([]account.BlockedHost, error) {
+		if link.CheckText("cursor", cursor, account.MaxName) != nil {
+			return nil, paging.BadCursor()
 		}
 		return accountdb.BlockedHosts(ctx, s.db(), cursor, limit)
 	})

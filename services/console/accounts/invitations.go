@@ -8,6 +8,7 @@ import (
 	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -60,7 +61,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.
 	if err != nil {
 		return NewInvitation{}, err
 	}
-	s.cfg.Guard.Record(ctx, actor, "invitation.create", formatID(invitation.ID), role.String()+" "+note)
+	s.cfg.Guard.Record(ctx, actor, "invitation.create", link.FormatID(invitation.ID), role.String()+" "+note)
 	return NewInvitation{invitation, token}, nil
 }
 
@@ -85,7 +86,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id 
 		return err
 	})
 	if err == nil {
-		s.cfg.Guard.Record(ctx, actor, "invitation.revoke", formatID(id), "")
+		s.cfg.Guard.Record(ctx, actor, "invitation.revoke", link.FormatID(id), "")
 	}
 	return err
 }

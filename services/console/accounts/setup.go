@@ -44,7 +44,7 @@ func (s *Service) SetupPath(ctx context.Context) (string, error) {
 
 func (s *Service) setupToken(expires int64) string {
 	mac := hmac.New(sha256.New, s.cfg.Store.Installation.Key("set-up"))
-	mac.Write([]byte(formatID(expires)))
+	mac.Write(strconv.AppendInt(nil, expires, 10))
 	return fmt.Sprintf("%d-%x", expires, mac.Sum(nil)[:16])
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 )
@@ -23,7 +24,7 @@ func (h accountRoutes) mountAdministration(r *Router) {
 }
 
 func (h accountRoutes) allAccounts(ctx context.Context, c *Call) error {
-	return replyPage(c, accountOf, func(cursor string, limit int) (accounts.Page[account.Account], error) {
+	return replyPage(c, accountOf, func(cursor string, limit int) (paging.Page[account.Account], error) {
 		return h.accounts.Accounts(ctx, c.Actor, c.Query("q"), cursor, limit)
 	})
 }

@@ -19,12 +19,7 @@ import (
 	"github.com/hopline/hopline/services/internal/web"
 )
 
-// Limits of a request.
-const (
-	maxBodyBytes = 1 << 20
-	defaultLimit = 50
-	maxLimit     = 1000
-)
+const maxBodyBytes = 1 << 20
 
 // Call is a request, and who made it.
 type Call struct {
@@ -119,9 +114,6 @@ func writeJSON(c *app.RequestContext, status int, contentType string, v any) err
 // Ref returns the link that a route with {code} names.
 func (c *Call) Ref() link.Ref { return link.Ref{Domain: c.Query("domain"), Code: c.Param("code")} }
 
-// Limit returns the size of the page that a list is asked for.
-func (c *Call) Limit() (int, error) { return c.Number("limit", defaultLimit, 1, maxLimit) }
-
 // Number returns a query parameter that is a whole number within bounds.
 func (c *Call) Number(name string, absent, least, most int) (int, error) {
 	text := c.Query(name)
@@ -133,21 +125,6 @@ func (c *Call) Number(name string, absent, least, most int) (int, error) {
 		return 0, problem.Field(name, "invalid_option", "must be a whole number between %d and %d", least, most)
 	}
 	return n, nil
-}
-
-// List is the answer of every list route. NextCursor is empty on the last page.
-type List[T any] struct {
-	Items      []T    `json:"items"`
-	NextCursor string `json:"next_cursor"`
-}
-
-// ListOf makes a List of what convert returns for each item.
-func ListOf[In, Out any](items []In, next string, convert func(In) Out) List[Out] {
-	list := List[Out]{Items: make([]Out, len(items)), NextCursor: next}
-	for i, item := range items {
-		list.Items[i] = convert(item)
-	}
-	return list
 }
 
 // Time is a time in Unix milliseconds that JSON writes in RFC 3339, or as null

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -111,15 +112,9 @@ func (h sheetRoutes) preview(ctx context.Context, c *Call) error {
 }
 
 func (h sheetRoutes) list(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.service.List(ctx, c.Actor, h.kind, c.Query("cursor"), limit)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Jobs, page.NextCursor, sheetJobOf))
+	return replyPage(c, sheetJobOf, func(cursor string, limit int) (paging.Page[campaign.Job], error) {
+		return h.service.List(ctx, c.Actor, h.kind, cursor, limit)
+	})
 }
 
 func (h sheetRoutes) onJob(do func(context.Context, account.Actor, campaign.Kind, int64) (campaign.Job, error)) Handler {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/web"
@@ -99,13 +100,7 @@ func (h rewriteRoutes) get(ctx context.Context, c *Call) error {
 }
 
 func (h rewriteRoutes) list(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.service.Rewrites(ctx, c.Actor, jobID(c, "id"), c.Query("cursor"), limit)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Jobs, page.NextCursor, rewriteOf))
+	return replyPage(c, rewriteOf, func(cursor string, limit int) (paging.Page[campaign.Job], error) {
+		return h.service.Rewrites(ctx, c.Actor, jobID(c, "id"), cursor, limit)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -39,7 +40,7 @@ func MountLinks(r *Router, service *links.Service) {
 	r.Handle(http.MethodPatch, "/api/v1/tags", h.renameTag, Long)
 	r.Handle(http.MethodDelete, "/api/v1/tags", h.removeTag, Long)
 	r.Handle(http.MethodPost, "/api/v1/groups", h.createGroup)
-	r.Handle(http.MethodGet, "/api/v1/groups", h.groups)
+	r.Handle(http.MethodGet, "/api/v1/groups", listed(groupOf, service.Groups))
 	r.Handle(http.MethodGet, "/api/v1/groups/{id}", h.group)
 	r.Handle(http.MethodPatch, "/api/v1/groups/{id}", h.updateGroup)
 }
@@ -141,15 +142,9 @@ func (c *Call) LinkFilter() links.Filter {
 }
 
 func (h linkRoutes) list(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.links.List(ctx, c.Actor, links.Query{Filter: c.LinkFilter(), Sort: c.Query("sort"), Cursor: c.Query("cursor"), Limit: limit})
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, linkOf))
+	return replyPage(c, linkOf, func(cursor string, limit int) (paging.Page[link.Link], error) {
+		return h.links.List(ctx, c.Actor, links.Query{Filter: c.LinkFilter(), Sort: c.Query("sort"), Cursor: cursor, Limit: limit})
+	})
 }
 
 func (c *Call) replyLink(l link.Link, err error) error {
@@ -213,15 +208,9 @@ func (h linkRoutes) revert(ctx context.Context, c *Call) error {
 }
 
 func (h linkRoutes) history(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.links.History(ctx, c.Actor, c.Ref(), c.Query("cursor"), limit)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, revisionOf))
+	return replyPage(c, revisionOf, func(cursor string, limit int) (paging.Page[link.Revision], error) {
+		return h.links.History(ctx, c.Actor, c.Ref(), cursor, limit)
+	})
 }
 
 func (h linkRoutes) qr(ctx context.Context, c *Call) error {

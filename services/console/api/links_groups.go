@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -61,33 +62,15 @@ func (h linkRoutes) group(ctx context.Context, c *Call) error {
 	return c.replyGroup(http.StatusOK, group, err)
 }
 
-func (h linkRoutes) groups(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.links.Groups(ctx, c.Actor, c.Query("cursor"), limit)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, groupOf))
-}
-
 type tagJSON struct {
 	Name  string `json:"name"`
 	Links int64  `json:"links"`
 }
 
 func (h linkRoutes) tags(ctx context.Context, c *Call) error {
-	limit, err := c.Limit()
-	if err != nil {
-		return err
-	}
-	page, err := h.links.Tags(ctx, c.Actor, c.Query("group"), c.Query("cursor"), limit)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, ListOf(page.Items, page.Next, func(t links.Tag) tagJSON { return tagJSON(t) }))
+	return replyPage(c, func(t links.Tag) tagJSON { return tagJSON(t) }, func(cursor string, limit int) (paging.Page[links.Tag], error) {
+		return h.links.Tags(ctx, c.Actor, c.Query("group"), cursor, limit)
+	})
 }
 
 // A tag is named in the query, since it may hold a slash.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -122,7 +123,7 @@ func (h statsRoutes) clicks(ctx context.Context, c *Call, scope stats.Scope) err
 	q := statsQuery{call: c}
 	asCSV, query := q.wantsCSV(), stats.LogQuery{
 		Period: q.period(), Bot: q.choice("bot"), Outcome: c.Query("outcome"), Country: c.Query("country"),
-		Device: c.Query("device"), Referrer: c.Query("referrer"), Cursor: c.Query("cursor"), Limit: q.limit(stats.MaxPage),
+		Device: c.Query("device"), Referrer: c.Query("referrer"), Cursor: c.Query("cursor"), Limit: q.limit(paging.MaxSize),
 	}
 	if q.err != nil {
 		return q.err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
@@ -178,10 +179,10 @@ func (s *Service) GetRewrite(ctx context.Context, actor account.Actor, groupID, 
 }
 
 // Rewrites returns a page of a group's rewrites.
-func (s *Service) Rewrites(ctx context.Context, actor account.Actor, groupID int64, cursor string, limit int) (JobPage, error) {
+func (s *Service) Rewrites(ctx context.Context, actor account.Actor, groupID int64, cursor string, limit int) (paging.Page[campaign.Job], error) {
 	group, err := s.groupFor(ctx, actor, groupID, account.Viewer)
 	if err != nil {
-		return JobPage{}, err
+		return paging.Page[campaign.Job]{}, err
 	}
 	filter := campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: campaign.KindRewrite, GroupID: group.ID}
 	return page(ctx, []store.DB{s.cfg.Store.Shard(group.Shard)}, filter, cursor, limit)

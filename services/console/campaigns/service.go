@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/directory"
@@ -26,10 +26,10 @@ const (
 	maxUploads   = 16
 	maxParsing   = 2
 	maxDownloads = 32
-
-	defaultPage = 50
-	maxPage     = 200
 )
+
+// maxPage shortens a page of jobs, each of which holds the layout of its file.
+const maxPage = 200
 
 // Config holds what the service needs.
 type Config struct {
@@ -127,31 +127,20 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, kind campaign.Ki
 	return campaign.Job{}, err
 }
 
-// List returns a page of the workspace's jobs of one kind. A limit of zero
-// means the default.
-func (s *Service) List(ctx context.Context, actor account.Actor, kind campaign.Kind, cursor string, limit int) (JobPage, error) {
+// List returns a page of the workspace's jobs of one kind, newest first. A
+// limit of zero means the default.
+func (s *Service) List(ctx context.Context, actor account.Actor, kind campaign.Kind, cursor string, limit int) (paging.Page[campaign.Job], error) {
 	if err := actor.Require(account.Viewer); err != nil {
-		return JobPage{}, err
+		return paging.Page[campaign.Job]{}, err
 	}
 	return page(ctx, s.cfg.Store.Shards(), campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: kind}, cursor, limit)
 }
 
-func page(ctx context.Context, shards []store.DB, filter campaigndb.Filter, cursor string, limit int) (p JobPage, err error) {
-	if cursor != "" {
-		if filter.Before, err = strconv.ParseInt(cursor, 10, 64); err != nil {
-			return p, problem.Field("cursor", "invalid_cursor", "is not one that this list returned")
-		}
-	}
-	if limit <= 0 {
-		limit = defaultPage
-	}
-	limit = min(limit, maxPage)
-	filter.Limit = limit + 1
-	if p.Jobs, err = campaigndb.List(ctx, shards, filter); len(p.Jobs) > limit {
-		p.Jobs = p.Jobs[:limit]
-		p.NextCursor = strconv.FormatInt(p.Jobs[limit-1].ID, 10)
-	}
-	return p, err
+func page(ctx context.Context, shards []store.DB, filter campaigndb.Filter, cursor string, limit int) (paging.Page[campaign.Job], error) {
+	return paging.ByNumber(cursor, 0, min(limit, maxPage), func(j campaign.Job) int64 { return j.ID }, func(before int64, limit int) ([]campaign.Job, error) {
+		filter.Before, filter.Limit = before, limit
+		return campaigndb.List(ctx, shards, filter)
+	})
 }
 
 func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, error) {
@@ -225,7 +214,7 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign
 // its first links have had.
 func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job campaign.Job) error {
 	rewrites, err := s.Rewrites(ctx, actor, job.GroupID, "", maxPage)
-	for _, rewrite := range rewrites.Jobs {
+	for _, rewrite := range rewrites.Items {
 		if rewrite.CreatedAt >= job.CreatedAt && rewrite.State != campaign.Undone {
 			return problem.New(problem.Conflict, "fixed_meanwhile",
 				"the remaining rows would miss fix %d; undo it, resume, and fix again when all links are made", rewrite.ID)

@@ -45,12 +45,6 @@ type PreviewRow struct {
 	Error  string
 }
 
-// JobPage is one page of jobs, newest first.
-type JobPage struct {
-	Jobs       []campaign.Job
-	NextCursor string
-}
-
 // Reach says how many of a campaign's recipients clicked.
 type Reach struct {
 	Recipients int64 // rows that got a link

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/status"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
@@ -45,7 +46,7 @@ func (d *Dashboard) statusPage(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) accountsPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/accounts", func(ctx context.Context, actor account.Actor, cursor string, size int) (accounts.Page[account.Account], error) {
+	return renderList(ctx, d, r, "admin/accounts", func(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.Account], error) {
 		return d.cfg.Accounts.Accounts(ctx, actor, r.text("q"), cursor, size)
 	})
 }

@@ -82,7 +82,7 @@ func (d *Dashboard) clicksPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "analytics/clicks", &clicksPage{scoped, r.showClicks(log.Items), log.NextCursor})
+	return d.render(ctx, r, "analytics/clicks", &clicksPage{scoped, r.showClicks(log.Items), log.Next})
 }
 
 func (d *Dashboard) exportClicks(ctx context.Context, r *request) error {

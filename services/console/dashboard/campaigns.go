@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
@@ -39,7 +40,7 @@ func (s jobSection) frame() jobFrame {
 
 type jobsPage struct {
 	jobFrame
-	campaigns.JobPage
+	paging.Page[campaign.Job]
 }
 
 func (s jobSection) listPage(ctx context.Context, r *request) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -58,7 +59,7 @@ func (d *Dashboard) updateGroup(ctx context.Context, r *request) error {
 
 type tagsPage struct {
 	frame
-	links.Page[links.Tag]
+	paging.Page[links.Tag]
 }
 
 func (d *Dashboard) tagsPage(ctx context.Context, r *request) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 )
@@ -15,12 +16,12 @@ type fixPage struct {
 	Group link.Group
 	// Example is the destination of one of the group's links.
 	Example string
-	campaigns.JobPage
+	paging.Page[campaign.Job]
 	Preview *campaigns.RewritePreview
 }
 
 func (p *fixPage) Busy() bool {
-	return slices.ContainsFunc(p.Jobs, func(job campaign.Job) bool { return job.Busy() })
+	return slices.ContainsFunc(p.Items, func(job campaign.Job) bool { return job.Busy() })
 }
 
 // difference is a change of text, split into what stays and what does not.
@@ -43,7 +44,7 @@ func (d *Dashboard) fixPage(ctx context.Context, r *request) (err error) {
 	if page.Group, err = d.cfg.Links.Group(ctx, r.actor, r.c.Param("id")); err != nil {
 		return err
 	}
-	if page.JobPage, err = d.cfg.Campaigns.Rewrites(ctx, r.actor, page.Group.ID, r.text("cursor"), pageSize); err != nil {
+	if page.Page, err = d.cfg.Campaigns.Rewrites(ctx, r.actor, page.Group.ID, r.text("cursor"), pageSize); err != nil {
 		return err
 	}
 	newest, err := d.cfg.Links.List(ctx, r.actor, links.Query{Filter: links.Filter{Group: r.c.Param("id")}, Limit: 1})

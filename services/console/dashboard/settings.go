@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/account"
 )
@@ -107,11 +108,11 @@ func (d *Dashboard) revokeKey(ctx context.Context, r *request) error {
 // listPage is a page that is little more than a list.
 type listPage[T any] struct {
 	frame
-	accounts.Page[T]
+	paging.Page[T]
 }
 
 func renderList[T any](ctx context.Context, d *Dashboard, r *request, name string,
-	list func(context.Context, account.Actor, string, int) (accounts.Page[T], error),
+	list func(context.Context, account.Actor, string, int) (paging.Page[T], error),
 ) error {
 	items, err := list(ctx, r.actor, r.text("cursor"), pageSize)
 	if err != nil {

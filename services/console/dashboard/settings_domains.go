@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -35,9 +36,9 @@ func (p *domainsPage) Grantee(domain link.Domain) string {
 
 func (d *Dashboard) domainsPage(ctx context.Context, r *request) error {
 	domains, err := d.cfg.Accounts.Domains(ctx, r.actor)
-	var workspaces accounts.Page[link.Workspace]
+	var workspaces paging.Page[link.Workspace]
 	if err == nil && r.actor.Admin {
-		workspaces, err = d.cfg.Accounts.AllWorkspaces(ctx, r.actor, "", accounts.MaxPage)
+		workspaces, err = d.cfg.Accounts.AllWorkspaces(ctx, r.actor, "", paging.MaxSize)
 	}
 	if err != nil {
 		return err

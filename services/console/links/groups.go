@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -39,14 +40,14 @@ func (s *Service) Group(ctx context.Context, actor account.Actor, id string) (li
 
 // Groups returns the workspace's groups, oldest first, so that its default
 // group leads. Archived groups are among them.
-func (s *Service) Groups(ctx context.Context, actor account.Actor, cursor string, limit int) (Page[link.Group], error) {
-	after, err := link.ParseGroupID(cursor)
+func (s *Service) Groups(ctx context.Context, actor account.Actor, cursor string, limit int) (paging.Page[link.Group], error) {
+	after, err := paging.Number(cursor, 0)
 	if err != nil {
-		return Page[link.Group]{}, badCursor()
+		return paging.Page[link.Group]{}, err
 	}
 	groups, err := s.groupsIn(ctx, actor, "")
 	groups = slices.DeleteFunc(slices.Clone(groups), func(g link.Group) bool { return g.ID <= after })
-	return pageOf(groups, limit, func(last *link.Group) string { return link.FormatID(last.ID) }), err
+	return paging.Cut(groups, limit, func(last link.Group) string { return link.FormatID(last.ID) }), err
 }
 
 // groupsIn returns the group with an id, or all of the workspace's if id is "".
@@ -68,21 +69,21 @@ type Tag struct {
 }
 
 // Tags returns the tags of a group, or of the workspace if group is "", by name.
-func (s *Service) Tags(ctx context.Context, actor account.Actor, group, cursor string, limit int) (Page[Tag], error) {
+func (s *Service) Tags(ctx context.Context, actor account.Actor, group, cursor string, limit int) (paging.Page[Tag], error) {
 	groups, err := s.groupsIn(ctx, actor, group)
 	if err != nil {
-		return Page[Tag]{}, err
+		return paging.Page[Tag]{}, err
 	}
 	after, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil || link.CheckText("cursor", string(after), link.MaxTagLength) != nil {
-		return Page[Tag]{}, badCursor()
+		return paging.Page[Tag]{}, paging.BadCursor()
 	}
 	counts, err := linkdb.CountTags(ctx, s.store, groups, string(after), limit+1)
 	var tags []Tag
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		tags = append(tags, Tag{name, counts[name]})
 	}
-	return pageOf(tags, limit, func(last *Tag) string { return base64.RawURLEncoding.EncodeToString([]byte(last.Name)) }), err
+	return paging.Cut(tags, limit, func(last Tag) string { return base64.RawURLEncoding.EncodeToString([]byte(last.Name)) }), err
 }
 
 // RenameTag is link.Creator's RenameTag.

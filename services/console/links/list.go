@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/directory"
 	"github.com/hopline/hopline/services/internal/link"
@@ -36,11 +37,11 @@ type Query struct {
 }
 
 // List returns links, newest or most clicked first.
-func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (Page[link.Link], error) {
+func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (paging.Page[link.Link], error) {
 	view := s.directory.Current()
 	groups, filter, err := s.resolve(ctx, view, actor, q.Filter)
 	if err != nil {
-		return Page[link.Link]{}, err
+		return paging.Page[link.Link]{}, err
 	}
 	page, format := linkdb.Page{Limit: q.Limit + 1}, "d%x.%x"
 	switch q.Sort {
@@ -48,18 +49,18 @@ func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (Page[
 	case "clicks":
 		page.ByClicks, format = true, "c%x.%x"
 	default:
-		return Page[link.Link]{}, problem.Field("sort", "invalid_option", "must be created or clicks")
+		return paging.Page[link.Link]{}, problem.Field("sort", "invalid_option", "must be created or clicks")
 	}
 	if q.Cursor != "" {
 		if _, err := fmt.Sscanf(q.Cursor, format, &page.After.Value, &page.After.ID); err != nil {
-			return Page[link.Link]{}, badCursor()
+			return paging.Page[link.Link]{}, paging.BadCursor()
 		}
 	}
 	links, err := linkdb.List(ctx, s.store, groups, filter, page)
 	for i := range links {
 		view.Name(&links[i])
 	}
-	return pageOf(links, q.Limit, func(last *link.Link) string { return fmt.Sprintf(format, page.CursorOf(last).Value, last.ID) }), err
+	return paging.Cut(links, q.Limit, func(last link.Link) string { return fmt.Sprintf(format, page.CursorOf(&last).Value, last.ID) }), err
 }
 
 // Scanner reads all the links that pass a filter, in no particular order.

@@ -4,12 +4,11 @@ package links
 
 import (
 	"context"
-	"strconv"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/directory"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -25,24 +24,6 @@ type Service struct {
 // New returns a Service.
 func New(s *store.Store, d *directory.Directory, creator link.Creator) *Service {
 	return &Service{store: s, directory: d, creator: creator}
-}
-
-// Page is part of a list. Next is the cursor of the rest, or "" at the end.
-type Page[T any] struct {
-	Items []T
-	Next  string
-}
-
-// pageOf cuts items, of which one more than limit were asked for.
-func pageOf[T any](items []T, limit int, cursor func(last *T) string) Page[T] {
-	if len(items) <= limit {
-		return Page[T]{Items: items}
-	}
-	return Page[T]{Items: items[:limit], Next: cursor(&items[limit-1])}
-}
-
-func badCursor() error {
-	return problem.Field("cursor", "invalid_cursor", "is not a next_cursor of this list")
 }
 
 func as(ctx context.Context, actor account.Actor) context.Context {
@@ -94,17 +75,13 @@ func (s *Service) Change(ctx context.Context, actor account.Actor, ref link.Ref,
 }
 
 // History returns a link's earlier versions, newest first.
-func (s *Service) History(ctx context.Context, actor account.Actor, ref link.Ref, cursor string, limit int) (page Page[link.Revision], err error) {
+func (s *Service) History(ctx context.Context, actor account.Actor, ref link.Ref, cursor string, limit int) (page paging.Page[link.Revision], err error) {
 	l, group, err := s.Find(ctx, actor, ref)
 	if err != nil {
 		return page, err
 	}
-	from := l.Version
-	if cursor != "" {
-		if from, err = strconv.ParseInt(cursor, 10, 64); err != nil {
-			return page, badCursor()
-		}
-	}
-	history, err := linkdb.History(ctx, s.store.Shard(group.Shard), &l, from, limit+1)
-	return pageOf(history, limit, func(last *link.Revision) string { return strconv.FormatInt(last.Version-1, 10) }), err
+	before := func(r link.Revision) int64 { return r.Version - 1 }
+	return paging.ByNumber(cursor, l.Version, limit, before, func(from int64, limit int) ([]link.Revision, error) {
+		return linkdb.History(ctx, s.store.Shard(group.Shard), &l, from, limit)
+	})
 }

@@ -73,7 +73,7 @@ func (f *fixture) pages(scope Scope, q LogQuery) (all []Click) {
 	for {
 		page, err := f.Clicks(f.tb.Context(), f.actor, scope, q)
 		f.Must(err)
-		if all, q.Cursor = append(all, page.Items...), page.NextCursor; q.Cursor == "" {
+		if all, q.Cursor = append(all, page.Items...), page.Next; q.Cursor == "" {
 			return all
 		}
 	}

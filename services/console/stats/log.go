@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/click"
@@ -19,24 +20,20 @@ import (
 
 // Clicks returns a page of the access log, bots and refusals included. Times
 // are given in the query's zone.
-func (s *Service) Clicks(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (*ClickPage, error) {
+func (s *Service) Clicks(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (page paging.Page[Click], err error) {
 	r, err := s.openLog(ctx, actor, scope, q)
 	if err != nil {
-		return nil, err
+		return page, err
 	}
-	limit, err := checkLimit(q.Limit, DefaultPage, MaxPage)
+	limit, err := paging.Size(q.Limit, DefaultPage, paging.MaxSize)
 	if err != nil {
-		return nil, err
+		return page, err
 	}
-	clicks, more, err := r.next(ctx, limit)
-	if err != nil {
-		return nil, err
+	var more bool
+	if page.Items, more, err = r.next(ctx, limit); more {
+		page.Next = formatCursor(*r.filter.Before)
 	}
-	page := &ClickPage{Items: clicks}
-	if more {
-		page.NextCursor = formatCursor(*r.filter.Before)
-	}
-	return page, nil
+	return page, err
 }
 
 // logReader pages through the log of a target.
@@ -152,7 +149,7 @@ func parseCursor(cursor string) (*clickdb.Position, error) {
 		_, err = binary.Decode(data, binary.BigEndian, p)
 	}
 	if err != nil || formatCursor(*p) != cursor || p.At < 0 || p.At >= clickdb.AllTime().To {
-		return nil, problem.Field("cursor", "invalid_cursor", "must be the next_cursor of an earlier page")
+		return nil, paging.BadCursor()
 	}
 	return p, nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -54,7 +55,7 @@ func TestLogFilters(t *testing.T) {
 		}
 		for q, field := range map[LogQuery]string{
 			{Outcome: "lost"}: "outcome", {Country: "Germany"}: "country", {Device: "watch"}: "device",
-			{Cursor: "AAAA"}: "cursor", {Limit: MaxPage + 1}: "limit",
+			{Cursor: "AAAA"}: "cursor", {Limit: paging.MaxSize + 1}: "limit",
 		} {
 			if _, err := f.Clicks(t.Context(), f.actor, Scope{}, q); !problem.Is(err, problem.Invalid) || problem.From(err).Field != field {
 				t.Errorf("%+v: %v, want a refusal of %s", q, err, field)

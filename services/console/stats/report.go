@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -26,7 +27,7 @@ func (q Query) parse(now time.Time) (out query, err error) {
 	if out.period, err = q.Period.parse(); err != nil {
 		return query{}, err
 	}
-	if out.limit, err = checkLimit(q.Limit, DefaultBreakdown, MaxBreakdown); err != nil {
+	if out.limit, err = paging.Size(q.Limit, DefaultBreakdown, MaxBreakdown); err != nil {
 		return query{}, err
 	}
 	out.interval, out.bots, out.end = cmp.Or(q.Interval, "day"), q.Bots, out.To

@@ -8,7 +8,6 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/directory"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -116,12 +115,4 @@ func (s *Service) links(ctx context.Context, view *directory.View, linkIDs map[i
 
 func nameOf(l link.Link) LinkName {
 	return LinkName{Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, GroupID: l.GroupID}
-}
-
-// checkLimit returns limit, or fallback in place of zero.
-func checkLimit(limit, fallback, most int) (int, error) {
-	if limit < 0 || limit > most {
-		return 0, problem.Field("limit", "invalid_limit", "must be between 1 and %d", most)
-	}
-	return cmp.Or(limit, fallback), nil
 }

@@ -3,6 +3,7 @@ package stats
 import (
 	"context"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -22,7 +23,7 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	if err != nil {
 		return nil, err
 	}
-	limit, err := checkLimit(q.Limit, DefaultTopLinks, MaxTopLinks)
+	limit, err := paging.Size(q.Limit, DefaultTopLinks, MaxTopLinks)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,6 @@ const (
 	DefaultTopLinks  = 10
 	MaxTopLinks      = 100
 	DefaultPage      = 100
-	MaxPage          = 1000
 )
 
 // Totals are the three headline figures.
@@ -193,10 +192,4 @@ type Click struct {
 	Device    string `json:"device"`
 	Rule      int    `json:"rule,omitempty"`
 	Variant   int    `json:"variant,omitempty"`
-}
-
-// ClickPage is a page of the access log, newest first.
-type ClickPage struct {
-	Items      []Click `json:"items"`
-	NextCursor string  `json:"next_cursor"`
 }

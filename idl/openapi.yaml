@@ -7,7 +7,9 @@ info:
     Short links, campaigns and their statistics. Ids are strings, and times are RFC 3339. A key acts
     in the workspace where it was made; a session or HOPLINE_ADMIN_KEY picks one with the header
     `Hopline-Workspace`. Reading needs the viewer role and changing needs editor, unless an
-    operation says otherwise. What belongs to another workspace is a 404.
+    operation says otherwise. What belongs to another workspace is a 404. A server takes only so many
+    uploads, downloads and live feeds at a time: a workspace that has its share gets 429
+    `workspace_busy`, and anyone gets 503 `busy` when none is left.
 servers:
   - url: /
 security:

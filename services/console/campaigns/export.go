@@ -34,7 +34,7 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter links.
 	}
 	withHashes := actor.Require(account.Editor) == nil
 	s.cfg.Audit(ctx, actor, "link.export", "links", fmt.Sprintf("%+v", filter))
-	return s.stream(ctx, "links-"+time.Now().UTC().Format(time.DateOnly), format, func(ctx context.Context, out sheet.Writer) error {
+	return s.stream(ctx, actor, "links-"+time.Now().UTC().Format(time.DateOnly), format, func(ctx context.Context, out sheet.Writer) error {
 		if err := out.Header(campaign.ExportHeader()); err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 	if q.Report || kind == campaign.KindImport {
 		suffix = "-report"
 	}
-	return s.stream(ctx, job.Name+suffix, q.Format, r.write)
+	return s.stream(ctx, actor, job.Name+suffix, q.Format, r.write)
 }
 
 // report writes one returned sheet.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/paging"
+	"github.com/hopline/hopline/services/console/slots"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/directory"
@@ -54,8 +55,9 @@ type Config struct {
 
 // Service checks permissions and knows no HTTP.
 type Service struct {
-	cfg                         Config
-	uploads, parsing, downloads chan struct{}
+	cfg                Config
+	uploads, downloads *slots.Pool
+	parsing            chan struct{}
 	// reserving keeps repeats of one request from each making a group.
 	reserving [64]sync.Mutex
 }
@@ -65,24 +67,12 @@ func New(cfg Config) *Service {
 	cfg.Limits = cfg.Limits.OrDefault()
 	return &Service{
 		cfg:     cfg,
-		uploads: make(chan struct{}, maxUploads), parsing: make(chan struct{}, maxParsing), downloads: make(chan struct{}, maxDownloads),
+		uploads: slots.New("uploads", maxUploads), downloads: slots.New("downloads", maxDownloads), parsing: make(chan struct{}, maxParsing),
 	}
 }
 
 // Limits returns the limits of a file.
 func (s *Service) Limits() sheet.Limits { return s.cfg.Limits }
-
-// admit takes a place among the given ones, or refuses at once.
-func admit(places chan struct{}, what string) (leave func(), err error) {
-	select {
-	case places <- struct{}{}:
-		return sync.OnceFunc(func() { <-places }), nil
-	default:
-		busy := problem.New(problem.Unavailable, "busy", "the server is at its limit of %d %s at a time; try again shortly", cap(places), what)
-		busy.RetryAfter = 5 * time.Second
-		return nil, busy
-	}
-}
 
 func (s *Service) policy(view *directory.View) link.Policy {
 	return link.Policy{Schemes: s.cfg.Schemes, Hosts: view}
@@ -255,8 +245,8 @@ func (s *Service) record(ctx context.Context, actor account.Actor, job campaign.
 
 // stream returns a download that write produces while it is read. A failure
 // ends the reading with an error, so a file is never silently short.
-func (s *Service) stream(ctx context.Context, name string, format sheet.Format, write func(context.Context, sheet.Writer) error) (*Download, error) {
-	leave, err := admit(s.downloads, "downloads")
+func (s *Service) stream(ctx context.Context, actor account.Actor, name string, format sheet.Format, write func(context.Context, sheet.Writer) error) (*Download, error) {
+	leave, err := s.downloads.Take(actor.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func (s *Service) Receive(_ context.Context, actor account.Actor, contentType st
 	if mediaType != "multipart/form-data" || params["boundary"] == "" {
 		return nil, problem.New(problem.Malformed, "not_multipart", `send the file as multipart/form-data, in a part named "file"`)
 	}
-	leave, err := admit(s.uploads, "uploads")
+	leave, err := s.uploads.Take(actor.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}

@@ -18,26 +18,37 @@ const exportPage = 2000
 
 // ExportClicks returns as CSV every row of the access log that matches q,
 // newest first, whatever q.Limit is. Reading it queries a page at a time under
-// ctx, so a slow reader holds no connection.
+// ctx, so a slow reader holds no connection. The caller closes it.
 func (s *Service) ExportClicks(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (io.ReadCloser, error) {
 	log, err := s.openLog(ctx, actor, scope, q)
 	if err != nil {
 		return nil, err
 	}
-	e := &export{next: func() ([]Click, bool, error) { return log.next(ctx, exportPage) }}
+	release, err := s.exports.Take(actor.WorkspaceID)
+	if err != nil {
+		return nil, err
+	}
+	e := &export{next: func() ([]Click, bool, error) { return log.next(ctx, exportPage) }, release: release}
 	e.out = sheet.NewWriter(&e.ready, sheet.CSV)
 	// The first page is read now, so that an outage is still an error status.
 	if err := errors.Join(e.out.Header(strings.Fields(clickColumns)), e.fill()); err != nil {
+		release()
 		return nil, err
 	}
-	return io.NopCloser(e), nil
+	return e, nil
 }
 
 type export struct {
-	next  func() (clicks []Click, more bool, err error)
-	out   sheet.Writer // into ready
-	ready bytes.Buffer
-	done  bool
+	next    func() (clicks []Click, more bool, err error)
+	release func()
+	out     sheet.Writer // into ready
+	ready   bytes.Buffer
+	done    bool
+}
+
+func (e *export) Close() error {
+	e.release()
+	return nil
 }
 
 func (e *export) Read(p []byte) (int, error) {

@@ -3,17 +3,13 @@ package stats
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
 const (
-	// MaxFeeds is how many feeds one process keeps open.
-	MaxFeeds = 256
 	// FeedBurst is the most clicks that one Next returns. A feed is for
 	// watching, so when more arrive it gives the newest.
 	FeedBurst = 100
@@ -46,18 +42,14 @@ func (s *Service) Watch(ctx context.Context, actor account.Actor, scope Scope) (
 	if err != nil {
 		return nil, err
 	}
-	f := &Feed{service: s, target: t, seen: seqs(sources), release: sync.OnceFunc(func() { <-s.feeds })}
+	f := &Feed{service: s, target: t, seen: seqs(sources)}
 	if scope.Code == "" && scope.GroupID == 0 {
 		f.workspace = actor.WorkspaceID
 	}
-	select {
-	case s.feeds <- struct{}{}:
-		return f, nil
-	default:
-		refusal := problem.New(problem.RateLimited, "too_many_feeds", "this server already has %d live feeds open", MaxFeeds)
-		refusal.RetryAfter = feedIdle
-		return nil, refusal
+	if f.release, err = s.feeds.Take(actor.WorkspaceID); err != nil {
+		return nil, err
 	}
+	return f, nil
 }
 
 func seqs(sources []source) map[int64]int64 {

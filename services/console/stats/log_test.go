@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/console/paging"
+	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -114,20 +115,36 @@ func TestFeedGivesEachNewClickOnce(t *testing.T) {
 	})
 }
 
-func TestFeedsAreBounded(t *testing.T) {
+func TestOneWorkspaceCannotTakeEveryFeedOrExport(t *testing.T) {
 	f := onSQLite(t)
-	var last *Feed
-	for range MaxFeeds {
-		var err error
-		last, err = f.Watch(t.Context(), f.actor, Scope{})
-		f.Must(err)
-	}
-	if _, err := f.Watch(t.Context(), f.actor, Scope{}); !problem.Is(err, problem.RateLimited) {
-		t.Errorf("one feed too many: %v", err)
-	}
-	last.Close()
-	last.Close()
-	if _, err := f.Watch(t.Context(), f.actor, Scope{}); err != nil {
-		t.Errorf("after closing one: %v", err)
+	neighbour := f.Workspace()
+	_, err := f.Directory.Fresh(t.Context())
+	f.Must(err)
+	for share, open := range map[int]func(account.Actor) (func(), error){
+		maxFeeds / 2: func(actor account.Actor) (func(), error) {
+			feed, err := f.Watch(t.Context(), actor, Scope{})
+			return func() { feed.Close() }, err
+		},
+		maxExports / 2: func(actor account.Actor) (func(), error) {
+			file, err := f.ExportClicks(t.Context(), actor, Scope{}, LogQuery{})
+			return func() { f.Must(file.Close()) }, err
+		},
+	} {
+		var closeLast func()
+		for range share {
+			closeLast, err = open(f.actor)
+			f.Must(err)
+		}
+		if _, err := open(f.actor); !problem.Is(err, problem.RateLimited) {
+			t.Errorf("one more than %d: %v", share, err)
+		}
+		closeLast()
+		closeLast()
+		if _, err := open(f.actor); err != nil {
+			t.Errorf("after closing one of %d: %v", share, err)
+		}
+		if _, err := open(neighbour); err != nil {
+			t.Errorf("beside a workspace that has %d: %v", share, err)
+		}
 	}
 }

@@ -5,12 +5,19 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hopline/hopline/services/console/slots"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/directory"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// What one process takes on at a time.
+const (
+	maxFeeds   = 256
+	maxExports = 32
 )
 
 // Config is what a Service needs.
@@ -24,12 +31,16 @@ type Config struct {
 type Service struct {
 	store     *store.Store
 	directory *directory.Directory
-	feeds     chan struct{} // holds a token for each open Feed
+	feeds     *slots.Pool
+	exports   *slots.Pool
 }
 
 // New returns a Service.
 func New(cfg Config) *Service {
-	return &Service{store: cfg.Store, directory: cfg.Directory, feeds: make(chan struct{}, MaxFeeds)}
+	return &Service{
+		store: cfg.Store, directory: cfg.Directory,
+		feeds: slots.New("live feeds", maxFeeds), exports: slots.New("downloads of the click log", maxExports),
+	}
 }
 
 // target is a Scope that the actor may read.

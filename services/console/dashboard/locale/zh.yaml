@@ -810,4 +810,5 @@ errors:
   unreadable_file: 无法读取该文件。
   unsupported_file: 不支持这种文件。请另存为不带密码的 XLSX 或 CSV。
   url_too_long: 网址过长，不能超过 8 KB。
+  workspace_busy: 该工作区同时进行的任务过多，请稍后再试。
   workspace_not_found: 该工作区不存在，或你已不是其成员。

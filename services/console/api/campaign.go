@@ -2,12 +2,12 @@ package api
 
 import (
 	"context"
-	"mime"
 	"net/http"
 	"strconv"
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -162,13 +162,9 @@ func (h sheetRoutes) export(ctx context.Context, c *Call) error {
 	return c.replyFile(h.service.Export(ctx, c.Actor, c.LinkFilter(), sheet.Format(c.Query("format"))))
 }
 
-// replyFile streams a download, which Hertz closes.
 func (c *Call) replyFile(file *campaigns.Download, err error) error {
-	if err != nil {
-		return err
+	if err == nil {
+		stream.File(c.RequestContext, file.FileName, file.ContentType, file)
 	}
-	c.SetContentType(file.ContentType)
-	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.FileName}))
-	c.SetBodyStream(file, -1)
-	return nil
+	return err
 }

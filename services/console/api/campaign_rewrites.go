@@ -7,9 +7,9 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 // rewriteWait is how long a request waits for its rewrite before it answers
@@ -79,15 +79,8 @@ func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.
 }
 
 func (h rewriteRoutes) wait(ctx context.Context, c *Call, job campaign.Job) (campaign.Job, error) {
-	ctx, cancel := context.WithTimeout(ctx, rewriteWait)
+	ctx, cancel := stream.Bound(ctx, rewriteWait)
 	defer cancel()
-	go func() {
-		select {
-		case <-web.Stopping(ctx):
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
 	return h.service.Wait(ctx, c.Actor, job)
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 type statsRoutes struct{ stats *stats.Service }
@@ -82,11 +84,6 @@ func (q *statsQuery) wantsCSV() bool {
 	return format == "csv"
 }
 
-func offerCSV(c *Call, name string) {
-	c.SetContentType("text/csv; charset=utf-8")
-	c.Header("Content-Disposition", `attachment; filename="`+name+`.csv"`)
-}
-
 func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) error {
 	q := statsQuery{call: c}
 	asCSV, query := q.wantsCSV(), stats.Query{
@@ -100,7 +97,7 @@ func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) err
 		return err
 	}
 	if asCSV {
-		offerCSV(c, "statistics")
+		stream.Attach(c.RequestContext, "statistics.csv", sheet.CSV.ContentType())
 		return report.WriteCSV(c.Response.BodyWriter())
 	}
 	return c.Reply(http.StatusOK, report)
@@ -129,7 +126,11 @@ func (h statsRoutes) clicks(ctx context.Context, c *Call, scope stats.Scope) err
 		return q.err
 	}
 	if asCSV {
-		return h.export(ctx, c, scope, query)
+		file, err := h.stats.ExportClicks(ctx, c.Actor, scope, query)
+		if err == nil {
+			stream.File(c.RequestContext, "clicks.csv", sheet.CSV.ContentType(), file)
+		}
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -138,17 +139,4 @@ func (h statsRoutes) clicks(ctx context.Context, c *Call, scope stats.Scope) err
 		return err
 	}
 	return c.Reply(http.StatusOK, page)
-}
-
-// export leaves the file for Hertz to read once the handler has returned. If
-// that fails the connection is cut, so a partial file cannot pass for a whole.
-func (h statsRoutes) export(ctx context.Context, c *Call, scope stats.Scope, query stats.LogQuery) error {
-	file, err := h.stats.ExportClicks(ctx, c.Actor, scope, query)
-	if err == nil {
-		const unknownLength = -1
-		offerCSV(c, "clicks")
-		c.SetBodyStream(file, unknownLength)
-		c.SetConnectionClose() // a long download outlasts the wait for the next request
-	}
-	return err
 }

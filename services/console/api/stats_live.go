@@ -8,27 +8,20 @@ import (
 	"github.com/cloudwego/hertz/pkg/protocol/sse"
 
 	"github.com/hopline/hopline/services/console/stats"
-	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/console/stream"
 )
 
 // feedLifetime makes a client connect, and so prove its credential, again.
 const feedLifetime = 10 * time.Minute
 
 func (h statsRoutes) live(ctx context.Context, c *Call, scope stats.Scope) error {
-	ctx, cancel := context.WithTimeout(ctx, feedLifetime)
+	ctx, cancel := stream.Bound(ctx, feedLifetime)
 	defer cancel()
 	feed, err := h.stats.Watch(ctx, c.Actor, scope)
 	if err != nil {
 		return err
 	}
 	defer feed.Close()
-	go func() {
-		select {
-		case <-web.Stopping(ctx):
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
 
 	events := sse.NewWriter(c.RequestContext)
 	c.Header("Cache-Control", "no-store")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -168,6 +169,6 @@ func (d *Dashboard) exportReport(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	r.attach("report-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", csvType)
+	stream.Attach(r.c, "report-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", csvType)
 	return report.WriteCSV(r.c.Response.BodyWriter())
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/cloudwego/hertz/pkg/protocol/http1/resp"
 
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 const (
@@ -108,15 +108,8 @@ func (d *Dashboard) liveClicks(ctx context.Context, r *request) error {
 		return err
 	}
 	defer feed.Close()
-	ctx, cancel := context.WithTimeout(ctx, feedLifetime)
+	ctx, cancel := stream.Bound(ctx, feedLifetime)
 	defer cancel()
-	go func() {
-		select {
-		case <-web.Stopping(ctx):
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
 	r.c.SetContentType("text/event-stream")
 	r.c.Header("X-Accel-Buffering", "no")
 	r.c.Response.HijackWriter(resp.NewChunkedBodyWriter(&r.c.Response, r.c.GetWriter()))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/sheet"
 )
@@ -166,7 +167,7 @@ func (d *Dashboard) qrCode(ctx context.Context, r *request) error {
 		return err
 	}
 	if r.checked("download") {
-		r.attach(r.ref().Code+"."+options.Format, image.ContentType)
+		stream.Attach(r.c, r.ref().Code+"."+options.Format, image.ContentType)
 	}
 	r.c.Data(http.StatusOK, image.ContentType, image.Data)
 	return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -164,15 +164,9 @@ func ownPath(path string) string {
 	return path
 }
 
-func (r *request) attach(fileName, contentType string) {
-	r.c.SetContentType(contentType)
-	r.c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": fileName}))
-}
-
 // download streams a file, and closes it.
 func (r *request) download(fileName, contentType string, file io.ReadCloser) error {
-	r.attach(fileName, contentType)
-	r.c.SetBodyStream(file, -1)
+	stream.File(r.c, fileName, contentType, file)
 	return nil
 }
 

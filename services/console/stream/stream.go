@@ -1,0 +1,45 @@
+// Package stream holds what the REST API and the dashboard both need for an
+// answer that takes long.
+package stream
+
+import (
+	"context"
+	"io"
+	"mime"
+	"time"
+
+	"github.com/cloudwego/hertz/pkg/app"
+
+	"github.com/hopline/hopline/services/internal/web"
+)
+
+// Bound returns a context that ends after lifetime, or when the server begins
+// to stop.
+func Bound(ctx context.Context, lifetime time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, lifetime)
+	go func() {
+		select {
+		case <-web.Stopping(ctx):
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// Attach marks the answer as a file to save.
+func Attach(c *app.RequestContext, name, contentType string) {
+	c.SetContentType(contentType)
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+// File leaves a file for Hertz to read and close once the handler has returned.
+// If reading fails the connection is cut, so a part cannot pass for the whole.
+func File(c *app.RequestContext, name, contentType string, file io.ReadCloser) {
+	const unknownLength = -1
+	Attach(c, name, contentType)
+	c.SetBodyStream(file, unknownLength)
+	// A long download outlasts the wait for the next request, which the client
+	// would otherwise send to a connection that is being closed.
+	c.SetConnectionClose()
+}

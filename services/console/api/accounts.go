@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
 
 	"github.com/hopline/hopline/idl"
 
@@ -26,16 +25,4 @@ func MountAccounts(r *Router, service *accounts.Service) {
 		c.SetBodyString(idl.OpenAPI)
 		return nil
 	}, Public)
-}
-
-// pathID returns the {id} of the route, or zero, which nothing has.
-func (c *Call) pathID() int64 {
-	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
-	return id
-}
-
-// done answers 204, unless there is an error.
-func (c *Call) done(err error) error {
-	c.SetStatusCode(http.StatusNoContent)
-	return err
 }

@@ -37,11 +37,8 @@ func (h accountRoutes) updateAccount(ctx context.Context, c *Call) error {
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	updated, err := h.accounts.UpdateAccount(ctx, c.Actor, c.pathID(), accounts.AccountPatch(body))
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, accountOf(updated))
+	updated, err := h.accounts.UpdateAccount(ctx, c.Actor, c.id("id"), accounts.AccountPatch(body))
+	return replyWith(c, http.StatusOK, accountOf, updated, err)
 }
 
 type banJSON struct {
@@ -71,14 +68,11 @@ func (h accountRoutes) createBan(ctx context.Context, c *Call) error {
 		return err
 	}
 	ban, err := h.accounts.CreateBan(ctx, c.Actor, body.CIDR, body.Reason, expiresAt)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusCreated, banOf(ban))
+	return replyWith(c, http.StatusCreated, banOf, ban, err)
 }
 
 func (h accountRoutes) deleteBan(ctx context.Context, c *Call) error {
-	return c.done(h.accounts.DeleteBan(ctx, c.Actor, c.pathID()))
+	return c.done(h.accounts.DeleteBan(ctx, c.Actor, c.id("id")))
 }
 
 type blockedHostJSON struct {
@@ -100,10 +94,7 @@ func (h accountRoutes) blockHost(ctx context.Context, c *Call) error {
 		return err
 	}
 	blocked, err := h.accounts.BlockHost(ctx, c.Actor, body.Host, body.Reason)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusCreated, blockedHostOf(blocked))
+	return replyWith(c, http.StatusCreated, blockedHostOf, blocked, err)
 }
 
 func (h accountRoutes) unblockHost(ctx context.Context, c *Call) error {

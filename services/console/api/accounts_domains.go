@@ -71,13 +71,6 @@ func (j domainPatchJSON) patch() (accounts.DomainPatch, error) {
 	return patch, nil
 }
 
-func (c *Call) replyDomain(status int, d link.Domain, err error) error {
-	if err != nil {
-		return err
-	}
-	return c.Reply(status, domainOf(d))
-}
-
 func (h accountRoutes) domains(ctx context.Context, c *Call) error {
 	domains, err := h.accounts.Domains(ctx, c.Actor)
 	return replyPart(c, domainOf, domains, err)
@@ -85,7 +78,7 @@ func (h accountRoutes) domains(ctx context.Context, c *Call) error {
 
 func (h accountRoutes) domain(ctx context.Context, c *Call) error {
 	domain, err := h.accounts.Domain(ctx, c.Actor, c.Param("host"))
-	return c.replyDomain(http.StatusOK, domain, err)
+	return replyWith(c, http.StatusOK, domainOf, domain, err)
 }
 
 func (h accountRoutes) createDomain(ctx context.Context, c *Call) error {
@@ -102,7 +95,7 @@ func (h accountRoutes) createDomain(ctx context.Context, c *Call) error {
 		return err
 	}
 	domain, err := h.accounts.CreateDomain(ctx, c.Actor, body.Host, body.IgnoreCase, patch)
-	return c.replyDomain(http.StatusCreated, domain, err)
+	return replyWith(c, http.StatusCreated, domainOf, domain, err)
 }
 
 func (h accountRoutes) updateDomain(ctx context.Context, c *Call) error {
@@ -115,5 +108,5 @@ func (h accountRoutes) updateDomain(ctx context.Context, c *Call) error {
 		return err
 	}
 	domain, err := h.accounts.UpdateDomain(ctx, c.Actor, c.Param("host"), patch)
-	return c.replyDomain(http.StatusOK, domain, err)
+	return replyWith(c, http.StatusOK, domainOf, domain, err)
 }

@@ -65,5 +65,5 @@ func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 }
 
 func (h accountRoutes) revokeKey(ctx context.Context, c *Call) error {
-	return c.done(h.accounts.RevokeKey(ctx, c.Actor, c.pathID()))
+	return c.done(h.accounts.RevokeKey(ctx, c.Actor, c.id("id")))
 }

@@ -150,5 +150,5 @@ func (h accountRoutes) sessions(ctx context.Context, c *Call) error {
 }
 
 func (h accountRoutes) revokeSession(ctx context.Context, c *Call) error {
-	return c.done(h.accounts.RevokeSession(ctx, c.Actor, c.pathID()))
+	return c.done(h.accounts.RevokeSession(ctx, c.Actor, c.id("id")))
 }

@@ -44,10 +44,7 @@ func (h accountRoutes) workspaces(ctx context.Context, c *Call) error {
 
 func (h accountRoutes) workspace(ctx context.Context, c *Call) error {
 	workspace, err := h.accounts.Workspace(ctx, c.Actor)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, workspaceOf(workspace))
+	return replyWith(c, http.StatusOK, workspaceOf, workspace, err)
 }
 
 func nameWorkspace(status int, use func(context.Context, account.Actor, string) (link.Workspace, error)) Handler {
@@ -59,10 +56,7 @@ func nameWorkspace(status int, use func(context.Context, account.Actor, string) 
 			return err
 		}
 		workspace, err := use(ctx, c.Actor, body.Name)
-		if err != nil {
-			return err
-		}
-		return c.Reply(status, workspaceOf(workspace))
+		return replyWith(c, status, workspaceOf, workspace, err)
 	}
 }
 
@@ -91,15 +85,12 @@ func (h accountRoutes) setRole(ctx context.Context, c *Call) error {
 		return err
 	}
 	role, _ := account.ParseRole(body.Role) // the service refuses no role
-	member, err := h.accounts.SetRole(ctx, c.Actor, c.pathID(), role)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, memberOf(member))
+	member, err := h.accounts.SetRole(ctx, c.Actor, c.id("id"), role)
+	return replyWith(c, http.StatusOK, memberOf, member, err)
 }
 
 func (h accountRoutes) removeMember(ctx context.Context, c *Call) error {
-	return c.done(h.accounts.RemoveMember(ctx, c.Actor, c.pathID()))
+	return c.done(h.accounts.RemoveMember(ctx, c.Actor, c.id("id")))
 }
 
 type invitationJSON struct {
@@ -144,7 +135,7 @@ func (h accountRoutes) invite(ctx context.Context, c *Call) error {
 }
 
 func (h accountRoutes) revokeInvitation(ctx context.Context, c *Call) error {
-	return c.done(h.accounts.RevokeInvitation(ctx, c.Actor, c.pathID()))
+	return c.done(h.accounts.RevokeInvitation(ctx, c.Actor, c.id("id")))
 }
 
 func (h accountRoutes) acceptInvitation(ctx context.Context, c *Call) error {
@@ -155,10 +146,7 @@ func (h accountRoutes) acceptInvitation(ctx context.Context, c *Call) error {
 		return err
 	}
 	invitation, err := h.accounts.AcceptInvitation(ctx, c.Actor, body.Token)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, invitationOf(invitation))
+	return replyWith(c, http.StatusOK, invitationOf, invitation, err)
 }
 
 type eventJSON struct {

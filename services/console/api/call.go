@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
@@ -103,6 +104,21 @@ func (c *Call) Reply(status int, v any) error {
 	return writeJSON(c.RequestContext, status, "application/json", v)
 }
 
+// replyWith answers with what a service method returned: its error, or else its
+// value in the form that convert gives it.
+func replyWith[In, Out any](c *Call, status int, convert func(In) Out, value In, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.Reply(status, convert(value))
+}
+
+// done answers 204, unless there is an error.
+func (c *Call) done(err error) error {
+	c.SetStatusCode(http.StatusNoContent)
+	return err
+}
+
 func writeJSON(c *app.RequestContext, status int, contentType string, v any) error {
 	c.SetStatusCode(status)
 	c.SetContentType(contentType)
@@ -113,6 +129,27 @@ func writeJSON(c *app.RequestContext, status int, contentType string, v any) err
 
 // Ref returns the link that a route with {code} names.
 func (c *Call) Ref() link.Ref { return link.Ref{Domain: c.Query("domain"), Code: c.Param("code")} }
+
+// id returns a number in the path, or zero, which nothing has.
+func (c *Call) id(name string) int64 {
+	id, err := strconv.ParseInt(c.Param(name), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return id
+}
+
+// choice returns a query parameter that is true or false, or nil if it is absent.
+func (c *Call) choice(name string) (*bool, error) {
+	on, err := strconv.ParseBool(c.Query(name))
+	switch {
+	case err == nil:
+		return &on, nil
+	case c.Query(name) != "":
+		return nil, problem.Field(name, "invalid_option", "must be true or false")
+	}
+	return nil, nil
+}
 
 // Number returns a query parameter that is a whole number within bounds.
 func (c *Call) Number(name string, absent, least, most int) (int, error) {

@@ -3,14 +3,12 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/sheet"
 	"github.com/hopline/hopline/services/internal/web"
 )
@@ -45,35 +43,14 @@ func (h sheetRoutes) mount(r *Router, path string) {
 	r.Handle(http.MethodGet, path+"/{id}/sheet", h.sheet)
 }
 
-// jobID returns a path parameter, or zero, which no job or group has.
-func jobID(c *Call, name string) int64 {
-	id, err := strconv.ParseInt(c.Param(name), 10, 64)
-	if err != nil {
-		return 0
-	}
-	return id
-}
-
-// jobSwitch returns a query parameter that is true or false, or nil if absent.
-func jobSwitch(c *Call, name string) (*bool, error) {
-	on, err := strconv.ParseBool(c.Query(name))
-	switch {
-	case err == nil:
-		return &on, nil
-	case c.Query(name) != "":
-		return nil, problem.Field(name, "invalid_option", "must be true or false")
-	}
-	return nil, nil
-}
-
 // receive also takes options from the query, where the form has none.
-func (h sheetRoutes) receive(ctx context.Context, c *Call) (*campaigns.Upload, error) {
+func (h sheetRoutes) receive(c *Call) (*campaigns.Upload, error) {
 	limits := h.service.Limits()
 	if err := limits.CheckSize(int64(c.Request.Header.ContentLength()) - campaigns.FormOverhead); err != nil {
 		c.SetConnectionClose()
 		return nil, err
 	}
-	up, err := h.service.Receive(ctx, c.Actor, string(c.ContentType()), web.Body(c.RequestContext, limits.Bytes+campaigns.FormOverhead))
+	up, err := h.service.Receive(c.Actor, string(c.ContentType()), web.Body(c.RequestContext, limits.Bytes+campaigns.FormOverhead))
 	if err != nil {
 		return nil, err
 	}
@@ -86,29 +63,23 @@ func (h sheetRoutes) receive(ctx context.Context, c *Call) (*campaigns.Upload, e
 }
 
 func (h sheetRoutes) create(ctx context.Context, c *Call) error {
-	up, err := h.receive(ctx, c)
+	up, err := h.receive(c)
 	if err != nil {
 		return err
 	}
 	defer up.Close()
 	job, err := h.submit(ctx, c.Actor, up, c.IdempotencyKey())
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusAccepted, sheetJobOf(job))
+	return replyWith(c, http.StatusAccepted, sheetJobOf, job, err)
 }
 
 func (h sheetRoutes) preview(ctx context.Context, c *Call) error {
-	up, err := h.receive(ctx, c)
+	up, err := h.receive(c)
 	if err != nil {
 		return err
 	}
 	defer up.Close()
 	preview, err := h.service.Preview(ctx, c.Actor, up, h.purpose)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, sheetPreviewOf(preview))
+	return replyWith(c, http.StatusOK, sheetPreviewOf, preview, err)
 }
 
 func (h sheetRoutes) list(ctx context.Context, c *Call) error {
@@ -119,24 +90,18 @@ func (h sheetRoutes) list(ctx context.Context, c *Call) error {
 
 func (h sheetRoutes) onJob(do func(context.Context, account.Actor, campaign.Kind, int64) (campaign.Job, error)) Handler {
 	return func(ctx context.Context, c *Call) error {
-		job, err := do(ctx, c.Actor, h.kind, jobID(c, "id"))
-		if err != nil {
-			return err
-		}
-		return c.Reply(http.StatusOK, sheetJobOf(job))
+		job, err := do(ctx, c.Actor, h.kind, c.id("id"))
+		return replyWith(c, http.StatusOK, sheetJobOf, job, err)
 	}
 }
 
 func (h sheetRoutes) erase(ctx context.Context, c *Call) error {
-	job, err := h.service.Erase(ctx, c.Actor, jobID(c, "id"))
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, sheetJobOf(job))
+	job, err := h.service.Erase(ctx, c.Actor, c.id("id"))
+	return replyWith(c, http.StatusOK, sheetJobOf, job, err)
 }
 
 func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
-	reach, err := h.service.Reach(ctx, c.Actor, jobID(c, "id"))
+	reach, err := h.service.Reach(ctx, c.Actor, c.id("id"))
 	if err != nil {
 		return err
 	}
@@ -146,16 +111,16 @@ func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
 func (h sheetRoutes) sheet(ctx context.Context, c *Call) (err error) {
 	q := campaigns.SheetQuery{Format: sheet.Format(c.Query("format")), Zone: c.Query("tz")}
 	for name, field := range map[string]*bool{"report": &q.Report, "failed": &q.Failed} {
-		on, err := jobSwitch(c, name)
+		on, err := c.choice(name)
 		if err != nil {
 			return err
 		}
 		*field = on != nil && *on
 	}
-	if q.Clicked, err = jobSwitch(c, "clicked"); err != nil {
+	if q.Clicked, err = c.choice("clicked"); err != nil {
 		return err
 	}
-	return c.replyFile(h.service.Sheet(ctx, c.Actor, h.kind, jobID(c, "id"), q))
+	return c.replyFile(h.service.Sheet(ctx, c.Actor, h.kind, c.id("id"), q))
 }
 
 func (h sheetRoutes) export(ctx context.Context, c *Call) error {

@@ -41,31 +41,28 @@ func (h rewriteRoutes) create(ctx context.Context, c *Call) error {
 	replacement := campaign.Replacement{Find: body.Find, Replace: *body.Replace}
 	if !body.DryRun {
 		return h.run(ctx, c, func() (campaign.Job, error) {
-			return h.service.Rewrite(ctx, c.Actor, jobID(c, "id"), replacement, c.IdempotencyKey())
+			return h.service.Rewrite(ctx, c.Actor, c.id("id"), replacement, c.IdempotencyKey())
 		})
 	}
-	preview, err := h.service.PreviewRewrite(ctx, c.Actor, jobID(c, "id"), replacement)
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, rewritePreviewOf(preview))
+	preview, err := h.service.PreviewRewrite(ctx, c.Actor, c.id("id"), replacement)
+	return replyWith(c, http.StatusOK, rewritePreviewOf, preview, err)
 }
 
 func (h rewriteRoutes) undo(ctx context.Context, c *Call) error {
 	return h.run(ctx, c, func() (campaign.Job, error) {
-		return h.service.Undo(ctx, c.Actor, jobID(c, "id"), jobID(c, "rewrite"))
+		return h.service.Undo(ctx, c.Actor, c.id("id"), c.id("rewrite"))
 	})
 }
 
 // run answers 200 only for a rewrite or an undo that is in force.
 func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.Job, error)) error {
-	wait, err := jobSwitch(c, "wait")
+	wait, err := c.choice("wait")
 	if err != nil {
 		return err
 	}
 	job, err := start()
 	if err == nil && (wait == nil || *wait) {
-		job, err = h.wait(ctx, c, job)
+		job, err = h.wait(ctx, job)
 	}
 	switch {
 	case err != nil:
@@ -78,22 +75,19 @@ func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.
 	return c.Reply(http.StatusOK, rewriteOf(job))
 }
 
-func (h rewriteRoutes) wait(ctx context.Context, c *Call, job campaign.Job) (campaign.Job, error) {
+func (h rewriteRoutes) wait(ctx context.Context, job campaign.Job) (campaign.Job, error) {
 	ctx, cancel := stream.Bound(ctx, rewriteWait)
 	defer cancel()
-	return h.service.Wait(ctx, c.Actor, job)
+	return h.service.Wait(ctx, job)
 }
 
 func (h rewriteRoutes) get(ctx context.Context, c *Call) error {
-	job, err := h.service.GetRewrite(ctx, c.Actor, jobID(c, "id"), jobID(c, "rewrite"))
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, rewriteOf(job))
+	job, err := h.service.GetRewrite(ctx, c.Actor, c.id("id"), c.id("rewrite"))
+	return replyWith(c, http.StatusOK, rewriteOf, job, err)
 }
 
 func (h rewriteRoutes) list(ctx context.Context, c *Call) error {
 	return replyPage(c, rewriteOf, func(cursor string, limit int) (paging.Page[campaign.Job], error) {
-		return h.service.Rewrites(ctx, c.Actor, jobID(c, "id"), cursor, limit)
+		return h.service.Rewrites(ctx, c.Actor, c.id("id"), cursor, limit)
 	})
 }

@@ -148,10 +148,7 @@ func (h linkRoutes) list(ctx context.Context, c *Call) error {
 }
 
 func (c *Call) replyLink(l link.Link, err error) error {
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, linkOf(l))
+	return replyWith(c, http.StatusOK, linkOf, l, err)
 }
 
 func (h linkRoutes) get(ctx context.Context, c *Call) error {
@@ -192,8 +189,7 @@ func (h linkRoutes) change(action link.Action) Handler {
 func (h linkRoutes) remove(action link.Action) Handler {
 	return func(ctx context.Context, c *Call) error {
 		_, err := h.links.Change(ctx, c.Actor, c.Ref(), action, 0)
-		c.SetStatusCode(http.StatusNoContent)
-		return err
+		return c.done(err)
 	}
 }
 

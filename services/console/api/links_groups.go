@@ -23,13 +23,6 @@ func groupOf(g link.Group) groupJSON {
 	return groupJSON{link.FormatID(g.ID), g.Name, g.Strategy, g.CodeLength, g.Archived, Time(g.CreatedAt)}
 }
 
-func (c *Call) replyGroup(status int, g link.Group, err error) error {
-	if err != nil {
-		return err
-	}
-	return c.Reply(status, groupOf(g))
-}
-
 func (h linkRoutes) createGroup(ctx context.Context, c *Call) error {
 	var body struct {
 		Name       string        `json:"name"`
@@ -40,7 +33,7 @@ func (h linkRoutes) createGroup(ctx context.Context, c *Call) error {
 		return err
 	}
 	group, err := h.links.CreateGroup(ctx, c.Actor, link.Group{Name: body.Name, Strategy: body.Strategy, CodeLength: int(body.CodeLength)})
-	return c.replyGroup(http.StatusCreated, group, err)
+	return replyWith(c, http.StatusCreated, groupOf, group, err)
 }
 
 func (h linkRoutes) updateGroup(ctx context.Context, c *Call) error {
@@ -54,12 +47,12 @@ func (h linkRoutes) updateGroup(ctx context.Context, c *Call) error {
 		return err
 	}
 	group, err := h.links.UpdateGroup(ctx, c.Actor, c.Param("id"), link.GroupPatch(body))
-	return c.replyGroup(http.StatusOK, group, err)
+	return replyWith(c, http.StatusOK, groupOf, group, err)
 }
 
 func (h linkRoutes) group(ctx context.Context, c *Call) error {
 	group, err := h.links.Group(ctx, c.Actor, c.Param("id"))
-	return c.replyGroup(http.StatusOK, group, err)
+	return replyWith(c, http.StatusOK, groupOf, group, err)
 }
 
 type tagJSON struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/stats"
@@ -60,15 +59,9 @@ func (q *statsQuery) limit(most int) int {
 
 // choice returns nil if the parameter is absent.
 func (q *statsQuery) choice(name string) *bool {
-	text := q.call.Query(name)
-	if text == "" {
-		return nil
-	}
-	value, err := strconv.ParseBool(text)
-	if err != nil && q.err == nil {
-		q.err = problem.Field(name, "invalid_option", "must be true or false")
-	}
-	return &value
+	value, err := q.call.choice(name)
+	q.err = cmp.Or(q.err, err)
+	return value
 }
 
 func (q *statsQuery) flag(name string) bool {

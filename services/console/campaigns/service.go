@@ -147,7 +147,7 @@ func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, e
 
 // Wait returns a job that the service gave out, once it has ended. If ctx ends
 // first, it returns the job as it then was, and the job goes on.
-func (s *Service) Wait(ctx context.Context, _ account.Actor, job campaign.Job) (campaign.Job, error) {
+func (s *Service) Wait(ctx context.Context, job campaign.Job) (campaign.Job, error) {
 	for pause := 5 * time.Millisecond; job.Busy(); pause = min(2*pause, 100*time.Millisecond) {
 		select {
 		case <-ctx.Done():

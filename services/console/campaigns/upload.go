@@ -30,7 +30,7 @@ const (
 )
 
 // Receive stores the part "file" of a multipart form in a temporary file.
-func (s *Service) Receive(_ context.Context, actor account.Actor, contentType string, body io.Reader) (*Upload, error) {
+func (s *Service) Receive(actor account.Actor, contentType string, body io.Reader) (*Upload, error) {
 	if err := actor.Require(account.Editor); err != nil {
 		return nil, err
 	}

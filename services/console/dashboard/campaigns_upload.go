@@ -35,13 +35,13 @@ func (s jobSection) uploadPage(ctx context.Context, r *request) error {
 	return s.render(ctx, r, "campaigns/upload", &uploadPage{s.frame(), places, s.cfg.Campaigns.Limits()})
 }
 
-func (s jobSection) receive(ctx context.Context, r *request) (*campaigns.Upload, error) {
+func (s jobSection) receive(r *request) (*campaigns.Upload, error) {
 	body := web.Body(r.c, s.cfg.Campaigns.Limits().Bytes+campaigns.FormOverhead)
-	return s.cfg.Campaigns.Receive(ctx, r.actor, string(r.c.ContentType()), body)
+	return s.cfg.Campaigns.Receive(r.actor, string(r.c.ContentType()), body)
 }
 
 func (s jobSection) start(ctx context.Context, r *request) error {
-	up, err := s.receive(ctx, r)
+	up, err := s.receive(r)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ type mapping struct {
 }
 
 func (s jobSection) preview(ctx context.Context, r *request) error {
-	up, err := s.receive(ctx, r)
+	up, err := s.receive(r)
 	if err != nil {
 		return err
 	}

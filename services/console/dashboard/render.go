@@ -14,7 +14,6 @@ import (
 	"unicode"
 
 	"github.com/hopline/hopline/services/console/dashboard/locale"
-	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -84,7 +83,7 @@ func functions(l *locale.Locale, assets *assets) template.FuncMap {
 		"t": l.T, "n": l.N, "term": l.Term, "country": l.Country,
 		"number": l.Number, "short": l.Short, "percent": locale.Percent, "bytes": locale.Bytes,
 		"asset": assets.address, "scripts": assets.scripts, "address": address, "id": link.FormatID,
-		"icon": icon, "initial": initial, "tint": tint, "bare": bare, "host": link.HostOf, "product": agent.DisplayName,
+		"icon": icon, "initial": initial, "tint": tint, "bare": bare, "host": link.HostOf,
 		"join": strings.Join, "has": slices.Contains[[]string],
 		"list":  func(items ...string) []string { return items },
 		"empty": func(icon, title, text string) emptyState { return emptyState{icon, title, text} },

@@ -77,14 +77,14 @@ func (d *Demo) sendCampaign(ctx context.Context) ([]link.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	upload, err := d.cfg.Campaigns.Receive(ctx, d.cfg.Actor, contentType, body)
+	upload, err := d.cfg.Campaigns.Receive(d.cfg.Actor, contentType, body)
 	if err != nil {
 		return nil, err
 	}
 	defer upload.Close()
 	job, err := d.cfg.Campaigns.Create(ctx, d.cfg.Actor, upload, "")
 	if err == nil {
-		job, err = d.cfg.Campaigns.Wait(ctx, d.cfg.Actor, job)
+		job, err = d.cfg.Campaigns.Wait(ctx, job)
 	}
 	if err != nil {
 		return nil, err

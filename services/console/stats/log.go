@@ -46,11 +46,7 @@ type logReader struct {
 }
 
 func (s *Service) openLog(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (*logReader, error) {
-	t, err := s.resolve(ctx, actor, scope)
-	if err != nil {
-		return nil, err
-	}
-	p, err := q.parse()
+	t, p, err := s.resolveIn(ctx, actor, scope, q.Period)
 	if err != nil {
 		return nil, err
 	}

@@ -77,6 +77,14 @@ func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope)
 	return t, err
 }
 
+// resolveIn is resolve for a query that also has a period.
+func (s *Service) resolveIn(ctx context.Context, actor account.Actor, scope Scope, asked Period) (t target, p period, err error) {
+	if t, err = s.resolve(ctx, actor, scope); err == nil {
+		p, err = asked.parse()
+	}
+	return t, p, err
+}
+
 // A source is a group that has had a request, and where to read it.
 type source struct {
 	clickdb.Head

@@ -15,11 +15,7 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	if scope.Code != "" {
 		return nil, problem.Field("code", "invalid_option", "top links are ranked within a group or a workspace")
 	}
-	t, err := s.resolve(ctx, actor, scope)
-	if err != nil {
-		return nil, err
-	}
-	p, err := q.parse()
+	t, p, err := s.resolveIn(ctx, actor, scope, q.Period)
 	if err != nil {
 		return nil, err
 	}

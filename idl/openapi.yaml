@@ -576,7 +576,7 @@ paths:
             schema: { $ref: "#/components/schemas/CampaignForm" }
       responses:
         "202":
-          description: The file was read to its end, and the job has started.
+          description: The file was read to its end, and the job has started. A repeat gets this same answer, so poll the job for its progress.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Campaign" }
@@ -692,7 +692,7 @@ paths:
             schema: { $ref: "#/components/schemas/ImportForm" }
       responses:
         "202":
-          description: The file was read to its end, and the job has started.
+          description: The file was read to its end, and the job has started. A repeat gets this same answer, so poll the job for its progress.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Import" }
@@ -826,7 +826,12 @@ paths:
         Answers 409 while another job works on the group.
       parameters:
         - $ref: "#/components/parameters/Id"
-        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: Idempotency-Key
+          in: header
+          description: >-
+            For at least 24 hours, a repeat starts nothing and gets the same rewrite as it now
+            stands, and the same key with another body gets 422.
+          schema: { type: string, maxLength: 255 }
         - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
       requestBody:
         required: true
@@ -835,7 +840,7 @@ paths:
             schema: { $ref: "#/components/schemas/RewriteRequest" }
       responses:
         "200":
-          description: It is in force.
+          description: It is in force. A dry run changes and stores nothing, so it has no `id`.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Rewrite" }
@@ -1686,7 +1691,11 @@ components:
       in: query
       description: The length of a page.
       schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
-    JobLimit: { name: limit, in: query, schema: { type: integer, default: 50, maximum: 200 } }
+    JobLimit:
+      name: limit
+      in: query
+      description: The length of a page, which is cut to 200.
+      schema: { type: integer, minimum: 1, maximum: 1000, default: 50 }
   responses:
     Problem:
       description: A refusal or a failure.

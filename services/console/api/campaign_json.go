@@ -1,6 +1,9 @@
 package api
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
@@ -56,8 +59,9 @@ func sheetColumnsOf(layout *campaign.Layout) []sheetColumnJSON {
 		columns[i] = sheetColumnJSON{Letter: sheet.ColumnName(i), Header: layout.Name(i)}
 	}
 	// One column can have several uses; the destination is the one to show.
-	for field, i := range layout.Columns {
-		if columns[i].Field != campaign.URL {
+	// The order keeps the answer the same each time.
+	for _, field := range slices.Sorted(maps.Keys(layout.Columns)) {
+		if i := layout.Columns[field]; columns[i].Field != campaign.URL {
 			columns[i].Field = field
 		}
 	}

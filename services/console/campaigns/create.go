@@ -16,7 +16,8 @@ import (
 )
 
 // Create checks a whole file and starts a campaign, in a new group unless the
-// field "group" names one. A refused file creates nothing.
+// field "group" names one. A refused file creates nothing. A repeat with the
+// same key returns the job as it was when it started.
 func (s *Service) Create(ctx context.Context, actor account.Actor, up *Upload, idempotencyKey string) (campaign.Job, error) {
 	return s.submit(ctx, actor, up, campaign.KindCampaign, idempotencyKey, nil)
 }
@@ -31,7 +32,7 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 		return campaign.Job{}, err
 	}
 	if job, started, err := t.started(ctx); started || err != nil {
-		return job, err
+		return asStarted(job), err
 	}
 	group, err := s.describe(ctx, actor, up, &t.job)
 	if err != nil {
@@ -55,7 +56,19 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 	if err == nil && !job.Spec.DryRun {
 		s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
 	}
-	return job, err
+	if err == nil && key != "" {
+		// Another attempt may have stored the job first, and repeats will see its version.
+		job, err = s.reload(ctx, job)
+	}
+	return asStarted(job), err
+}
+
+// asStarted takes back all that has happened to a job since it started. Nothing
+// else in a job ever changes, so the first answer need not be stored.
+func asStarted(job campaign.Job) campaign.Job {
+	job.State, job.Progress, job.Position = campaign.Running, campaign.Progress{}, 0
+	job.Error, job.FinishedAt, job.ErasedAt = "", 0, 0
+	return job
 }
 
 func (s *Service) stage(ctx context.Context, up *Upload, survey *importSurvey) (st *staged, err error) {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -29,6 +30,8 @@ const flaws = `[
 		.map(e => "no label on " + e.outerHTML),
 	...[...document.querySelectorAll("use")].filter(e => !document.querySelector(e.href.baseVal)).map(e => "no icon " + e.href.baseVal),
 	...[...document.querySelectorAll("[id]")].filter(e => document.getElementById(e.id) != e).map(e => "a second #" + e.id),
+	...[...document.querySelectorAll(".tabs > a")]
+		.filter(e => e.getBoundingClientRect().right > e.parentElement.getBoundingClientRect().right + 1).map(e => "a tab is cut off: " + e.textContent),
 	...(document.body.textContent.match(/%%!\w*\(.*|<no value>|ZgotmplZ/g) ?? []),
 	...(document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["the page scrolls sideways"] : []),
 ]`
@@ -94,6 +97,27 @@ func TestEveryPageShowsMarkupAsTextAndFitsAPhone(t *testing.T) {
 	b.expectRefusal(http.StatusNotFound)
 	b.open("/-/links/edit?code=" + query)
 	b.inspect()
+}
+
+// English has the longer words.
+func TestTabsFitAPhoneAndTheChosenThemeWins(t *testing.T) {
+	b := setUp(t, rig.Start(t, rig.Single))
+	b.resize(390, 844)
+	for _, path := range []string{"/-/admin/audit", "/-/settings/audit"} {
+		b.open(path)
+		b.inspect()
+	}
+	looks := map[string]string{"light": "light rgb(23, 24, 28)", "dark": "dark rgb(241, 241, 244)"}
+	for system := range looks {
+		b.useTheme(system)
+		for _, chosen := range []string{"", "light", "dark"} {
+			got := evaluate[string](b, `(document.documentElement.dataset.theme = %s,
+				(s => s.colorScheme + " " + s.color)(getComputedStyle(document.body)))`, chosen)
+			if want := looks[cmp.Or(chosen, system)]; got != want {
+				t.Errorf("with %q chosen on a %s system, the page is %s, want %s", chosen, system, got, want)
+			}
+		}
+	}
 }
 
 func withMarkupHeaders(r *http.Request) {

@@ -129,6 +129,7 @@ func TestImportWithATrialRun(t *testing.T) {
 		b.open("/-/imports/new")
 		b.attach("yourls.csv", "keyword,url,title,clicks\nold,https://example.com/old,Old link,41\n")
 		b.see("#preview", "keyword", "https://example.com/old")
+		b.see("[name=group]", "As in the file") // an import makes no group of its own
 		b.follow(button)
 		b.see("#job", "Done")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // breakdownRows is the length of a ranked list, which scrolls within its card.
@@ -169,6 +170,6 @@ func (d *Dashboard) exportReport(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	stream.Attach(r.c, "report-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", csvType)
+	stream.Attach(r.c, "report-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", sheet.CSV.ContentType())
 	return report.WriteCSV(r.c.Response.BodyWriter())
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 const (
-	csvType  = "text/csv; charset=utf-8"
 	liveRows = 8
 	// feedLifetime ends a live feed, so that the browser reconnects and its
 	// permission is checked again.
@@ -94,7 +94,7 @@ func (d *Dashboard) exportClicks(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.download("clicks-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", csvType, file)
+	return r.download("clicks-"+time.Now().In(r.zone).Format(time.DateOnly)+".csv", sheet.CSV.ContentType(), file)
 }
 
 // liveClicks sends server-sent events, each a JSON string of table rows.

@@ -17,7 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-func accountCommands() []*cobra.Command {
+func resetPasswordCommand() *cobra.Command {
 	var storage storageSettings
 	cmd := &cobra.Command{
 		Use:   "reset-password NAME",
@@ -31,7 +31,7 @@ opens the database, so give it the storage flags of serve, which may be running.
 		RunE:    func(cmd *cobra.Command, args []string) error { return resetPassword(cmd.Context(), &storage, args[0]) },
 	}
 	storage.bind(cmd.Flags())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func resetPassword(ctx context.Context, storage *storageSettings, name string) error {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/console/accounts"
@@ -41,10 +40,6 @@ func (s *campaignSettings) check() error {
 }
 
 type campaignParts struct{ campaigns *campaigns.Service }
-
-func campaignCommands() []*cobra.Command {
-	return []*cobra.Command{campaignCommand(), importCommand(), exportCommand()}
-}
 
 // wireCampaigns gives a creator its worker, and a console the service.
 func (p *process) wireCampaigns(context.Context) error {

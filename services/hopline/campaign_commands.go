@@ -21,13 +21,7 @@ func campaignPath(id string) string { return campaignsPath + "/" + url.PathEscap
 
 func campaignCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := &cobra.Command{
-		Use:   "campaign",
-		Short: "Give every row of a sheet a link, fix them, and see who clicked",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(
+	cmd := commandFamily("campaign", "Give every row of a sheet a link, fix them, and see who clicked",
 		createCampaignCommand(client), listCampaignsCommand(client), campaignSheetCommand(client), campaignReportCommand(client), fixCommand(client),
 		campaignActionCommand(client, "erase", "Erase the recipients' columns for good; links and clicks stay"),
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),

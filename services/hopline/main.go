@@ -8,9 +8,8 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"syscall"
-	_ "time/tzdata" // statistics take any zone, also where the system has none
+	_ "time/tzdata" // statistics and sheets take any zone, also where the system has none
 
 	"github.com/spf13/cobra"
 )
@@ -46,14 +45,30 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), shortenCommand(), &cobra.Command{
+	root.AddCommand(
+		serveCommand(), shortenCommand(), campaignCommand(), importCommand(), exportCommand(), versionCommand(),
+		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(), resetPasswordCommand(),
+		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
+		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
+	)
+	return root
+}
+
+// commandFamily fails on a mistyped subcommand, where cobra would print help
+// and report success.
+func commandFamily(name, summary string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(members...)
+	return cmd
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		Run:   func(*cobra.Command, []string) { fmt.Println("hopline", versionText()) },
-	})
-	root.AddCommand(slices.Concat(campaignCommands(), accountCommands(), operationCommands())...)
-	return root
+	}
 }
 
 func versionText() string {

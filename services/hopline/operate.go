@@ -14,22 +14,6 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-func operationCommands() []*cobra.Command {
-	return []*cobra.Command{
-		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(),
-		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
-		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
-	}
-}
-
-// commandFamily fails on a mistyped subcommand, where cobra would print help
-// and report success.
-func commandFamily(name, summary string, members ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(members...)
-	return cmd
-}
-
 // operation makes cmd work on the storage of an installation. It takes every
 // flag of serve, so that a server's settings serve it too, but its help shows
 // only those for storage and those whose names start with one of shown.

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -120,7 +121,7 @@ func (m *Mapper) readOptions(row sheet.Row, d *link.Draft) error {
 		return err
 	}
 	var status int64
-	err = firstError(
+	err = cmp.Or(
 		readCount("redirect_status", m.own(row, "redirect_status"), &status),
 		readCount("max_clicks", m.own(row, "max_clicks"), &d.MaxClicks),
 		readCount("uses", m.own(row, "uses"), &d.Uses),
@@ -139,15 +140,6 @@ func readList[T any](field, text string, list *[]T) error {
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(list) != nil {
 		return problem.Field(field, "invalid_option", "is not a JSON list like the one that the API takes")
-	}
-	return nil
-}
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }

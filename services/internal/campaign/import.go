@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"math"
 	"net/url"
 	"regexp"
@@ -62,7 +63,7 @@ func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
 	d.Code, d.Tags, d.Disabled = "", importTags(m.text(row, Tags)), m.disabled(row)
 	created, err := m.dates.start(Created, m.date(row, Created))
 	d.CreatedAt, r.Group = millis(created), m.Group(row)
-	err = firstError(err,
+	err = cmp.Or(err,
 		readCount(string(Clicks), m.text(row, Clicks), &d.Clicks),
 		readCount(string(BotClicks), m.text(row, BotClicks), &d.BotClicks),
 		readPassword(m.text(row, Password), d),
@@ -71,7 +72,7 @@ func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
 		err = m.readOptions(row, d)
 	}
 	// Checked now, or a later row with the same code would be told that it exists.
-	return r, firstError(err, d.CheckPast())
+	return r, cmp.Or(err, d.CheckPast())
 }
 
 // Group returns the group of a row of our own export.

@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -87,7 +88,7 @@ func TestExportImportsBackWhole(t *testing.T) {
 		group := text.Draw(t, "group")
 		var file bytes.Buffer
 		w := sheet.NewWriter(&file, sheet.CSV)
-		err := firstError(w.Header(ExportHeader()), w.Row(ExportRow(&l, group, true)), w.Row(ExportRow(&l, group, false)), w.Close())
+		err := cmp.Or(w.Header(ExportHeader()), w.Row(ExportRow(&l, group, true)), w.Row(ExportRow(&l, group, false)), w.Close())
 		m, rows, loadErr := load(ForImport, file.String(), "")
 		if err != nil || loadErr != nil {
 			t.Fatal(err, loadErr)

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // a job may resume on a node that has no zone database
 
 	"github.com/hopline/hopline/services/internal/problem"
 )

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (r Replacement) Check() error {
 	case r.Replace:
 		return problem.Field("replace", "invalid_rewrite", "is the same as find")
 	}
-	return firstError(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))
+	return cmp.Or(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))
 }
 
 // Stored returns Find as it stands in stored URLs, which have their blanks and

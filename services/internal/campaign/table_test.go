@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -187,7 +188,7 @@ func TestHyperlinkCellsOnALaterWorksheet(t *testing.T) {
 		errs = append(errs, f.SetCellStr("List", cell, c[0]), f.SetCellHyperLink("List", cell, c[1], "External"))
 	}
 	var file bytes.Buffer
-	if err := firstError(append(errs, f.Write(&file))...); err != nil {
+	if err := cmp.Or(append(errs, f.Write(&file))...); err != nil {
 		t.Fatal(err)
 	}
 	wantLinks(t, file.String(), "", "https://a.com/1", "https://a.com/sale?u=2", "https://a.com/中", "conflicting_hyperlink")
@@ -199,7 +200,7 @@ func TestOneStringOnEveryRowCountsEachTime(t *testing.T) {
 	defer f.Close()
 	var file bytes.Buffer
 	column := slices.Repeat([]string{"https://a.com/" + strings.Repeat("x", 30_000)}, 100)
-	if err := firstError(f.SetSheetCol("Sheet1", "A1", &column), f.Write(&file)); err != nil {
+	if err := cmp.Or(f.SetSheetCol("Sheet1", "A1", &column), f.Write(&file)); err != nil {
 		t.Fatal(err)
 	}
 	src := Source{File: bytes.NewReader(file.Bytes()), Size: int64(file.Len()), Limits: sheet.Limits{Bytes: 100_000, Unpacked: 1 << 20}}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -80,7 +81,7 @@ func legacyEncoding(text *bufio.Reader) (encoding.Encoding, error) {
 	var sample []byte
 	for len(sample) < 256<<10 {
 		line, err := text.ReadSlice('\n')
-		if !isASCII(line) {
+		if slices.ContainsFunc(line, func(c byte) bool { return c >= utf8.RuneSelf }) {
 			sample = append(sample, line...)
 		}
 		if errors.Is(err, io.EOF) {
@@ -97,14 +98,6 @@ func legacyEncoding(text *bufio.Reader) (encoding.Encoding, error) {
 		return simplifiedchinese.GB18030, nil
 	}
 	return charmap.Windows1252, nil
-}
-
-func isASCII(b []byte) bool {
-	var all byte
-	for _, c := range b {
-		all |= c
-	}
-	return all < utf8.RuneSelf
 }
 
 // looksUTF8 tolerates a few broken characters, which a database leaves when

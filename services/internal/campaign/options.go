@@ -112,7 +112,7 @@ func (o Options) check() error {
 func LoadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "Local" {
-		return nil, problem.Field("tz", "invalid_time_zone", "%.60q is not a time zone such as Asia/Shanghai", name)
+		return nil, problem.Field("tz", "unknown_zone", "%.60q is not a time zone such as Asia/Shanghai", name)
 	}
 	return zone, nil
 }

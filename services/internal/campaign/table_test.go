@@ -129,6 +129,7 @@ func TestRefusalsNameTheChoice(t *testing.T) {
 		{"name,phone\nAnn,13800138000\n", "template=https://a.com/{fone}", "unknown_column", `"phone" (B)`},
 		{"name,phone\nAnn,1\n", "template=https://a.com/{phone", "invalid_template", "brace"},
 		{"name,url\nAnn,a.com\n", "template={url}", "invalid_template", "scheme"},
+		{"url\na.com\n", "tz=Beijing", "unknown_zone", "Beijing"},
 		{"url,expires\na.com,03/04/2027\n", "", "ambiguous_date", `row 2, "03/04/2027"`},
 		{"url\na.com\n" + strings.Repeat("\n", 1<<21), "", "too_many_rows", "300"},
 		{"url\n" + strings.Repeat("a.com/1\n", 301), "", "too_many_rows", "300"},

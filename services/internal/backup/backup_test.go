@@ -111,6 +111,15 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
+// A new backup replaces a damaged one, so no other file may pass for that.
+func TestAnotherFileIsNotADamagedBackup(t *testing.T) {
+	for _, text := range []string{"\nlisten: :8080\n", "Hopline\nnotes\n", "code,url\n"} {
+		if _, err := read([]byte(text)); err == nil || errors.Is(err, ErrDamaged) {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}
+
 // FuzzRead frames its input, which gets it past the checksums of blocks.
 func FuzzRead(f *testing.F) {
 	valid := unframed(f, sample(f))

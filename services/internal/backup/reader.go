@@ -55,7 +55,7 @@ func readVersion(r *bufio.Reader) error {
 		return damaged("it is empty")
 	case strings.HasPrefix(line, "\x1f\x8b"), strings.HasPrefix(line, "PK\x03\x04"):
 		return errors.New("this is a gzip or zip file: unpack it first")
-	case !ours && !strings.HasPrefix(magic, line):
+	case !ours && (whole || !strings.HasPrefix(magic, line)):
 		return errors.New(`this is not a file that "hopline backup" wrote, or its start is damaged`)
 	case !whole || err != nil || version < 1:
 		return damaged("its first line is cut short or changed")

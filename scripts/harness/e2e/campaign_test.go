@@ -221,7 +221,8 @@ func TestLibreOfficeShowsTheSameCells(t *testing.T) {
 	soffice := rig.Tool(t, "soffice")
 	job := startSheetJob(rig.Shared(t, rig.Single).API(t), campaignsPath, "姓名,phone,id,note,url\n"+
 		"张三 😀,+8613800138000,110101199003071234,=1+1,example.com/1\n"+
-		"José,007,12.5,\"two\nlines, <&> _x0041_\",example.com/2\n", nil).wait(t, 2, 0)
+		"José,007,12.5,\"two\nlines, <&> _x0041_\",example.com/2\n"+
+		"Cy,+86-138-0013-8000,+1.5550100,-1-1,example.com/3\n", nil).wait(t, 3, 0)
 	dir := t.TempDir()
 	// UTF-8 with commas, taking quoted cells as text.
 	const csvOptions = "Text - txt - csv (StarCalc):44,34,76,1,,0,true"

@@ -145,6 +145,7 @@ func TestCSVOutputChangesOnlyWhatCouldRun(t *testing.T) {
 	for cell, want := range map[string]string{
 		"=1+1": "'=1+1", "@SUM(A1)": "'@SUM(A1)", "+cmd|' /C calc'!A0": "'+cmd|' /C calc'!A0", "-2+3+A1": "'-2+3+A1", "\t=1": "'\t=1",
 		"+8613800138000": "+8613800138000", "+1 (555) 010-0000": "+1 (555) 010-0000", "-12.50": "-12.50", "-": "-",
+		"+86-138-0013-8000": "+86-138-0013-8000", "--": "--", "-1-1": "'-1-1", "+10-2": "'+10-2", "-(3)": "'-(3)",
 		"007": "007", "110101199003071234": "110101199003071234", "a;=1": "a;=1", "张三": "张三",
 	} {
 		text, marked := bytes.CutPrefix(write(CSV, [][]string{{cell}}), []byte(byteOrderMark))
@@ -152,6 +153,13 @@ func TestCSVOutputChangesOnlyWhatCouldRun(t *testing.T) {
 		if !marked || err != nil || got[0] != want {
 			t.Errorf("%q came out as %q (mark %v, %v), want %q", cell, got, marked, err, want)
 		}
+	}
+}
+
+func TestCSVOutputQuotesWhatIsNoQuantity(t *testing.T) {
+	got := write(CSV, [][]string{{"+86-138-0013-8000", "+44 20 7946 0000", "+8613800138000", "007", "110101199003071234", "12", "-1.5"}})
+	if want := byteOrderMark + `"+86-138-0013-8000","+44 20 7946 0000","+8613800138000","007","110101199003071234",12,-1.5` + "\r\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

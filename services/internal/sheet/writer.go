@@ -62,8 +62,9 @@ func appendCSVCell(line []byte, cell string) []byte {
 }
 
 // couldRun reports whether a spreadsheet program could take a CSV cell for a
-// formula that does anything. Phone numbers and negative amounts cannot name a
-// function or another cell, so they go out as they came in.
+// formula. Signed amounts are numbers there. Phone numbers are exempt too,
+// although Excel does the sum in +86-138-0013-8000: they cannot name a function
+// or a cell, and whatever stopped Excel would reach an SMS gateway as well.
 func couldRun(cell string) bool {
 	cell = strings.TrimLeftFunc(cell, func(r rune) bool { return r < ' ' || unicode.IsSpace(r) })
 	if cell == "" {
@@ -73,14 +74,32 @@ func couldRun(cell string) bool {
 	case '=', '@':
 		return true
 	case '+', '-':
-		return strings.Trim(cell[1:], "0123456789 \u00a0().,-%") != ""
+		isAmount, isDashes := strings.Trim(cell[1:], "0123456789 \u00a0.,%") == "", strings.Trim(cell, "-") == ""
+		return !isAmount && !isDashes && !isPhoneNumber(cell)
 	}
 	return false
+}
+
+// isPhoneNumber reports whether the cell is a number in international form,
+// however its digits are grouped.
+func isPhoneNumber(cell string) bool {
+	const fewestDigits = 7
+	rest, signed := strings.CutPrefix(cell, "+")
+	if !signed || strings.Trim(rest, "0123456789 \u00a0().,-") != "" {
+		return false
+	}
+	digits := 0
+	for i := range len(rest) {
+		if isDigit(rest[i]) {
+			digits++
+		}
+	}
+	return digits >= fewestDigits
 }
 
 // isFragileNumber reports whether the cell would change if read as a number.
 // Quoting it lets an import that takes quoted cells as text keep it.
 func isFragileNumber(cell string) bool {
 	digits := strings.TrimPrefix(cell, "+")
-	return isDigits(digits) && (len(digits) < len(cell) || len(cell) > 11 || len(cell) > 1 && cell[0] == '0')
+	return isPhoneNumber(cell) || isDigits(digits) && (len(digits) < len(cell) || len(cell) > 11 || len(cell) > 1 && cell[0] == '0')
 }

@@ -49,9 +49,8 @@ func (r *run) undoSlice(ctx context.Context) error {
 	if last == 0 {
 		return r.finishEdits(ctx, campaign.Undone)
 	}
-	schemes := r.cfg.Creator.Policy(r.view).Schemes
 	return r.edit(ctx, link.Undo, slices.Collect(maps.Keys(before)), last, func(l *link.Link, p *campaign.Progress) (link.Settings, bool) {
-		restored, ok := r.job.Spec.Undo(schemes, before[l.ID], l.Settings)
+		restored, ok := r.job.Spec.Undo(before[l.ID], l.Settings)
 		if ok {
 			p.Restored++
 		}

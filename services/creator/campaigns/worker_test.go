@@ -118,6 +118,20 @@ func TestASliceIsNeverDoneTwice(t *testing.T) {
 	})
 }
 
+// fix runs a rewrite to its end.
+func (f *fixture) fix(find, replace string) campaign.Job {
+	job := f.add(campaign.Job{Kind: campaign.KindRewrite, State: campaign.Running, Spec: campaign.Spec{Replacement: campaign.Replacement{Find: find, Replace: replace}}})
+	f.attend(f.t.Context(), job)
+	return job
+}
+
+func TestAFixFindsAUnicodeHost(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		f.attend(t.Context(), f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://bücher.example/1", " https://a.com/2"))
+		f.want(f.fix("bücher.", "books."), campaign.Done, campaign.Progress{Done: 1}, "https://books.example/1", "https://a.com/2")
+	})
+}
+
 func TestACancelledJobStopsAndCanGoOn(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		job := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/1", " https://a.com/2")

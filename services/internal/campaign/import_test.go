@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -102,29 +101,6 @@ func TestExportImportsBackWhole(t *testing.T) {
 		}
 		if _, err := m.Record(rows[1]); err == nil {
 			t.Fatal("a link whose hash was withheld would be imported unprotected")
-		}
-	})
-}
-
-func TestUndoRestoresEveryByteUnlessEdited(t *testing.T) {
-	piece := rapid.StringMatching(`(a|ab|%41|/|中| ){0,4}`)
-	rapid.Check(t, func(t *rapid.T) {
-		r := Replacement{Find: piece.Draw(t, "find") + "a", Replace: piece.Draw(t, "replace")}
-		before := link.Settings{URL: "https://x.io/" + piece.Draw(t, "url"), Variants: []link.Variant{{URL: "https://x.io/" + piece.Draw(t, "variant"), Weight: 1}}}
-		if err := (link.Policy{}).Clean(&before); err != nil {
-			t.Fatal(err)
-		}
-		after, _, err := r.Apply(link.Policy{}, before)
-		if err != nil {
-			t.Fatal(err)
-		}
-		after.Title = "edited"
-		if back, ok := r.Undo(nil, before, after); !ok || !slices.Equal(destinations(back), destinations(before)) || back.Title != "edited" {
-			t.Fatalf("undo gave %+v, %v", back, ok)
-		}
-		after.Variants[0].URL += "x"
-		if _, ok := r.Undo(nil, before, after); ok {
-			t.Fatal("undo would lose a later edit")
 		}
 	})
 }

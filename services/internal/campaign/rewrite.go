@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -26,39 +28,110 @@ func (r Replacement) Check() error {
 	return cmp.Or(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))
 }
 
-// Stored returns Find as it stands in stored URLs, which have their blanks and
-// their Chinese escaped.
-func (r Replacement) Stored() string { return string(link.AppendEscaped(nil, r.Find)) }
+// Needle returns text that every stored URL with a match contains. It is empty
+// if Find goes beyond ASCII, which has more than one stored form.
+func (r Replacement) Needle() string {
+	if !link.IsASCII(r.Find) {
+		return ""
+	}
+	return string(link.AppendEscaped(nil, r.Find))
+}
 
 // Apply returns s with every occurrence replaced in each of its destinations,
 // and whether there was one. The error says why a result is not allowed.
 func (r Replacement) Apply(policy link.Policy, s link.Settings) (after link.Settings, matched bool, err error) {
-	find := r.Stored()
 	after = s.Clone()
-	err = after.EachURL(func(field string, url *string) error {
-		n := strings.Count(*url, find)
-		if n == 0 {
-			return nil
-		}
-		matched = true
-		if len(*url)+n*(len(r.Replace)-len(find)) > link.MaxURLBytes {
-			return problem.Field(field, "url_too_long", "would be longer than the limit of %d bytes", link.MaxURLBytes)
-		}
-		*url = strings.ReplaceAll(*url, find, r.Replace)
-		clean, err := policy.CleanURL(field, *url)
-		if err == nil {
-			*url = clean
-		}
+	err = after.EachURL(func(field string, url *string) (err error) {
+		var found bool
+		*url, found, err = r.applyTo(policy, field, *url)
+		matched = matched || found
 		return err
 	})
 	return after, matched, err
 }
 
+// applyTo returns even a result that is not allowed, for a preview to show.
+func (r Replacement) applyTo(policy link.Policy, field, url string) (result string, matched bool, err error) {
+	kept := r.split(url)
+	if len(kept) == 1 {
+		return url, false, nil
+	}
+	size := (len(kept) - 1) * len(r.Replace)
+	for _, part := range kept {
+		size += len(part)
+	}
+	if size > link.MaxURLBytes {
+		return url, true, problem.Field(field, "url_too_long", "would be longer than the limit of %d bytes", link.MaxURLBytes)
+	}
+	result = strings.Join(kept, r.Replace)
+	clean, err := policy.CleanURL(field, result)
+	return cmp.Or(clean, result), true, err
+}
+
+// split returns what lies around the occurrences of Find, which is written as
+// people read a URL and not as it is stored. A host stays in punycode unless an
+// occurrence needs it spelled out.
+func (r Replacement) split(url string) []string {
+	if needle := r.Needle(); needle != "" {
+		return strings.Split(url, needle)
+	}
+	kept := readable{text: url}.split(r.Find)
+	if before, host, after, ok := link.UnicodeHost(url); ok {
+		if more := (readable{before + host + after, len(before), len(before) + len(host)}).split(r.Find); len(more) > len(kept) {
+			return more
+		}
+	}
+	return kept
+}
+
+// readable is a URL in which a character may stand as itself or escaped, and in
+// whose host, if that is marked, case does not count.
+type readable struct {
+	text               string
+	hostStart, hostEnd int
+}
+
+func (u readable) split(find string) (kept []string) {
+	start := 0
+	for at := 0; at < len(u.text); at++ {
+		if end, ok := u.match(at, find); ok {
+			kept, start, at = append(kept, u.text[start:at]), end, end-1
+		}
+	}
+	return append(kept, u.text[start:])
+}
+
+func (u readable) match(at int, find string) (end int, ok bool) {
+	var buffer [3 * utf8.UTFMax]byte
+	for _, c := range find {
+		if u.hostStart <= at && at < u.hostEnd {
+			c = unicode.ToLower(c)
+		}
+		plain, rest := string(c), u.text[at:]
+		escaped := link.AppendEscaped(buffer[:0], plain)
+		switch n := len(escaped); {
+		case strings.HasPrefix(rest, plain):
+			at += len(plain)
+		case len(plain) < n && n <= len(rest) && strings.EqualFold(rest[:n], string(escaped)):
+			at += n
+		default:
+			return 0, false
+		}
+	}
+	return at, true
+}
+
 // Undo returns current with the destinations of before, provided that they
 // are still what the replacement made of those. Other edits, such as a new
 // title, neither prevent it nor are lost.
-func (r Replacement) Undo(schemes []string, before, current link.Settings) (link.Settings, bool) {
-	made, _, err := r.Apply(link.Policy{Schemes: schemes}, before)
+func (r Replacement) Undo(before, current link.Settings) (link.Settings, bool) {
+	// The schemes that the link has were allowed then, whatever the settings are now.
+	var then link.Policy
+	for _, d := range destinations(current) {
+		scheme, _, _ := strings.Cut(d.url, ":")
+		then.Schemes = append(then.Schemes, strings.ToLower(scheme))
+	}
+	made, _, err := r.Apply(then, before)
 	if err != nil || !slices.Equal(destinations(made), destinations(current)) {
 		return current, false
 	}

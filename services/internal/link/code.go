@@ -25,7 +25,7 @@ type Key struct {
 // domains codes that differ in case, get the same key. It does not allocate for
 // an ASCII code that needs no change.
 func (d *Domain) Key(code string) Key {
-	if !isASCII(code) {
+	if !IsASCII(code) {
 		code = norm.NFC.String(code)
 	}
 	if d.IgnoreCase {
@@ -100,7 +100,8 @@ func TrimStray(code string) (string, bool) {
 	return code[:len(code)-size], true
 }
 
-func isASCII(s string) bool {
+// IsASCII reports whether s has no byte beyond ASCII.
+func IsASCII(s string) bool {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
 			return false

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/idna"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -100,7 +101,7 @@ func (p Policy) cleanWeb(field, raw, scheme, rest string) (string, error) {
 		if err != nil {
 			return "", problem.Field(field, "invalid_url", "%.64q is not a valid host and port", hostPort)
 		}
-		if !isASCII(host) {
+		if !IsASCII(host) {
 			hostPort = parsed.Hostname() + hostPort[len(host):]
 		}
 		host, port = parsed.Hostname(), parsed.Port()
@@ -108,7 +109,7 @@ func (p Policy) cleanWeb(field, raw, scheme, rest string) (string, error) {
 	if err := p.checkHost(field, strings.TrimSuffix(host, "."), PortOrDefault(scheme, port)); err != nil {
 		return "", err
 	}
-	if isASCII(raw) {
+	if IsASCII(raw) {
 		return escape(raw), nil
 	}
 	return raw[:len(scheme)] + "://" + escape(userinfo) + hostPort + escape(tail), nil
@@ -147,6 +148,20 @@ func HostOf(destination string) string {
 	}
 	host, _ = CleanHost(host)
 	return host
+}
+
+// UnicodeHost cuts a web destination around its host, and spells that as people
+// do. It reports false unless the host is in punycode.
+func UnicodeHost(destination string) (before, host, after string, ok bool) {
+	scheme, rest := splitScheme(destination)
+	_, hostPort, tail, _ := splitAuthority(rest)
+	stored, _ := SplitPort(hostPort)
+	host, err := idna.Punycode.ToUnicode(strings.ToLower(stored))
+	if err != nil || IsASCII(host) || scheme != "http" && scheme != "https" {
+		return "", "", "", false
+	}
+	start := len(destination) - len(tail) - len(hostPort)
+	return destination[:start], host, destination[start+len(stored):], true
 }
 
 // HasScheme reports whether raw starts with a scheme, as opposed to a host
@@ -192,7 +207,7 @@ func splitAuthority(rest string) (userinfo, hostPort, tail string, ok bool) {
 }
 
 func escape(s string) string {
-	if isASCII(s) && !strings.Contains(s, " ") {
+	if IsASCII(s) && !strings.Contains(s, " ") {
 		return s
 	}
 	return string(AppendEscaped(make([]byte, 0, len(s)+16), s))

@@ -22,7 +22,7 @@ func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (id
 		}
 		return err
 	}, "SELECT id, life = 0 AND (extra <> '' OR INSTR(url, ?) > 0) FROM $.links"+db.UsePrimaryKey("links")+
-		" WHERE group_id = ? AND id > ? ORDER BY id LIMIT ?", j.Spec.Stored(), j.GroupID, j.Position, limit)
+		" WHERE group_id = ? AND id > ? ORDER BY id LIMIT ?", j.Spec.Needle(), j.GroupID, j.Position, limit)
 	return ids, last, err
 }
 

@@ -132,6 +132,25 @@ func TestAFixFindsAUnicodeHost(t *testing.T) {
 	})
 }
 
+func TestARepeatedUndoTriesOnlyWhatItLeft(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		undo := func(job campaign.Job) campaign.Job {
+			f.check(campaigndb.Start(t.Context(), f.db, f.reload(job), campaign.Undoing, 0))
+			f.attend(t.Context(), f.reload(job))
+			return job
+		}
+		f.attend(t.Context(), f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/old/1", " https://a.com/old/2"))
+		first, inTheWay := f.fix("/old", "/new"), f.fix("/2", "/3")
+		f.want(undo(first), campaign.Undone, campaign.Progress{Done: 2, Restored: 1}, "https://a.com/old/1", "https://a.com/new/3")
+
+		f.fix("/old/1", "/new/1")
+		undo(inTheWay)
+		for range 2 {
+			f.want(undo(first), campaign.Undone, campaign.Progress{Done: 2, Restored: 2}, "https://a.com/new/1", "https://a.com/old/2")
+		}
+	})
+}
+
 func TestACancelledJobStopsAndCanGoOn(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		job := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/1", " https://a.com/2")

@@ -27,8 +27,10 @@ func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (id
 }
 
 // Rewritten returns, by link, the settings that a rewrite replaced, for up to
-// limit links after j.Position. last is zero when there are no more.
+// limit links after j.Position. last is zero when there are no more. Links that
+// an earlier undo put back are left out: what they hold now is a later choice.
 func Rewritten(ctx context.Context, db store.DB, j campaign.Job, limit int) (before map[int64]link.Settings, last int64, err error) {
+	const changes = " FROM $.link_history WHERE group_id = ? AND link_id > ? AND rewrite_id = ? AND action = ?"
 	before = map[int64]link.Settings{}
 	err = db.Each(ctx, func(rows *sqlx.Rows) error {
 		var text []byte
@@ -39,7 +41,14 @@ func Rewritten(ctx context.Context, db store.DB, j campaign.Job, limit int) (bef
 		err := json.Unmarshal(text, &settings)
 		before[last] = settings
 		return err
-	}, "SELECT link_id, settings FROM $.link_history WHERE group_id = ? AND link_id > ? AND rewrite_id = ? AND action = ? ORDER BY link_id LIMIT ?",
-		j.GroupID, j.Position, j.ID, string(link.Rewrite), limit)
+	}, "SELECT link_id, settings"+changes+" ORDER BY link_id LIMIT ?", j.GroupID, j.Position, j.ID, string(link.Rewrite), limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	var restored []int64
+	err = db.Select(ctx, &restored, "SELECT link_id"+changes+" AND link_id <= ?", j.GroupID, j.Position, j.ID, string(link.Undo), last)
+	for _, id := range restored {
+		delete(before, id)
+	}
 	return before, last, err
 }

@@ -194,6 +194,27 @@ func TestRewriteAndUndo(t *testing.T) {
 	})
 }
 
+func TestAStoppedCampaignWaitsForAFixToBeUndone(t *testing.T) {
+	in := rig.Start(t, rig.Cluster, rig.Copies(1), rig.Flags("--shards", "2"))
+	api := in.API(t)
+	group := api.NewGroup()
+	sent := api.CreateLink(rig.JSON{"url": "https://example.com/old/1", "group": group})
+	in.Creators[0].Stop(t) // so that the campaign cannot end before it is cancelled
+	job := startSheetJob(api, campaignsPath, "url\nexample.com/old/2\n", map[string]string{"group": group})
+	fix := rig.JSON{"find": "/old", "replace": "/new"}
+	sheetWant(t, []string{api.Post(job.rewrites(), fix).WantProblem(409).Code}, "still_running")
+	sheetWant(t, []string{api.Post(job.path+"/cancel", nil).Want(200).Text("state")}, "failed")
+	in.Start(t)
+
+	id := api.Post(job.rewrites(), fix).Want(200).Text("id")
+	sheetWant(t, []string{api.Post(job.path+"/resume", nil).WantProblem(409, "fix "+id).Code}, "fixed_meanwhile")
+	api.Post(job.rewrites()+"/"+id+"/undo", nil).Want(200)
+	api.Post(job.path+"/resume", nil).Want(200)
+	resumed := sheetCodes(t, job.wait(t, 1, 0).sheet(t, ""))[0]
+	api.Post(job.rewrites(), fix).Want(200)
+	sheetWant(t, []string{api.Link(sent.Code).URL, api.Link(resumed).URL}, "https://example.com/new/1", "https://example.com/new/2")
+}
+
 func TestCampaignCommands(t *testing.T) {
 	in, dir := rig.Shared(t, rig.Single), t.TempDir()
 	list := sheetSave(t, "list.csv", []byte("name,offer,help\nAnn,example.com/old?u=1,example.com/h\nBob,example.com/old?u=2,example.com/h\n"))

@@ -53,6 +53,28 @@ func TestDryRunNoticesACodeRepeatedFarApart(t *testing.T) {
 	}
 }
 
+func TestImportLimitsCountAliasesAndDomains(t *testing.T) {
+	const header, twenty = "aliases,url\n", "a b c d e f g h i j k l m n o p q r s t"
+	api, dryRun := rig.Start(t, rig.Single).API(t), map[string]string{"dry_run": "true"}
+	tooMany := header + strings.Repeat(twenty+",https://a.com\n", 500_000) + "u,https://a.com\n"
+	refusal := api.Upload(importsPath, "list.csv", []byte(tooMany), dryRun).WantProblem(413, "10000000 short links")
+	sheetWant(t, []string{refusal.Code}, "too_many_links")
+
+	hosts := header
+	for i := range 101 {
+		hosts += fmt.Sprintf("go%d.example.org/a,https://a.com\n", i)
+	}
+	api.Upload(importsPath, "list.csv", []byte(hosts), nil).WantProblem(422, "100 domains")
+	for path, want := range map[string]int{importsPath: 0, "/api/v1/domains": 1} {
+		if got := rig.List[rig.JSON](api, path); len(got) != want {
+			t.Errorf("%s holds %v", path, got)
+		}
+	}
+
+	job := startSheetJob(api, importsPath, header+twenty+",https://a.com\n"+twenty+" u,https://a.com\n", dryRun).wait(t, 1, 1)
+	sheetWant(t, sheetColumn(t, job.sheet(t, "failed=true"), "error"), "aliases: a row can have at most 20 short links")
+}
+
 func TestExportImportsBackWhole(t *testing.T) {
 	from, to := rig.Shared(t, rig.Cluster), rig.Start(t, rig.Single)
 	api, tag := from.API(t), rig.Unique("moving")

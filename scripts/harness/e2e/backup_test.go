@@ -196,10 +196,17 @@ func TestARestoredClusterReadsTheLaterClicksFromKafkaAgain(t *testing.T) {
 	lost.Kill()
 
 	restored := rig.Start(t, rig.Cluster, append(small, rig.Stopped(), rig.Flags("--kafka-topic", lost.Topic))...)
+	restored.Topic = lost.Topic
 	operate(t, restored, "restore", file, "--shards", "2").WantSuccess()
 	restored.Start(t)
 	restored.Open(t, late.Code).Want(404)
-	restored.API(t).WaitClicks(link.Code, 2, 0)
+	wantFinalClicks(t, restored, link.Code, 2, 0)
+
+	restored.Analytics[0].Stop(t)
+	restored.Open(t, link.Code).WantRedirect(link.URL)
+	operate(t, restored, "recover").WantSuccess()
+	restored.Start(t)
+	wantFinalClicks(t, restored, link.Code, 3, 0)
 }
 
 func TestRecoverAfterAShardFileWasPutBack(t *testing.T) {

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,12 +24,35 @@ func (in *Installation) WaitForClicks(t testing.TB) {
 		})
 	}
 	if in.Mode == Cluster {
-		Eventually(t, func() error { return in.checkConsumed(in.Kafka(t)) })
+		var group string
+		Eventually(t, func() (err error) {
+			group, err = in.currentGroup()
+			return err
+		})
+		Eventually(t, func() error { return in.checkConsumed(in.Kafka(t), group) })
 	}
 }
 
-// ConsumerGroup is the Kafka group of the analytics processes.
+// ConsumerGroup is the Kafka group of the analytics processes, until a restore or a recovery.
 func (in *Installation) ConsumerGroup() string { return in.Topic + ".analytics" }
+
+// currentGroup adds the time of the last restore or recovery, as analytics does. Kafka's list of
+// groups would not do: it lacks the new one until a consumer has joined.
+func (in *Installation) currentGroup() (string, error) {
+	db, err := sql.Open("mysql", in.Servers.DSNs(in.Prefix + "_control")[0])
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	var since string
+	err = db.QueryRowContext(ctx, "SELECT taken FROM counters WHERE name = 'click_replay'").Scan(&since)
+	if errors.Is(err, sql.ErrNoRows) {
+		return in.ConsumerGroup(), nil
+	}
+	return in.ConsumerGroup() + "." + since, err
+}
 
 // Kafka returns a client that knows nothing yet, so that it is not misled by an earlier outage.
 func (in *Installation) Kafka(t testing.TB) *kafka.Client {
@@ -38,12 +62,12 @@ func (in *Installation) Kafka(t testing.TB) *kafka.Client {
 }
 
 // checkConsumed asks Kafka, since a consumer's own figure for its lag trails the topic.
-func (in *Installation) checkConsumed(client *kafka.Client) error {
+func (in *Installation) checkConsumed(client *kafka.Client, group string) error {
 	ends, err := in.TopicEnds(client)
 	if err != nil {
 		return err
 	}
-	request := &kafka.OffsetFetchRequest{GroupID: in.ConsumerGroup(), Topics: map[string][]int{}}
+	request := &kafka.OffsetFetchRequest{GroupID: group, Topics: map[string][]int{}}
 	for partition := range ends {
 		request.Topics[in.Topic] = append(request.Topics[in.Topic], partition)
 	}

@@ -45,7 +45,7 @@ func TestUndoRestoresEveryByteUnlessEdited(t *testing.T) {
 	piece := rapid.StringMatching(`(a|ab|%41|/|中| ){0,4}`)
 	rapid.Check(t, func(t *rapid.T) {
 		r := Replacement{Find: piece.Draw(t, "find") + "a", Replace: piece.Draw(t, "replace")}
-		before := link.Settings{URL: "https://x.io/" + piece.Draw(t, "url"), Variants: []link.Variant{{URL: "https://x.io/" + piece.Draw(t, "variant"), Weight: 1}}}
+		before := link.Settings{URL: "https://x.io/p" + piece.Draw(t, "url"), Variants: []link.Variant{{URL: "https://x.io/p" + piece.Draw(t, "variant"), Weight: 1}}}
 		if err := (link.Policy{}).Clean(&before); err != nil {
 			t.Fatal(err)
 		}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -45,20 +47,35 @@ func unquote(value string) string {
 	return value
 }
 
-func readConfig(cmd *cobra.Command, path string) error {
+// configEntries returns names and values in turn. It reads every document, so
+// that a line of "---" does not hide the settings below it.
+func configEntries(path string) (entries []*yaml.Node, err error) {
 	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			return entries, nil
+		} else if err != nil {
+			return nil, err
+		}
+		top := document.Content[0]
+		if top.Kind != yaml.MappingNode && top.Tag != "!!null" {
+			return nil, fmt.Errorf("line %d: expected lines like 'listen: 127.0.0.1:8080'", top.Line)
+		}
+		entries = append(entries, top.Content...)
+	}
+}
+
+func readConfig(cmd *cobra.Command, path string) error {
+	entries, err := configEntries(path)
 	if err != nil {
 		return err
 	}
-	var file yaml.Node
-	if err := yaml.Unmarshal(data, &file); err != nil || len(file.Content) == 0 {
-		return err
-	}
-	if file.Content[0].Kind != yaml.MappingNode {
-		return errors.New("expected lines like 'listen: 127.0.0.1:8080'")
-	}
 	seen := map[string]bool{}
-	for pair := range slices.Chunk(file.Content[0].Content, 2) {
+	for pair := range slices.Chunk(entries, 2) {
 		name := strings.ReplaceAll(pair[0].Value, "_", "-")
 		flag := cmd.Flags().Lookup(name)
 		switch {

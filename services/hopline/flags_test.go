@@ -47,6 +47,18 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	}
 }
 
+func TestEveryDocumentOfTheFileCounts(t *testing.T) {
+	for config, want := range map[string]string{
+		"# listen: a:1\n":                           "127.0.0.1:8080",
+		"---\n# listen: a:1\n":                      "127.0.0.1:8080",
+		"---\nmax-stale: 1m\n---\nlisten: a:1\n---": "a:1",
+	} {
+		if s, err := parse(t, config); err != nil || s.listen != want {
+			t.Errorf("%q gave %s, %v; want %s", config, s.listen, err, want)
+		}
+	}
+}
+
 func TestBadSettingsAreNamed(t *testing.T) {
 	for _, c := range []struct{ config, args, want string }{
 		{"", "redirector", `"redirector" is not a role`},
@@ -60,6 +72,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		{"", "--cache-size lots", "expected a size"},
 		{"listen: a\nlisen: b", "", `line 2: "lisen" is not a setting`},
 		{"listen: a\nlisten: b", "", "is set twice"},
+		{"listen: a\n---\nlisten: b", "", `line 3: "listen" is set twice`},
+		{"# ours\nlisten=a", "", "line 2: expected lines like"},
 		{"max-stale: soon", "", `line 1: "max-stale" is not valid`},
 		{"listen: [a, b]", "", "single value"},
 	} {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/redis/go-redis/v9"
 
 	"github.com/hopline/hopline/services/internal/keyvalue"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -33,32 +32,16 @@ type Config struct {
 type Limiter struct {
 	cfg     Config
 	local   *table
-	script  *redis.Script
+	shared  *shared
 	refused *prometheus.CounterVec
 	now     func() time.Duration // a monotonic clock
 }
-
-// spendScript takes the cost, which is negative for a refund, and the size of
-// a burst, and returns how long to wait. All are microseconds. It reads the
-// clock of Redis, so that processes whose clocks differ still agree.
-const spendScript = `
-local clock = redis.call('TIME')
-local now = clock[1] * 1000000 + clock[2]
-local cost, burst = tonumber(ARGV[1]), tonumber(ARGV[2])
-local owed = math.min(math.max((tonumber(redis.call('GET', KEYS[1])) or 0) - now, 0), burst) + cost
-if owed > burst then return owed - burst end
-if owed > 0 then
-  redis.call('SET', KEYS[1], string.format('%.0f', now + owed), 'PX', math.ceil(owed / 1000))
-else
-  redis.call('DEL', KEYS[1])
-end
-return 0`
 
 // New returns a Limiter. It needs no closing.
 func New(cfg Config) *Limiter {
 	start := time.Now()
 	return &Limiter{
-		cfg: cfg, local: newTable(), script: redis.NewScript(spendScript),
+		cfg: cfg, local: newTable(), shared: newShared(cfg.Redis),
 		now: func() time.Duration { return time.Since(start) },
 		refused: promauto.With(cfg.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_rate_limited_total", Help: "Requests that were over a rate limit.",
@@ -92,7 +75,7 @@ func (l *Limiter) Refund(ctx context.Context, rule Rule, key string) {
 	rule = l.sized(rule)
 	l.local.refund(l.local.id(rule, key), rule)
 	// If Redis fails, the call is earned back in the usual way.
-	_, _ = l.shared(ctx, rule, key, -rule.Every)
+	_, _ = l.shared.spend(ctx, rule, key, -rule.Every)
 }
 
 func (l *Limiter) sized(rule Rule) Rule {
@@ -110,23 +93,10 @@ func (l *Limiter) spend(ctx context.Context, rule Rule, key string) (wait time.D
 	if wait = l.local.spend(id, rule, l.now()); wait > 0 {
 		return wait
 	}
-	wait, err := l.shared(ctx, rule, key, rule.Every)
+	wait, err := l.shared.spend(ctx, rule, key, rule.Every)
 	if err != nil || wait <= 0 {
 		return 0
 	}
 	l.local.hold(id, rule, l.now()+wait)
 	return wait
-}
-
-func (l *Limiter) shared(ctx context.Context, rule Rule, key string, cost time.Duration) (time.Duration, error) {
-	if l.cfg.Redis == nil {
-		return 0, keyvalue.ErrAbsent
-	}
-	var wait int64
-	err := l.cfg.Redis.Do(ctx, func(ctx context.Context, r redis.UniversalClient) (err error) {
-		keys := []string{l.cfg.Redis.Key("limit:" + rule.Name + ":" + key)}
-		wait, err = l.script.Run(ctx, r, keys, cost.Microseconds(), int64(rule.Burst)*rule.Every.Microseconds()).Int64()
-		return err
-	})
-	return time.Duration(wait) * time.Microsecond, err
 }

@@ -4,6 +4,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -100,8 +101,10 @@ func (r *Runner[In, Out]) join(in In) (*round[In, Out], int) {
 
 func (r *Runner[In, Out]) work() {
 	for {
-		// Waiting before taking a round lets more callers join it.
+		// Waiting before taking a round lets more callers join it. Even with no gap,
+		// those that are ready to run go first, or the first would get a run alone.
 		time.Sleep(r.opts.Gap - time.Since(r.started))
+		runtime.Gosched()
 		next := r.take()
 		if next == nil {
 			return

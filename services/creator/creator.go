@@ -48,6 +48,7 @@ type Service struct {
 	ids      *store.Sequence
 	codes    *proposer
 	commits  *committer
+	stock    *stock
 	reuseKey []byte
 
 	created    prometheus.Counter
@@ -74,6 +75,7 @@ func New(cfg Config) (*Service, error) {
 			Name: "hopline_code_collisions_total", Help: "Proposed codes that were taken, by what noticed it.",
 		}, []string{"caught_by"}),
 	}
+	s.stock = newStock(s.claim, time.Now)
 	s.collisions.WithLabelValues("filter")
 	s.collisions.WithLabelValues("database")
 	return s, nil

@@ -14,7 +14,7 @@ const maxFindings = 100
 type Report struct {
 	Links, Routes int64
 	// Unused counts routes that lead to no link. A create that was cut short
-	// leaves one, so they are no fault.
+	// leaves one, and a burst of creates some more, so they are no fault.
 	Unused int64
 	// Faults counts what is wrong, and Findings describes the first hundred.
 	Faults   int64

@@ -789,6 +789,95 @@ func (x *BatchCreateLinksResponse) GetResults() []*CreateLinkResult {
 	return nil
 }
 
+type BundleCreateLinksRequest struct {
+	state         protoimpl.MessageState           `protogen:"open.v1"`
+	Calls         []*BundleCreateLinksRequest_Call `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BundleCreateLinksRequest) Reset() {
+	*x = BundleCreateLinksRequest{}
+	mi := &file_link_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BundleCreateLinksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BundleCreateLinksRequest) ProtoMessage() {}
+
+func (x *BundleCreateLinksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BundleCreateLinksRequest.ProtoReflect.Descriptor instead.
+func (*BundleCreateLinksRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *BundleCreateLinksRequest) GetCalls() []*BundleCreateLinksRequest_Call {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+type BundleCreateLinksResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each call, in order.
+	Answers       []*BundleCreateLinksResponse_Answer `protobuf:"bytes,1,rep,name=answers,proto3" json:"answers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BundleCreateLinksResponse) Reset() {
+	*x = BundleCreateLinksResponse{}
+	mi := &file_link_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BundleCreateLinksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BundleCreateLinksResponse) ProtoMessage() {}
+
+func (x *BundleCreateLinksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BundleCreateLinksResponse.ProtoReflect.Descriptor instead.
+func (*BundleCreateLinksResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *BundleCreateLinksResponse) GetAnswers() []*BundleCreateLinksResponse_Answer {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
 // Either error or link is set.
 type CreateLinkResult struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -801,7 +890,7 @@ type CreateLinkResult struct {
 
 func (x *CreateLinkResult) Reset() {
 	*x = CreateLinkResult{}
-	mi := &file_link_proto_msgTypes[8]
+	mi := &file_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +902,7 @@ func (x *CreateLinkResult) String() string {
 func (*CreateLinkResult) ProtoMessage() {}
 
 func (x *CreateLinkResult) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[8]
+	mi := &file_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +915,7 @@ func (x *CreateLinkResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateLinkResult.ProtoReflect.Descriptor instead.
 func (*CreateLinkResult) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{8}
+	return file_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CreateLinkResult) GetLink() *Link {
@@ -857,13 +946,14 @@ type Problem struct {
 	Code          string `protobuf:"bytes,2,opt,name=code,proto3" json:"code,omitempty"`
 	Detail        string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
 	Field         string `protobuf:"bytes,4,opt,name=field,proto3" json:"field,omitempty"`
+	RetryAfterMs  int64  `protobuf:"varint,5,opt,name=retry_after_ms,json=retryAfterMs,proto3" json:"retry_after_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_link_proto_msgTypes[9]
+	mi := &file_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -875,7 +965,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[9]
+	mi := &file_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -888,7 +978,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{9}
+	return file_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Problem) GetStatus() int32 {
@@ -919,6 +1009,13 @@ func (x *Problem) GetField() string {
 	return ""
 }
 
+func (x *Problem) GetRetryAfterMs() int64 {
+	if x != nil {
+		return x.RetryAfterMs
+	}
+	return 0
+}
+
 type GetLinkRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
@@ -929,7 +1026,7 @@ type GetLinkRequest struct {
 
 func (x *GetLinkRequest) Reset() {
 	*x = GetLinkRequest{}
-	mi := &file_link_proto_msgTypes[10]
+	mi := &file_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1038,7 @@ func (x *GetLinkRequest) String() string {
 func (*GetLinkRequest) ProtoMessage() {}
 
 func (x *GetLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[10]
+	mi := &file_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1051,7 @@ func (x *GetLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLinkRequest.ProtoReflect.Descriptor instead.
 func (*GetLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{10}
+	return file_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetLinkRequest) GetCode() string {
@@ -981,7 +1078,7 @@ type DeleteLinkRequest struct {
 
 func (x *DeleteLinkRequest) Reset() {
 	*x = DeleteLinkRequest{}
-	mi := &file_link_proto_msgTypes[11]
+	mi := &file_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -993,7 +1090,7 @@ func (x *DeleteLinkRequest) String() string {
 func (*DeleteLinkRequest) ProtoMessage() {}
 
 func (x *DeleteLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[11]
+	mi := &file_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1006,7 +1103,7 @@ func (x *DeleteLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteLinkRequest.ProtoReflect.Descriptor instead.
 func (*DeleteLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{11}
+	return file_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DeleteLinkRequest) GetCode() string {
@@ -1049,7 +1146,7 @@ type UpdateLinkRequest struct {
 
 func (x *UpdateLinkRequest) Reset() {
 	*x = UpdateLinkRequest{}
-	mi := &file_link_proto_msgTypes[12]
+	mi := &file_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1061,7 +1158,7 @@ func (x *UpdateLinkRequest) String() string {
 func (*UpdateLinkRequest) ProtoMessage() {}
 
 func (x *UpdateLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[12]
+	mi := &file_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1074,7 +1171,7 @@ func (x *UpdateLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateLinkRequest.ProtoReflect.Descriptor instead.
 func (*UpdateLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{12}
+	return file_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *UpdateLinkRequest) GetUrl() string {
@@ -1203,7 +1300,7 @@ type ChangeLinkRequest struct {
 
 func (x *ChangeLinkRequest) Reset() {
 	*x = ChangeLinkRequest{}
-	mi := &file_link_proto_msgTypes[13]
+	mi := &file_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1312,7 @@ func (x *ChangeLinkRequest) String() string {
 func (*ChangeLinkRequest) ProtoMessage() {}
 
 func (x *ChangeLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[13]
+	mi := &file_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1325,7 @@ func (x *ChangeLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeLinkRequest.ProtoReflect.Descriptor instead.
 func (*ChangeLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{13}
+	return file_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ChangeLinkRequest) GetCode() string {
@@ -1268,7 +1365,7 @@ type LinkResponse struct {
 
 func (x *LinkResponse) Reset() {
 	*x = LinkResponse{}
-	mi := &file_link_proto_msgTypes[14]
+	mi := &file_link_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1280,7 +1377,7 @@ func (x *LinkResponse) String() string {
 func (*LinkResponse) ProtoMessage() {}
 
 func (x *LinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[14]
+	mi := &file_link_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1293,7 +1390,7 @@ func (x *LinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkResponse.ProtoReflect.Descriptor instead.
 func (*LinkResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{14}
+	return file_link_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LinkResponse) GetLink() *Link {
@@ -1314,7 +1411,7 @@ type RenameTagRequest struct {
 
 func (x *RenameTagRequest) Reset() {
 	*x = RenameTagRequest{}
-	mi := &file_link_proto_msgTypes[15]
+	mi := &file_link_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1423,7 @@ func (x *RenameTagRequest) String() string {
 func (*RenameTagRequest) ProtoMessage() {}
 
 func (x *RenameTagRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[15]
+	mi := &file_link_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1436,7 @@ func (x *RenameTagRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTagRequest.ProtoReflect.Descriptor instead.
 func (*RenameTagRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{15}
+	return file_link_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *RenameTagRequest) GetTag() string {
@@ -1365,7 +1462,7 @@ type RenameTagResponse struct {
 
 func (x *RenameTagResponse) Reset() {
 	*x = RenameTagResponse{}
-	mi := &file_link_proto_msgTypes[16]
+	mi := &file_link_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1377,7 +1474,7 @@ func (x *RenameTagResponse) String() string {
 func (*RenameTagResponse) ProtoMessage() {}
 
 func (x *RenameTagResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[16]
+	mi := &file_link_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1390,7 +1487,7 @@ func (x *RenameTagResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTagResponse.ProtoReflect.Descriptor instead.
 func (*RenameTagResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{16}
+	return file_link_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RenameTagResponse) GetChanged() int64 {
@@ -1415,7 +1512,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_link_proto_msgTypes[17]
+	mi := &file_link_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1524,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[17]
+	mi := &file_link_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1537,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{17}
+	return file_link_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Group) GetId() string {
@@ -1496,7 +1593,7 @@ type CreateGroupRequest struct {
 
 func (x *CreateGroupRequest) Reset() {
 	*x = CreateGroupRequest{}
-	mi := &file_link_proto_msgTypes[18]
+	mi := &file_link_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1508,7 +1605,7 @@ func (x *CreateGroupRequest) String() string {
 func (*CreateGroupRequest) ProtoMessage() {}
 
 func (x *CreateGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[18]
+	mi := &file_link_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1521,7 +1618,7 @@ func (x *CreateGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateGroupRequest.ProtoReflect.Descriptor instead.
 func (*CreateGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{18}
+	return file_link_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CreateGroupRequest) GetName() string {
@@ -1559,7 +1656,7 @@ type UpdateGroupRequest struct {
 
 func (x *UpdateGroupRequest) Reset() {
 	*x = UpdateGroupRequest{}
-	mi := &file_link_proto_msgTypes[19]
+	mi := &file_link_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1571,7 +1668,7 @@ func (x *UpdateGroupRequest) String() string {
 func (*UpdateGroupRequest) ProtoMessage() {}
 
 func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[19]
+	mi := &file_link_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1584,7 +1681,7 @@ func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateGroupRequest.ProtoReflect.Descriptor instead.
 func (*UpdateGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{19}
+	return file_link_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *UpdateGroupRequest) GetId() string {
@@ -1631,7 +1728,7 @@ type GroupResponse struct {
 
 func (x *GroupResponse) Reset() {
 	*x = GroupResponse{}
-	mi := &file_link_proto_msgTypes[20]
+	mi := &file_link_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1643,7 +1740,7 @@ func (x *GroupResponse) String() string {
 func (*GroupResponse) ProtoMessage() {}
 
 func (x *GroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[20]
+	mi := &file_link_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1656,12 +1753,128 @@ func (x *GroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupResponse.ProtoReflect.Descriptor instead.
 func (*GroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{20}
+	return file_link_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GroupResponse) GetGroup() *Group {
 	if x != nil {
 		return x.Group
+	}
+	return nil
+}
+
+type BundleCreateLinksRequest_Call struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Link  *CreateLinkRequest     `protobuf:"bytes,1,opt,name=link,proto3" json:"link,omitempty"`
+	// As in BatchCreateLinksRequest.
+	RetryKey []byte `protobuf:"bytes,2,opt,name=retry_key,json=retryKey,proto3" json:"retry_key,omitempty"`
+	// Stands for the "x-request-id" metadata.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BundleCreateLinksRequest_Call) Reset() {
+	*x = BundleCreateLinksRequest_Call{}
+	mi := &file_link_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BundleCreateLinksRequest_Call) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BundleCreateLinksRequest_Call) ProtoMessage() {}
+
+func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BundleCreateLinksRequest_Call.ProtoReflect.Descriptor instead.
+func (*BundleCreateLinksRequest_Call) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{8, 0}
+}
+
+func (x *BundleCreateLinksRequest_Call) GetLink() *CreateLinkRequest {
+	if x != nil {
+		return x.Link
+	}
+	return nil
+}
+
+func (x *BundleCreateLinksRequest_Call) GetRetryKey() []byte {
+	if x != nil {
+		return x.RetryKey
+	}
+	return nil
+}
+
+func (x *BundleCreateLinksRequest_Call) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+type BundleCreateLinksResponse_Answer struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Result *CreateLinkResult      `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// Set instead of result if the call was turned away whatever its link, as
+	// by a rate limit.
+	Refusal       *Problem `protobuf:"bytes,2,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BundleCreateLinksResponse_Answer) Reset() {
+	*x = BundleCreateLinksResponse_Answer{}
+	mi := &file_link_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BundleCreateLinksResponse_Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BundleCreateLinksResponse_Answer) ProtoMessage() {}
+
+func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BundleCreateLinksResponse_Answer.ProtoReflect.Descriptor instead.
+func (*BundleCreateLinksResponse_Answer) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *BundleCreateLinksResponse_Answer) GetResult() *CreateLinkResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *BundleCreateLinksResponse_Answer) GetRefusal() *Problem {
+	if x != nil {
+		return x.Refusal
 	}
 	return nil
 }
@@ -1746,16 +1959,29 @@ const file_link_proto_rawDesc = "" +
 	"\x0fidempotency_key\x18\x02 \x01(\tR\x0eidempotencyKey\x12\x1b\n" +
 	"\tretry_key\x18\x03 \x01(\fR\bretryKey\"R\n" +
 	"\x18BatchCreateLinksResponse\x126\n" +
-	"\aresults\x18\x01 \x03(\v2\x1c.hopline.v1.CreateLinkResultR\aresults\"{\n" +
+	"\aresults\x18\x01 \x03(\v2\x1c.hopline.v1.CreateLinkResultR\aresults\"\xd2\x01\n" +
+	"\x18BundleCreateLinksRequest\x12?\n" +
+	"\x05calls\x18\x01 \x03(\v2).hopline.v1.BundleCreateLinksRequest.CallR\x05calls\x1au\n" +
+	"\x04Call\x121\n" +
+	"\x04link\x18\x01 \x01(\v2\x1d.hopline.v1.CreateLinkRequestR\x04link\x12\x1b\n" +
+	"\tretry_key\x18\x02 \x01(\fR\bretryKey\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\"\xd2\x01\n" +
+	"\x19BundleCreateLinksResponse\x12F\n" +
+	"\aanswers\x18\x01 \x03(\v2,.hopline.v1.BundleCreateLinksResponse.AnswerR\aanswers\x1am\n" +
+	"\x06Answer\x124\n" +
+	"\x06result\x18\x01 \x01(\v2\x1c.hopline.v1.CreateLinkResultR\x06result\x12-\n" +
+	"\arefusal\x18\x02 \x01(\v2\x13.hopline.v1.ProblemR\arefusal\"{\n" +
 	"\x10CreateLinkResult\x12$\n" +
 	"\x04link\x18\x01 \x01(\v2\x10.hopline.v1.LinkR\x04link\x12\x16\n" +
 	"\x06reused\x18\x02 \x01(\bR\x06reused\x12)\n" +
-	"\x05error\x18\x03 \x01(\v2\x13.hopline.v1.ProblemR\x05error\"c\n" +
+	"\x05error\x18\x03 \x01(\v2\x13.hopline.v1.ProblemR\x05error\"\x89\x01\n" +
 	"\aProblem\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\x05R\x06status\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x12\x14\n" +
-	"\x05field\x18\x04 \x01(\tR\x05field\"<\n" +
+	"\x05field\x18\x04 \x01(\tR\x05field\x12$\n" +
+	"\x0eretry_after_ms\x18\x05 \x01(\x03R\fretryAfterMs\"<\n" +
 	"\x0eGetLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\"?\n" +
@@ -1821,11 +2047,12 @@ const file_link_proto_rawDesc = "" +
 	"\f_code_lengthB\v\n" +
 	"\t_archived\"8\n" +
 	"\rGroupResponse\x12'\n" +
-	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\xad\x05\n" +
+	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\x8f\x06\n" +
 	"\vLinkService\x12K\n" +
 	"\n" +
 	"CreateLink\x12\x1d.hopline.v1.CreateLinkRequest\x1a\x1e.hopline.v1.CreateLinkResponse\x12]\n" +
-	"\x10BatchCreateLinks\x12#.hopline.v1.BatchCreateLinksRequest\x1a$.hopline.v1.BatchCreateLinksResponse\x12?\n" +
+	"\x10BatchCreateLinks\x12#.hopline.v1.BatchCreateLinksRequest\x1a$.hopline.v1.BatchCreateLinksResponse\x12`\n" +
+	"\x11BundleCreateLinks\x12$.hopline.v1.BundleCreateLinksRequest\x1a%.hopline.v1.BundleCreateLinksResponse\x12?\n" +
 	"\aGetLink\x12\x1a.hopline.v1.GetLinkRequest\x1a\x18.hopline.v1.LinkResponse\x12E\n" +
 	"\n" +
 	"UpdateLink\x12\x1d.hopline.v1.UpdateLinkRequest\x1a\x18.hopline.v1.LinkResponse\x12E\n" +
@@ -1849,80 +2076,91 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_link_proto_goTypes = []any{
-	(*Link)(nil),                     // 0: hopline.v1.Link
-	(*Rule)(nil),                     // 1: hopline.v1.Rule
-	(*Condition)(nil),                // 2: hopline.v1.Condition
-	(*Variant)(nil),                  // 3: hopline.v1.Variant
-	(*CreateLinkRequest)(nil),        // 4: hopline.v1.CreateLinkRequest
-	(*CreateLinkResponse)(nil),       // 5: hopline.v1.CreateLinkResponse
-	(*BatchCreateLinksRequest)(nil),  // 6: hopline.v1.BatchCreateLinksRequest
-	(*BatchCreateLinksResponse)(nil), // 7: hopline.v1.BatchCreateLinksResponse
-	(*CreateLinkResult)(nil),         // 8: hopline.v1.CreateLinkResult
-	(*Problem)(nil),                  // 9: hopline.v1.Problem
-	(*GetLinkRequest)(nil),           // 10: hopline.v1.GetLinkRequest
-	(*DeleteLinkRequest)(nil),        // 11: hopline.v1.DeleteLinkRequest
-	(*UpdateLinkRequest)(nil),        // 12: hopline.v1.UpdateLinkRequest
-	(*ChangeLinkRequest)(nil),        // 13: hopline.v1.ChangeLinkRequest
-	(*LinkResponse)(nil),             // 14: hopline.v1.LinkResponse
-	(*RenameTagRequest)(nil),         // 15: hopline.v1.RenameTagRequest
-	(*RenameTagResponse)(nil),        // 16: hopline.v1.RenameTagResponse
-	(*Group)(nil),                    // 17: hopline.v1.Group
-	(*CreateGroupRequest)(nil),       // 18: hopline.v1.CreateGroupRequest
-	(*UpdateGroupRequest)(nil),       // 19: hopline.v1.UpdateGroupRequest
-	(*GroupResponse)(nil),            // 20: hopline.v1.GroupResponse
-	(*timestamppb.Timestamp)(nil),    // 21: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),    // 22: google.protobuf.FieldMask
+	(*Link)(nil),                             // 0: hopline.v1.Link
+	(*Rule)(nil),                             // 1: hopline.v1.Rule
+	(*Condition)(nil),                        // 2: hopline.v1.Condition
+	(*Variant)(nil),                          // 3: hopline.v1.Variant
+	(*CreateLinkRequest)(nil),                // 4: hopline.v1.CreateLinkRequest
+	(*CreateLinkResponse)(nil),               // 5: hopline.v1.CreateLinkResponse
+	(*BatchCreateLinksRequest)(nil),          // 6: hopline.v1.BatchCreateLinksRequest
+	(*BatchCreateLinksResponse)(nil),         // 7: hopline.v1.BatchCreateLinksResponse
+	(*BundleCreateLinksRequest)(nil),         // 8: hopline.v1.BundleCreateLinksRequest
+	(*BundleCreateLinksResponse)(nil),        // 9: hopline.v1.BundleCreateLinksResponse
+	(*CreateLinkResult)(nil),                 // 10: hopline.v1.CreateLinkResult
+	(*Problem)(nil),                          // 11: hopline.v1.Problem
+	(*GetLinkRequest)(nil),                   // 12: hopline.v1.GetLinkRequest
+	(*DeleteLinkRequest)(nil),                // 13: hopline.v1.DeleteLinkRequest
+	(*UpdateLinkRequest)(nil),                // 14: hopline.v1.UpdateLinkRequest
+	(*ChangeLinkRequest)(nil),                // 15: hopline.v1.ChangeLinkRequest
+	(*LinkResponse)(nil),                     // 16: hopline.v1.LinkResponse
+	(*RenameTagRequest)(nil),                 // 17: hopline.v1.RenameTagRequest
+	(*RenameTagResponse)(nil),                // 18: hopline.v1.RenameTagResponse
+	(*Group)(nil),                            // 19: hopline.v1.Group
+	(*CreateGroupRequest)(nil),               // 20: hopline.v1.CreateGroupRequest
+	(*UpdateGroupRequest)(nil),               // 21: hopline.v1.UpdateGroupRequest
+	(*GroupResponse)(nil),                    // 22: hopline.v1.GroupResponse
+	(*BundleCreateLinksRequest_Call)(nil),    // 23: hopline.v1.BundleCreateLinksRequest.Call
+	(*BundleCreateLinksResponse_Answer)(nil), // 24: hopline.v1.BundleCreateLinksResponse.Answer
+	(*timestamppb.Timestamp)(nil),            // 25: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 26: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	21, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	21, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	25, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	25, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
 	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	21, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	21, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	25, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	25, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
 	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	21, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	21, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	25, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	25, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
 	4,  // 12: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
-	8,  // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
-	0,  // 14: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
-	9,  // 15: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	22, // 16: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	21, // 17: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	21, // 18: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 19: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
-	3,  // 20: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
-	0,  // 21: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	21, // 22: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	17, // 23: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
-	4,  // 24: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
-	6,  // 25: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
-	10, // 26: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
-	12, // 27: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
-	11, // 28: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
-	13, // 29: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
-	15, // 30: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
-	18, // 31: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
-	19, // 32: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	5,  // 33: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 34: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	14, // 35: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	14, // 36: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	14, // 37: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	14, // 38: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	16, // 39: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	20, // 40: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	20, // 41: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	33, // [33:42] is the sub-list for method output_type
-	24, // [24:33] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	10, // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
+	23, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
+	24, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
+	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
+	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
+	26, // 18: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	25, // 19: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	25, // 20: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 21: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
+	3,  // 22: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
+	0,  // 23: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
+	25, // 24: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	19, // 25: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
+	4,  // 26: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
+	10, // 27: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
+	11, // 28: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
+	4,  // 29: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
+	6,  // 30: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
+	8,  // 31: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
+	12, // 32: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
+	14, // 33: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
+	13, // 34: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
+	15, // 35: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
+	17, // 36: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
+	20, // 37: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
+	21, // 38: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
+	5,  // 39: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	7,  // 40: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	9,  // 41: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	16, // 42: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	16, // 43: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	16, // 44: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	16, // 45: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	18, // 46: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	22, // 47: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	22, // 48: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	39, // [39:49] is the sub-list for method output_type
+	29, // [29:39] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_link_proto_init() }
@@ -1930,14 +2168,14 @@ func file_link_proto_init() {
 	if File_link_proto != nil {
 		return
 	}
-	file_link_proto_msgTypes[19].OneofWrappers = []any{}
+	file_link_proto_msgTypes[21].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
@@ -1957,6 +2195,7 @@ var _ context.Context
 type LinkService interface {
 	CreateLink(ctx context.Context, req *CreateLinkRequest) (res *CreateLinkResponse, err error)
 	BatchCreateLinks(ctx context.Context, req *BatchCreateLinksRequest) (res *BatchCreateLinksResponse, err error)
+	BundleCreateLinks(ctx context.Context, req *BundleCreateLinksRequest) (res *BundleCreateLinksResponse, err error)
 	GetLink(ctx context.Context, req *GetLinkRequest) (res *LinkResponse, err error)
 	UpdateLink(ctx context.Context, req *UpdateLinkRequest) (res *LinkResponse, err error)
 	DeleteLink(ctx context.Context, req *DeleteLinkRequest) (res *LinkResponse, err error)

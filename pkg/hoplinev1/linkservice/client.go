@@ -13,6 +13,7 @@ import (
 type Client interface {
 	CreateLink(ctx context.Context, Req *hoplinev1.CreateLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.CreateLinkResponse, err error)
 	BatchCreateLinks(ctx context.Context, Req *hoplinev1.BatchCreateLinksRequest, callOptions ...callopt.Option) (r *hoplinev1.BatchCreateLinksResponse, err error)
+	BundleCreateLinks(ctx context.Context, Req *hoplinev1.BundleCreateLinksRequest, callOptions ...callopt.Option) (r *hoplinev1.BundleCreateLinksResponse, err error)
 	GetLink(ctx context.Context, Req *hoplinev1.GetLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.LinkResponse, err error)
 	UpdateLink(ctx context.Context, Req *hoplinev1.UpdateLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.LinkResponse, err error)
 	DeleteLink(ctx context.Context, Req *hoplinev1.DeleteLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.LinkResponse, err error)
@@ -59,6 +60,11 @@ func (p *kLinkServiceClient) CreateLink(ctx context.Context, Req *hoplinev1.Crea
 func (p *kLinkServiceClient) BatchCreateLinks(ctx context.Context, Req *hoplinev1.BatchCreateLinksRequest, callOptions ...callopt.Option) (r *hoplinev1.BatchCreateLinksResponse, err error) {
 	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
 	return p.kClient.BatchCreateLinks(ctx, Req)
+}
+
+func (p *kLinkServiceClient) BundleCreateLinks(ctx context.Context, Req *hoplinev1.BundleCreateLinksRequest, callOptions ...callopt.Option) (r *hoplinev1.BundleCreateLinksResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.BundleCreateLinks(ctx, Req)
 }
 
 func (p *kLinkServiceClient) GetLink(ctx context.Context, Req *hoplinev1.GetLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.LinkResponse, err error) {

@@ -29,6 +29,13 @@ var serviceMethods = map[string]kitex.MethodInfo{
 		false,
 		kitex.WithStreamingMode(kitex.StreamingUnary),
 	),
+	"BundleCreateLinks": kitex.NewMethodInfo(
+		bundleCreateLinksHandler,
+		newBundleCreateLinksArgs,
+		newBundleCreateLinksResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
 	"GetLink": kitex.NewMethodInfo(
 		getLinkHandler,
 		newGetLinkArgs,
@@ -363,6 +370,117 @@ func (p *BatchCreateLinksResult) IsSetSuccess() bool {
 }
 
 func (p *BatchCreateLinksResult) GetResult() interface{} {
+	return p.Success
+}
+
+func bundleCreateLinksHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.BundleCreateLinksRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).BundleCreateLinks(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *BundleCreateLinksArgs:
+		success, err := handler.(hoplinev1.LinkService).BundleCreateLinks(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*BundleCreateLinksResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newBundleCreateLinksArgs() interface{} {
+	return &BundleCreateLinksArgs{}
+}
+
+func newBundleCreateLinksResult() interface{} {
+	return &BundleCreateLinksResult{}
+}
+
+type BundleCreateLinksArgs struct {
+	Req *hoplinev1.BundleCreateLinksRequest
+}
+
+func (p *BundleCreateLinksArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *BundleCreateLinksArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.BundleCreateLinksRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var BundleCreateLinksArgs_Req_DEFAULT *hoplinev1.BundleCreateLinksRequest
+
+func (p *BundleCreateLinksArgs) GetReq() *hoplinev1.BundleCreateLinksRequest {
+	if !p.IsSetReq() {
+		return BundleCreateLinksArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *BundleCreateLinksArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *BundleCreateLinksArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type BundleCreateLinksResult struct {
+	Success *hoplinev1.BundleCreateLinksResponse
+}
+
+var BundleCreateLinksResult_Success_DEFAULT *hoplinev1.BundleCreateLinksResponse
+
+func (p *BundleCreateLinksResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *BundleCreateLinksResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.BundleCreateLinksResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *BundleCreateLinksResult) GetSuccess() *hoplinev1.BundleCreateLinksResponse {
+	if !p.IsSetSuccess() {
+		return BundleCreateLinksResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *BundleCreateLinksResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.BundleCreateLinksResponse)
+}
+
+func (p *BundleCreateLinksResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *BundleCreateLinksResult) GetResult() interface{} {
 	return p.Success
 }
 
@@ -1168,6 +1286,16 @@ func (p *kClient) BatchCreateLinks(ctx context.Context, Req *hoplinev1.BatchCrea
 	_args.Req = Req
 	var _result BatchCreateLinksResult
 	if err = p.c.Call(ctx, "BatchCreateLinks", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) BundleCreateLinks(ctx context.Context, Req *hoplinev1.BundleCreateLinksRequest) (r *hoplinev1.BundleCreateLinksResponse, err error) {
+	var _args BundleCreateLinksArgs
+	_args.Req = Req
+	var _result BundleCreateLinksResult
+	if err = p.c.Call(ctx, "BundleCreateLinks", &_args, &_result); err != nil {
 		return
 	}
 	return _result.GetSuccess(), nil

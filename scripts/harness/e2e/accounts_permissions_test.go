@@ -74,6 +74,7 @@ var accountsTable = []struct {
 	{"RPC CreateLink", `{"url": "https://example.com/"}`, accountsChangesOwn},
 	{"RPC CreateLink", `{"url": "https://example.com/", "group": "$group"}`, accountsRule{422, 403, 403}},
 	{"RPC BatchCreateLinks", `{"links": [{"url": "https://example.com/"}]}`, accountsChangesOwn},
+	{"RPC BundleCreateLinks", `{"calls": [{"link": {"url": "https://example.com/"}}]}`, accountsChangesOwn},
 	{"RPC GetLink", `{"code": "$link"}`, accountsReadsIt},
 	{"RPC UpdateLink", `{"code": "$link", "title": "again", "update_mask": "title"}`, accountsChangesIt},
 	{"RPC DeleteLink", `{"code": "$link"}`, accountsChangesIt},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/batch"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/requestid"
@@ -32,6 +34,9 @@ const (
 type Client struct {
 	kitex linkservice.Client
 	pool  *pool
+	// creating counts the single links that are being created.
+	creating atomic.Int32
+	bundles  *batch.Runner[*bundled, *bundled]
 }
 
 var _ link.Creator = (*Client)(nil)
@@ -45,7 +50,9 @@ func NewClient(addresses []string) (*Client, error) {
 		}
 	}
 	kitex, err := linkservice.NewClient("hopline", client.Options()...)
-	return &Client{kitex: kitex, pool: &pool{names: addresses}}, err
+	c := &Client{kitex: kitex, pool: &pool{names: addresses}}
+	c.bundles = batch.New(batch.Options{MaxSize: maxBundle, MaxQueued: 20_000, Gap: bundleGap}, c.dispatch)
+	return c, err
 }
 
 // retry says which failures a call may be sent again after.
@@ -108,6 +115,16 @@ func checkUTF8(texts ...string) error {
 
 // CreateLinks implements link.Creator.
 func (c *Client) CreateLinks(ctx context.Context, request link.CreateRequest) (results []link.Result, err error) {
+	if err := checkUTF8(request.IdempotencyKey); err != nil {
+		return nil, err
+	}
+	// A password takes so long to hash that it would hold up a bundle.
+	if len(request.Drafts) == 1 && request.Drafts[0].Password == "" {
+		defer c.creating.Add(-1)
+		if c.creating.Add(1) > crowd {
+			return c.createInBundle(ctx, request)
+		}
+	}
 	in := &pb.BatchCreateLinksRequest{IdempotencyKey: request.IdempotencyKey, RetryKey: link.NewRetryKey(time.Now())}
 	timeout := callTimeout
 	for i := range request.Drafts {
@@ -116,9 +133,6 @@ func (c *Client) CreateLinks(ctx context.Context, request link.CreateRequest) (r
 		if request.Drafts[i].Password != "" {
 			timeout += 200 * time.Millisecond
 		}
-	}
-	if err := checkUTF8(request.IdempotencyKey); err != nil {
-		return nil, err
 	}
 	err = c.call(ctx, always, min(timeout, bulkTimeout), func(ctx context.Context, _ bool, to ...callopt.Option) error {
 		out, err := c.kitex.BatchCreateLinks(ctx, in, to...)

@@ -149,17 +149,28 @@ func linkFrom(m *pb.Link) link.Link {
 }
 
 func resultTo(r *link.Result) *pb.CreateLinkResult {
-	if p := r.Err; p != nil {
-		return &pb.CreateLinkResult{Error: &pb.Problem{Status: narrow(p.Kind.Status()), Code: p.Code, Detail: p.Detail, Field: p.Field}}
+	if r.Err != nil {
+		return &pb.CreateLinkResult{Error: problemTo(r.Err)}
 	}
 	return &pb.CreateLinkResult{Link: linkTo(&r.Link), Reused: r.Reused}
 }
 
 func resultFrom(m *pb.CreateLinkResult) link.Result {
-	if p := m.GetError(); p != nil {
-		return link.Result{Err: &problem.Error{Kind: problem.KindOf(int(p.GetStatus())), Code: p.GetCode(), Detail: p.GetDetail(), Field: p.GetField()}}
+	if m.GetError() != nil {
+		return link.Result{Err: problemFrom(m.GetError())}
 	}
 	return link.Result{Link: linkFrom(m.GetLink()), Reused: m.GetReused()}
+}
+
+func problemTo(p *problem.Error) *pb.Problem {
+	return &pb.Problem{Status: narrow(p.Kind.Status()), Code: p.Code, Detail: p.Detail, Field: p.Field, RetryAfterMs: p.RetryAfter.Milliseconds()}
+}
+
+func problemFrom(m *pb.Problem) *problem.Error {
+	return &problem.Error{
+		Kind: problem.KindOf(int(m.GetStatus())), Code: m.GetCode(), Detail: m.GetDetail(), Field: m.GetField(),
+		RetryAfter: time.Duration(m.GetRetryAfterMs()) * time.Millisecond,
+	}
 }
 
 func groupTo(g link.Group) *pb.Group {

@@ -108,15 +108,19 @@ func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (
 	}
 	p := problem.From(err)
 	s.requests.WithLabelValues(method, strconv.Itoa(p.Kind.Status())).Inc()
-	level := slog.LevelDebug
-	if p.Kind == problem.Internal || p.Kind == problem.Unavailable {
-		level = slog.LevelError
-	}
-	s.log.Log(ctx, level, "call failed", "method", method, "error", err)
+	s.logFailure(ctx, method, err)
 	if ctx.Value(deafKey{}) != nil {
 		return nil, errors.New(p.Code + ": " + p.Detail)
 	}
 	return nil, refusal(p)
+}
+
+func (s *Server) logFailure(ctx context.Context, method string, err error) {
+	level := slog.LevelDebug
+	if kind := problem.From(err).Kind; kind == problem.Internal || kind == problem.Unavailable {
+		level = slog.LevelError
+	}
+	s.log.Log(ctx, level, "call failed", "method", method, "error", err)
 }
 
 func credentialOf(ctx context.Context) account.Credential {

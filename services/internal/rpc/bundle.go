@@ -1,0 +1,139 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cloudwego/kitex/client/callopt"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/hopline/hopline/pkg/hoplinev1"
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/batch"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/requestid"
+)
+
+// A round trip costs more than the link that it carries. So once a crowd of
+// single links is under way, further ones gather for bundleGap and share one.
+const (
+	crowd     = 4
+	bundleGap = 3 * time.Millisecond
+	maxBundle = 256
+)
+
+// bundled is one caller's part of a bundle. Its outcome is set before done closes.
+type bundled struct {
+	credential account.Credential
+	call       *pb.BundleCreateLinksRequest_Call
+
+	done   chan struct{}
+	answer *pb.BundleCreateLinksResponse_Answer
+	err    error
+}
+
+func (c *Client) createInBundle(ctx context.Context, request link.CreateRequest) ([]link.Result, error) {
+	b := &bundled{credential: account.CredentialFrom(ctx), done: make(chan struct{}), call: &pb.BundleCreateLinksRequest_Call{
+		Link: draftTo(&request.Drafts[0]), RetryKey: link.NewRetryKey(time.Now()), RequestId: requestid.From(ctx),
+	}}
+	b.call.Link.IdempotencyKey = request.IdempotencyKey
+	if !c.bundles.Send(b) {
+		return nil, problem.Outage("the link service", batch.ErrFull)
+	}
+	select {
+	case <-ctx.Done():
+		return nil, problem.Outage("the link service", ctx.Err())
+	case <-b.done:
+	}
+	switch {
+	case b.err != nil:
+		return nil, b.err
+	case b.answer.GetRefusal() != nil:
+		return nil, problemFrom(b.answer.GetRefusal())
+	}
+	return []link.Result{resultFrom(b.answer.GetResult())}, nil
+}
+
+// dispatch sends one bundle for each credential, so that no caller waits for a
+// stranger's links. Each ends within the call's timeouts, and none is waited for.
+func (c *Client) dispatch(_ context.Context, gathered []*bundled) ([]*bundled, error) {
+	bundles := map[account.Credential][]*bundled{}
+	for _, b := range gathered {
+		bundles[b.credential] = append(bundles[b.credential], b)
+	}
+	for credential, bundle := range bundles {
+		go c.sendBundle(account.WithCredential(context.Background(), credential), bundle)
+	}
+	return gathered, nil
+}
+
+func (c *Client) sendBundle(ctx context.Context, bundle []*bundled) {
+	in := &pb.BundleCreateLinksRequest{}
+	for _, b := range bundle {
+		in.Calls = append(in.Calls, b.call)
+	}
+	err := c.call(requestid.With(ctx, in.GetCalls()[0].GetRequestId()), always, callTimeout, func(ctx context.Context, _ bool, to ...callopt.Option) error {
+		out, err := c.kitex.BundleCreateLinks(ctx, in, to...)
+		if err == nil && len(out.GetAnswers()) != len(bundle) {
+			err = errors.New("the creator's answer has the wrong number of results")
+		}
+		for i := 0; err == nil && i < len(bundle); i++ {
+			bundle[i].answer = out.GetAnswers()[i]
+		}
+		return err
+	})
+	for _, b := range bundle {
+		b.err = err
+		close(b.done)
+	}
+}
+
+// BundleCreateLinks implements pb.LinkService.
+func (s *Server) BundleCreateLinks(ctx context.Context, in *pb.BundleCreateLinksRequest) (*pb.BundleCreateLinksResponse, error) {
+	return serve(ctx, s, func(ctx context.Context) (*pb.BundleCreateLinksResponse, error) {
+		calls := in.GetCalls()
+		if len(calls) == 0 || len(calls) > maxBundle {
+			return nil, problem.Field("calls", "invalid_option", "must have 1 to %d items", maxBundle)
+		}
+		answers := make([]*pb.BundleCreateLinksResponse_Answer, len(calls))
+		var wg sync.WaitGroup
+		for i, call := range calls {
+			wg.Go(func() { answers[i] = s.answer(requestid.With(ctx, call.GetRequestId()), call) })
+		}
+		wg.Wait()
+		// What refuses them all, such as a bad key, fails the RPC as it would any other.
+		first := answers[0].GetRefusal()
+		differs := func(a *pb.BundleCreateLinksResponse_Answer) bool { return !proto.Equal(a.GetRefusal(), first) }
+		if first != nil && !slices.ContainsFunc(answers, differs) {
+			return nil, problemFrom(first)
+		}
+		return &pb.BundleCreateLinksResponse{Answers: answers}, nil
+	})
+}
+
+func (s *Server) answer(ctx context.Context, call *pb.BundleCreateLinksRequest_Call) (answer *pb.BundleCreateLinksResponse_Answer) {
+	fail := func(err error) {
+		s.logFailure(ctx, "BundleCreateLinks", err)
+		answer = &pb.BundleCreateLinksResponse_Answer{Refusal: problemTo(problem.From(err))}
+	}
+	// Kitex recovers only on its own goroutine.
+	defer func() {
+		if cause := recover(); cause != nil {
+			fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	results, err := s.creator.CreateLinks(ctx, link.CreateRequest{
+		Drafts: []link.Draft{draftFrom(call.GetLink())}, IdempotencyKey: call.GetLink().GetIdempotencyKey(), RetryKey: call.GetRetryKey(),
+	})
+	if err != nil {
+		fail(err)
+		return answer
+	}
+	return &pb.BundleCreateLinksResponse_Answer{Result: resultTo(&results[0])}
+}

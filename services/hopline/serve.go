@@ -98,6 +98,7 @@ func serve(ctx context.Context, s *settings) (err error) {
 		return err
 	}
 	captureLibraryLogs(log)
+	paceCollector()
 	p := &process{settings: s, log: log, metrics: prometheus.NewRegistry()}
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	defer func() { err = errors.Join(err, p.close()) }()

@@ -12,10 +12,11 @@ import (
 )
 
 // BenchmarkCreate pins nothing: the console, the creator and MySQL share both cores.
+// The rate limits are counted, at a rate that one key does not reach.
 func BenchmarkCreate(b *testing.B) {
 	const clients = 64
 	servers := rig.StartServers(b)
-	in := rig.Start(b, rig.Cluster, rig.On(servers), rig.Copies(1))
+	in := rig.Start(b, rig.Cluster, rig.On(servers), rig.Copies(1), rig.Flags("--rate-limits", "on", "--key-rate", "100000"))
 	db, err := sql.Open("mysql", servers.DSNs("")[0]+"?interpolateParams=true")
 	check(b, err)
 	defer db.Close()

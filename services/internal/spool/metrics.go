@@ -9,7 +9,7 @@ import (
 
 type metrics struct {
 	droppedFull, droppedClosed, droppedDisk prometheus.Counter
-	lost, damagedBytes, syncFailures        prometheus.Counter
+	lost, damagedBytes, syncs, syncFailures prometheus.Counter
 }
 
 func newMetrics(s *Spool) *metrics {
@@ -37,6 +37,7 @@ func newMetrics(s *Spool) *metrics {
 		droppedDisk:   dropped.WithLabelValues("disk"),
 		lost:          counter("hopline_spool_lost_total", "Clicks missing between the whole records of the spool."),
 		damagedBytes:  counter("hopline_spool_damaged_bytes_total", "Bytes of the spool that were part of no whole record."),
+		syncs:         counter("hopline_spool_syncs_total", "Times that the spool was synced because its clicks were not shipped in time."),
 		syncFailures:  counter("hopline_spool_sync_failures_total", "Failed attempts to sync the spool."),
 	}
 }

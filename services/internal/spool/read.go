@@ -65,6 +65,9 @@ func (s *Spool) Release(run Run) {
 	r := &s.reader
 	r.offset.Store(run.end)
 	r.cursor.next = run.First + uint64(len(run.Clicks))
+	if run.Segment == s.segment {
+		s.released.Store(r.cursor.next)
+	}
 	_ = r.cursor.save() // at worst, a restart ships these clicks again
 }
 

@@ -69,7 +69,9 @@ type Spool struct {
 	seed    uint32
 	metrics *metrics
 	used    atomic.Int64 // the capacity of all files
-	reader  reader
+	// released is how many clicks of this segment have been shipped.
+	released atomic.Uint64
+	reader   reader
 
 	wake chan struct{} // asks upkeep for a spare file
 	stop chan struct{}

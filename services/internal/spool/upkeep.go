@@ -4,23 +4,27 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
 )
 
 const (
-	syncInterval = time.Second
-	logInterval  = 30 * time.Second
+	// A click that one check has seen is shipped or synced by the next, so a power
+	// cut takes at most a second's worth. While shipping keeps up nothing is
+	// synced, and most files are gone before they reach the disk.
+	checkInterval = 500 * time.Millisecond
+	logInterval   = 30 * time.Second
 )
 
 // upkeep does the slow work that Record must not wait for, until Close.
 func (s *Spool) upkeep() {
 	defer close(s.done)
-	ticker := time.NewTicker(syncInterval)
+	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	drops, failures := rate.Sometimes{Interval: logInterval}, rate.Sometimes{Interval: logInterval}
-	var synced uint64
+	var seen, synced uint64 // how many clicks there were at the last check, and the last sync
 	for {
 		select {
 		case <-s.stop:
@@ -31,10 +35,13 @@ func (s *Spool) upkeep() {
 			if dropped > 0 {
 				drops.Do(s.reportDrops)
 			}
-			if recorded == synced && dropped == 0 {
+			overdue := max(synced, s.released.Load()) < seen
+			if seen = recorded; !overdue && dropped == 0 {
+				s.forgetRemoved()
 				break
 			}
 			synced = recorded
+			s.metrics.syncs.Inc()
 			if err := s.sync(); err != nil {
 				s.metrics.syncFailures.Inc()
 				failures.Do(func() { s.config.Log.Error("cannot sync the spool", "error", err) })
@@ -58,6 +65,12 @@ func (s *Spool) reportDrops() {
 	if dropped > 0 {
 		s.config.Log.Error("clicks were dropped", "clicks", dropped, "error", why)
 	}
+}
+
+func (s *Spool) forgetRemoved() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = slices.DeleteFunc(s.retired, func(f *file) bool { return !slices.Contains(s.files, f) })
 }
 
 // sync puts every recorded click on the disk, and closes the sealed files.

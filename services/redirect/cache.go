@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -135,6 +136,7 @@ func (c *cache) hottest(n int, now moment) (top []HotLink) {
 			}
 		}
 		s.mu.RUnlock()
+		runtime.Gosched() // the whole scan takes long enough for visitors to notice
 		slices.SortFunc(top, func(a, b HotLink) int { return cmp.Compare(b.Requests, a.Requests) })
 		if len(top) > n {
 			top, least = top[:n], top[n].Requests+1

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"runtime"
@@ -25,6 +26,7 @@ const (
 // less than moving a timer twice.
 type conn struct {
 	net.Conn
+	socket   io.ReadWriter // for Conn's reads and writes
 	listener *listener
 	peer     netip.Addr
 	trusted  bool
@@ -38,11 +40,17 @@ type conn struct {
 	// Only the connection's own goroutine uses these.
 	metered   bool
 	unclaimed int
+
+	turns uint // idle reads so far
 }
 
 const (
 	maxUnclaimed = 1 << 20
 	meterKey     = "web.meter"
+	// pollEvery is how often a connection reads without yielding first. Go polls
+	// only when nothing can run, so connections that always yielded would keep
+	// those in the poller waiting for up to 10 ms.
+	pollEvery = 4
 )
 
 type connKey struct{}
@@ -87,14 +95,15 @@ func (c *conn) Read(p []byte) (int, error) {
 		defer c.enter(handling)
 	case idle:
 		// Straight after a reply there is nothing to read. Letting others go first
-		// saves, under load, a failed read and a trip through the poller, at some
-		// cost to the slowest requests of a saturated core.
-		runtime.Gosched()
+		// saves, under load, a failed read and a trip through the poller.
+		if c.turns++; c.turns%pollEvery != 0 {
+			runtime.Gosched()
+		}
 	}
 	if c.metered && c.unclaimed > maxUnclaimed {
 		return 0, errors.New("a chunked body has too much that is not data")
 	}
-	n, err := c.Conn.Read(p)
+	n, err := c.socket.Read(p)
 	c.unclaimed += n
 	return n, err
 }
@@ -105,7 +114,7 @@ func (c *conn) Write(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
 		c.writing.Store(c.listener.clock.Load())
 		var n int
-		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
+		n, err = c.socket.Write(p[written:min(written+piece, len(p))])
 		written += n
 	}
 	c.writing.Store(0)

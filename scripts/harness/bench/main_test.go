@@ -19,8 +19,8 @@ import (
 )
 
 var (
-	rounds     = flag.Int("rounds", 5, "turns that each contender takes")
-	seconds    = flag.Int("seconds", 3, "length of a turn")
+	rounds     = flag.Int("rounds", 11, "turns that each contender takes")
+	seconds    = flag.Int("seconds", 2, "length of a turn")
 	largeLinks = flag.Int("large", 10_000_000, "links stored in BenchmarkLarge")
 	profileDir = flag.String("profiles", "", "folder for CPU profiles of Hopline, which are taken in an extra turn")
 )
@@ -61,8 +61,8 @@ func race(title string, contenders ...*contender) {
 	}
 	fmt.Printf("\n### %s\n\n| | a second | CPU each, µs | p99, ms | memory, MB |\n|---|--:|--:|--:|--:|\n", title)
 	for _, c := range contenders {
-		fmt.Printf("| %s | %s | %s | %s | %.0f |\n", c.name, c.spread("%.0f", sample.rate), c.spread("%.1f", sample.cpuEach),
-			c.spread("%.2f", sample.p99Millis), c.samples[len(c.samples)-1].memory)
+		fmt.Printf("| %s | %s | %s | %s | %s |\n", c.name, c.spread("%.0f", sample.rate), c.spread("%.1f", sample.cpuEach),
+			c.spread("%.2f", sample.p99Millis), c.peak())
 	}
 	fmt.Println()
 }
@@ -80,6 +80,13 @@ func (c *contender) spread(format string, of func(sample) float64) string {
 		return "-"
 	}
 	return fmt.Sprintf(format+" ±%.0f%%", median(figures), 50*(slices.Max(figures)-slices.Min(figures))/median(figures))
+}
+
+func (c *contender) peak() string {
+	if memory := c.samples[len(c.samples)-1].memory; memory > 0 {
+		return fmt.Sprintf("%.0f", memory)
+	}
+	return "-"
 }
 
 func median(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }

@@ -12,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 type analyticsSettings struct {
@@ -29,7 +30,7 @@ func (s *analyticsSettings) bind(flags *pflag.FlagSet) {
 }
 
 func (s *analyticsSettings) check() (err error) {
-	s.zone, err = stats.LoadZone("--visitor-zone", s.visitorZone)
+	s.zone, err = timezone.Load("--visitor-zone", s.visitorZone)
 	switch analytics.AddressMode(s.addresses) {
 	case analytics.TruncatedAddress, analytics.FullAddress, analytics.NoAddress:
 		return err

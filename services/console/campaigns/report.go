@@ -15,6 +15,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/sheet"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 func stillRunning(job campaign.Job) error {
@@ -38,7 +39,7 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 		return nil, err
 	}
 	r := &report{service: s, job: job, layout: &job.Spec.Layout, query: q}
-	if r.zone, err = campaign.LoadZone(q.Zone); err != nil {
+	if r.zone, err = timezone.Load("tz", q.Zone); err != nil {
 		return nil, err
 	}
 	if r.mapper, err = r.layout.Mapper(); err != nil {

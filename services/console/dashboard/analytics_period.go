@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // hourlyDays is the longest period that is charted by the hour.
@@ -31,7 +32,7 @@ var rangeDays = map[string]int{"7d": 7, "30d": 30, "90d": 90, "12m": 365}
 
 // readPeriod starts each range on a day or an hour, where totals are stored.
 func readPeriod(query url.Values, usual *time.Location, now time.Time) (period, error) {
-	zone, err := stats.LoadZone("tz", cmp.Or(query.Get("tz"), usual.String()))
+	zone, err := timezone.Load("tz", cmp.Or(query.Get("tz"), usual.String()))
 	if err != nil {
 		return period{}, err
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // clockLayout is that of an input of the type datetime-local.
@@ -28,7 +28,7 @@ type linkForm struct {
 // input cannot show a second, or a comma within a tag, so one that has not been
 // touched keeps the exact value of was.
 func readSettings(values url.Values, was link.Settings) (link.Settings, error) {
-	zone, err := stats.LoadZone("tz", values.Get("tz"))
+	zone, err := timezone.Load("tz", values.Get("tz"))
 	if err != nil {
 		return link.Settings{}, err
 	}

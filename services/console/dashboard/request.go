@@ -15,11 +15,11 @@ import (
 	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/session"
-	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/timezone"
 	"github.com/hopline/hopline/services/internal/web"
 )
 
@@ -50,7 +50,7 @@ func (d *Dashboard) newRequest(ctx context.Context, c *app.RequestContext) *requ
 		Locale: d.locales.Choose(string(c.Cookie(languageCookie)), c.Request.Header.Get("Accept-Language")),
 	}
 	r.values, _ = url.ParseQuery(string(c.URI().QueryString())) // what is malformed counts as absent
-	if zone, err := stats.LoadZone("tz", string(c.Cookie(zoneCookie))); err == nil {
+	if zone, err := timezone.Load("tz", string(c.Cookie(zoneCookie))); err == nil {
 		r.zone = zone
 	}
 	return r

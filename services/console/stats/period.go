@@ -8,6 +8,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/tally"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // period is a checked Period.
@@ -18,7 +19,7 @@ type period struct {
 }
 
 func (p Period) parse() (period, error) {
-	zone, err := LoadZone("tz", p.TZ)
+	zone, err := timezone.Load("tz", p.TZ)
 	if err != nil {
 		return period{}, err
 	}
@@ -38,16 +39,6 @@ func (p Period) parse() (period, error) {
 		}
 	}
 	return out, nil
-}
-
-// LoadZone returns the IANA zone with the given name, or UTC for "". Its error
-// blames field.
-func LoadZone(field, name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, problem.Field(field, "unknown_zone", "%.64q is not an IANA time zone such as Asia/Shanghai or UTC", name)
-	}
-	return zone, nil
 }
 
 // parseTime returns where a time or a date starts and ends, in Unix

@@ -7,6 +7,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // Mapper turns rows into the links that they ask for.
@@ -20,7 +21,7 @@ type Mapper struct {
 
 // Mapper checks the layout's template, parameters and time zone.
 func (l *Layout) Mapper() (*Mapper, error) {
-	zone, err := LoadZone(l.Zone)
+	zone, err := timezone.Load("tz", l.Zone)
 	if err != nil {
 		return nil, err
 	}

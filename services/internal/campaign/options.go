@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // None, in place of a column, says that the file has no column for a field.
@@ -104,15 +104,6 @@ func (o Options) check() error {
 	if o.Template != "" && o.Columns[URL] != "" && o.Columns[URL] != None {
 		return problem.Field("template", "conflicting_options", "give either a template or a URL column, not both")
 	}
-	_, err := LoadZone(o.Zone)
+	_, err := timezone.Load("tz", o.Zone)
 	return err
-}
-
-// LoadZone returns the time zone with the given IANA name, or UTC for "".
-func LoadZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, problem.Field("tz", "unknown_zone", "%.60q is not a time zone such as Asia/Shanghai", name)
-	}
-	return zone, nil
 }

@@ -70,7 +70,7 @@ func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file
 	if err := client.upload(ctx, campaignsPath, file, o.key, o.values(), &job); err != nil {
 		return o.explain(err)
 	}
-	notice("Campaign %s, group %s: %d rows. %s", job.ID, job.Group, job.Rows, describeLayout(job.Sheet, job.Columns))
+	notice("Campaign %s, group %s: %s. %s", job.ID, job.Group, counted(job.Rows, "row"), describeLayout(job.Sheet, job.Columns))
 	if out.name != "-" {
 		fmt.Println(job.ID)
 	}
@@ -80,9 +80,11 @@ func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file
 	if err != nil {
 		return fmt.Errorf("%w\nGet the sheet with: hopline campaign sheet %s -o %s", err, job.ID, out.name)
 	}
-	notice("Saved %s with %d links.", out.name, job.Created)
+	if out.name != "-" {
+		notice("Saved %s with %s.", out.name, counted(job.Created, "link"))
+	}
 	if job.Failed > 0 {
-		notice("%d rows have no link; the error column says why.", job.Failed)
+		notice("%s got no link; the error column says why.", counted(job.Failed, "row"))
 	}
 	return nil
 }
@@ -183,7 +185,7 @@ func campaignActionCommand(client *jobClient, action, summary string) *cobra.Com
 			if action == "erase" {
 				notice("The recipients' columns of campaign %s are erased.", job.ID)
 			} else {
-				notice("Campaign %s has %d links for %d rows; its state is %s.", job.ID, job.Created, job.Rows, job.State)
+				notice("Campaign %s has %s for %s; its state is %s.", job.ID, counted(job.Created, "link"), counted(job.Rows, "row"), job.State)
 			}
 			return nil
 		},

@@ -92,7 +92,7 @@ func previewFix(ctx context.Context, client *jobClient, path string, request fix
 	if fix.Invalid > 0 {
 		return fmt.Errorf("%d of the %d results would be invalid, so the fix would be refused", fix.Invalid, fix.Matched)
 	}
-	fmt.Printf("%d links would change.\n", fix.Matched)
+	fmt.Printf("%s would change.\n", counted(fix.Matched, "link"))
 	return nil
 }
 
@@ -111,9 +111,9 @@ func applyFix(ctx context.Context, client *jobClient, path string, request fixRe
 	if err := fix.await(ctx, client, path+"/"+fix.ID, "Fixing"); err != nil {
 		return err
 	}
-	notice("Changed %d links. To reverse it, replace --find and --replace with --undo %s", fix.Changed, fix.ID)
+	notice("Changed %s. To reverse it, replace --find and --replace with --undo %s", counted(fix.Changed, "link"), fix.ID)
 	if fix.Skipped > 0 {
-		return fmt.Errorf("%d links were left alone, because their results became invalid meanwhile", fix.Skipped)
+		return fmt.Errorf("left %s alone, whose new destinations became invalid meanwhile", counted(fix.Skipped, "link"))
 	}
 	return nil
 }
@@ -127,9 +127,9 @@ func undoFix(ctx context.Context, client *jobClient, path string) error {
 	if err != nil {
 		return err
 	}
-	notice("Restored %d links.", fix.Restored)
+	notice("Restored %s.", counted(fix.Restored, "link"))
 	if kept := fix.Changed - fix.Restored; kept > 0 {
-		notice("%d have been edited since, and stay as they are.", kept)
+		notice("Left %s that somebody has edited since.", counted(kept, "link"))
 	}
 	return nil
 }

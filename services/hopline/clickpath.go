@@ -142,7 +142,7 @@ func (p *process) newShipper() (_ *stream.Shipper, err error) {
 	clicks := &p.settings.clicks
 	p.spool, err = spool.Open(spool.Config{Dir: spoolDir(p.settings), MaxBytes: int64(clicks.spoolSize), Log: p.log, Metrics: p.metrics})
 	if errors.Is(err, spool.ErrLocked) {
-		return nil, fmt.Errorf("%w; each redirect process needs a --data folder of its own", err)
+		return nil, fmt.Errorf("%w; stop it first", err)
 	}
 	if err != nil {
 		return nil, err

@@ -30,8 +30,7 @@ const (
 	maxPartitions  = 1024
 	dialTimeout    = 3 * time.Second
 	requestTimeout = 10 * time.Second
-	// retention must stay well below the time for which analytics remembers a
-	// segment, or a replay would count clicks again.
+	// retention is how long analytics can be down before clicks are lost.
 	retention = 7 * 24 * time.Hour
 )
 

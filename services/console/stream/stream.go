@@ -38,8 +38,25 @@ func Attach(c *app.RequestContext, name, contentType string) {
 func File(c *app.RequestContext, name, contentType string, file io.ReadCloser) {
 	const unknownLength = -1
 	Attach(c, name, contentType)
-	c.SetBodyStream(file, unknownLength)
+	c.SetBodyStream(cutOnFailure{file, c.GetConn()}, unknownLength)
 	// A long download outlasts the wait for the next request, which the client
 	// would otherwise send to a connection that is being closed.
 	c.SetConnectionClose()
+}
+
+// cutOnFailure closes the connection when reading fails. Hertz would end the body
+// in the ordinary way after any error, and panics at a read that brings nothing.
+type cutOnFailure struct {
+	io.ReadCloser
+	conn io.Closer
+}
+
+func (r cutOnFailure) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil {
+		n, err = r.ReadCloser.Read(p)
+	}
+	if err != nil && err != io.EOF { // one that wraps io.EOF is a database hanging up
+		_ = r.conn.Close()
+	}
+	return n, err
 }

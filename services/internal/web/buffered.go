@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"sync"
 	"syscall"
@@ -41,9 +42,17 @@ func (b *buffered) free() {
 
 func (b *buffered) Len() int                   { return b.in.Buffered() }
 func (b *buffered) Peek(n int) ([]byte, error) { return b.in.Peek(n) }
-func (b *buffered) Skip(n int) error           { return b.in.Skip(n) }
 func (b *buffered) Release() error             { return b.in.Release(nil) }
 func (b *buffered) Read(p []byte) (int, error) { return b.in.Read(p) }
+
+// Skip takes only what is buffered. Reading through a chunk that no handler
+// wanted would make the reader size its next buffer by that chunk.
+func (b *buffered) Skip(n int) error {
+	if n > b.Len() {
+		return io.ErrShortBuffer
+	}
+	return b.in.Skip(n)
+}
 
 func (b *buffered) ReadByte() (byte, error) {
 	p, err := b.in.Next(1)

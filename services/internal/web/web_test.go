@@ -67,6 +67,7 @@ func serve(ctx context.Context, t testing.TB, maxConnections int, before func())
 			c.Data(http.StatusOK, "text/plain", body)
 		}
 	})
+	s.Engine.Any("/deaf", func(context.Context, *app.RequestContext) {})
 	stopped := make(chan error)
 	go func() { stopped <- s.Run(ctx) }()
 	t.Cleanup(func() {
@@ -171,6 +172,15 @@ func TestAnEndlessTrailerIsCutOff(t *testing.T) {
 		}
 	}
 	t.Error("the server took 64 MB of trailer")
+}
+
+func TestALargeChunkThatNobodyReadsEndsItsConnection(t *testing.T) {
+	c := serve(t.Context(), t, 100, func() {})(t).send("POST /deaf HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n80000\r\n")
+	c.want(http.StatusOK, "")
+	_, _ = io.WriteString(c, strings.Repeat("c", 0x80000)+"\r\n0\r\n\r\n"+get) // the server may hang up first
+	if rest, _ := c.reader.Peek(1); len(rest) > 0 {
+		t.Error("the server read through the chunk, and answered the next request")
+	}
 }
 
 func TestHeadersLargerThanABufferPassBothWays(t *testing.T) {

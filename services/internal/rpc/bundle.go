@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/cloudwego/kitex/client/callopt"
@@ -26,6 +25,9 @@ const (
 	crowd     = 4
 	bundleGap = 3 * time.Millisecond
 	maxBundle = 256
+	// bundlePatience ends before the client's own, so that links on a server which
+	// does not answer fail alone, and the rest of their bundle is still acknowledged.
+	bundlePatience = callTimeout - time.Second
 )
 
 // bundled is one caller's part of a bundle. Its outcome is set before done closes.
@@ -101,12 +103,7 @@ func (s *Server) BundleCreateLinks(ctx context.Context, in *pb.BundleCreateLinks
 		if len(calls) == 0 || len(calls) > maxBundle {
 			return nil, problem.Field("calls", "invalid_option", "must have 1 to %d items", maxBundle)
 		}
-		answers := make([]*pb.BundleCreateLinksResponse_Answer, len(calls))
-		var wg sync.WaitGroup
-		for i, call := range calls {
-			wg.Go(func() { answers[i] = s.answer(requestid.With(ctx, call.GetRequestId()), call) })
-		}
-		wg.Wait()
+		answers := s.answerAll(ctx, calls)
 		// What refuses them all, such as a bad key, fails the RPC as it would any other.
 		first := answers[0].GetRefusal()
 		differs := func(a *pb.BundleCreateLinksResponse_Answer) bool { return !proto.Equal(a.GetRefusal(), first) }
@@ -117,23 +114,58 @@ func (s *Server) BundleCreateLinks(ctx context.Context, in *pb.BundleCreateLinks
 	})
 }
 
-func (s *Server) answer(ctx context.Context, call *pb.BundleCreateLinksRequest_Call) (answer *pb.BundleCreateLinksResponse_Answer) {
-	fail := func(err error) {
-		s.logFailure(ctx, "BundleCreateLinks", err)
-		answer = &pb.BundleCreateLinksResponse_Answer{Refusal: problemTo(problem.From(err))}
+// answerAll runs the calls side by side, and gives up on those that are not done
+// within bundlePatience.
+func (s *Server) answerAll(ctx context.Context, calls []*pb.BundleCreateLinksRequest_Call) []*pb.BundleCreateLinksResponse_Answer {
+	ctx, cancel := context.WithTimeout(ctx, bundlePatience)
+	defer cancel()
+	type outcome struct {
+		result link.Result
+		err    error
 	}
+	contexts, outcomes := make([]context.Context, len(calls)), make([]chan outcome, len(calls))
+	for i, call := range calls {
+		contexts[i], outcomes[i] = requestid.With(ctx, call.GetRequestId()), make(chan outcome, 1)
+		go func() {
+			result, err := s.createOne(contexts[i], call)
+			outcomes[i] <- outcome{result, err}
+		}()
+	}
+	answers := make([]*pb.BundleCreateLinksResponse_Answer, len(calls))
+	for i := range calls {
+		var o outcome
+		select {
+		case o = <-outcomes[i]:
+		case <-ctx.Done():
+			if len(outcomes[i]) > 0 {
+				o = <-outcomes[i]
+			} else {
+				o.err = problem.Outage("the database", ctx.Err())
+			}
+		}
+		answers[i] = &pb.BundleCreateLinksResponse_Answer{Result: resultTo(&o.result)}
+		if o.err != nil {
+			answers[i] = &pb.BundleCreateLinksResponse_Answer{Refusal: problemTo(problem.From(o.err))}
+		} else if o.result.Err != nil {
+			o.err = o.result.Err
+		}
+		s.note(contexts[i], "CreateLink", o.err)
+	}
+	return answers
+}
+
+func (s *Server) createOne(ctx context.Context, call *pb.BundleCreateLinksRequest_Call) (_ link.Result, err error) {
 	// Kitex recovers only on its own goroutine.
 	defer func() {
 		if cause := recover(); cause != nil {
-			fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	results, err := s.creator.CreateLinks(ctx, link.CreateRequest{
 		Drafts: []link.Draft{draftFrom(call.GetLink())}, IdempotencyKey: call.GetLink().GetIdempotencyKey(), RetryKey: call.GetRetryKey(),
 	})
 	if err != nil {
-		fail(err)
-		return answer
+		return link.Result{}, err
 	}
-	return &pb.BundleCreateLinksResponse_Answer{Result: resultTo(&results[0])}
+	return results[0], nil
 }

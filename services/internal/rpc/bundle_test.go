@@ -3,14 +3,18 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"reflect"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/cloudwego/kitex/pkg/rpcinfo"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -66,4 +70,29 @@ func TestEachCallOfABundleIsAnsweredAsIfAlone(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestACallThatHangsFailsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := NewServer(creating{create: func(_ context.Context, request link.CreateRequest) ([]link.Result, error) {
+			if request.Drafts[0].Code == "frozen" {
+				<-t.Context().Done() // a commit ignores the call's context
+			}
+			return []link.Result{{Link: link.Link{Code: request.Drafts[0].Code}}}, nil
+		}}, slog.New(slog.DiscardHandler), nil)
+		var calls []*pb.BundleCreateLinksRequest_Call
+		for _, code := range []string{"a", "frozen", "b", "c", "d"} {
+			calls = append(calls, &pb.BundleCreateLinksRequest_Call{Link: &pb.CreateLinkRequest{Code: code}})
+		}
+		start, got := time.Now(), ""
+		for _, a := range s.answerAll(t.Context(), calls) {
+			got += fmt.Sprint(a.GetResult().GetLink().GetCode(), a.GetRefusal().GetStatus(), " ")
+		}
+		if got != "a0 503 b0 c0 d0 " || time.Since(start) >= callTimeout {
+			t.Errorf("got %q after %v", got, time.Since(start))
+		}
+		if failed := testutil.ToFloat64(s.requests.WithLabelValues("CreateLink", "503")); failed != 1 {
+			t.Errorf("%v failures were counted, want 1", failed)
+		}
+	})
 }

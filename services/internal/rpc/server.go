@@ -102,22 +102,25 @@ func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (
 	ctx = requestid.With(ctx, metaValue(ctx, requestIDKey))
 	out, err := call(account.WithCredential(ctx, credentialOf(ctx)))
 	s.duration.WithLabelValues(method).Observe(time.Since(start).Seconds())
-	if err == nil {
-		s.requests.WithLabelValues(method, "200").Inc()
+	if s.note(ctx, method, err); err == nil {
 		return out, nil
 	}
 	p := problem.From(err)
-	s.requests.WithLabelValues(method, strconv.Itoa(p.Kind.Status())).Inc()
-	s.logFailure(ctx, method, err)
 	if ctx.Value(deafKey{}) != nil {
 		return nil, errors.New(p.Code + ": " + p.Detail)
 	}
 	return nil, refusal(p)
 }
 
-func (s *Server) logFailure(ctx context.Context, method string, err error) {
-	level := slog.LevelDebug
-	if kind := problem.From(err).Kind; kind == problem.Internal || kind == problem.Unavailable {
+// note counts the outcome of a call, and logs a failure.
+func (s *Server) note(ctx context.Context, method string, err error) {
+	if err == nil {
+		s.requests.WithLabelValues(method, "200").Inc()
+		return
+	}
+	level, kind := slog.LevelDebug, problem.From(err).Kind
+	s.requests.WithLabelValues(method, strconv.Itoa(kind.Status())).Inc()
+	if kind == problem.Internal || kind == problem.Unavailable {
 		level = slog.LevelError
 	}
 	s.log.Log(ctx, level, "call failed", "method", method, "error", err)

@@ -9,7 +9,7 @@ import (
 	"image/png"
 	"strings"
 
-	"github.com/yeqown/go-qrcode/v2"
+	"github.com/boombuler/barcode/qr"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
@@ -68,35 +68,23 @@ func (s *Service) QR(ctx context.Context, actor account.Actor, ref link.Ref, opt
 type modules [][]bool
 
 func encodeQR(text, correction string) (modules, error) {
-	level := qrcode.ErrorCorrectionMedium
-	switch strings.ToUpper(correction) {
-	case "L":
-		level = qrcode.ErrorCorrectionLow
-	case "", "M":
-	case "Q":
-		level = qrcode.ErrorCorrectionQuart
-	case "H":
-		level = qrcode.ErrorCorrectionHighest
-	default:
+	level, ok := map[string]qr.ErrorCorrectionLevel{"L": qr.L, "": qr.M, "M": qr.M, "Q": qr.Q, "H": qr.H}[strings.ToUpper(correction)]
+	if !ok {
 		return nil, problem.Field("error_correction", "invalid_option", "must be L, M, Q or H")
 	}
-	code, err := qrcode.NewWith(text, qrcode.WithErrorCorrectionLevel(level), qrcode.WithEncodingMode(qrcode.EncModeByte))
+	code, err := qr.Encode(text, level, qr.Unicode)
 	if err != nil {
 		return nil, err
 	}
-	var dark modules
-	err = code.Save(&dark)
-	return dark, err
+	dark := make(modules, code.Bounds().Dy())
+	for y := range dark {
+		for x := range dark {
+			red, _, _, _ := code.At(x, y).RGBA()
+			dark[y] = append(dark[y], red == 0)
+		}
+	}
+	return dark, nil
 }
-
-// Write implements qrcode.Writer.
-func (m *modules) Write(matrix qrcode.Matrix) error {
-	*m = matrix.Bitmap()
-	return nil
-}
-
-// Close implements qrcode.Writer.
-func (*modules) Close() error { return nil }
 
 // png gives every module the same whole number of pixels, and what is left over
 // to the margin.

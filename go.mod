@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/altcha-org/altcha-lib-go v1.0.0
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
+	github.com/boombuler/barcode v1.2.0
 	github.com/cloudwego/hertz v0.10.4
 	github.com/cloudwego/kitex v0.16.3
 	github.com/go-sql-driver/mysql v1.11.0
@@ -34,8 +35,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/boombuler/barcode v1.2.0
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect

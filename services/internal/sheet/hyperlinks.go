@@ -140,7 +140,7 @@ func (h *hyperlinks) apply(row *Row, room int) error {
 		if room -= len(url); room < 0 {
 			return rowTooLarge(row.Number)
 		}
-		row.setBehind(column, string(bytes.ToValidUTF8(url, []byte("\ufffd"))))
+		row.setBehind(column, string(url))
 	}
 	return nil
 }

@@ -132,7 +132,7 @@ func (r Row) Width() int {
 
 func (r *Row) setBehind(i int, value string) {
 	r.Behind = grown(r.Behind, i+1)
-	r.Behind[i] = value
+	r.Behind[i] = strings.ToValidUTF8(value, "\ufffd")
 }
 
 func grown(cells []string, n int) []string {

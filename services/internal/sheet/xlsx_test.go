@@ -165,6 +165,7 @@ func TestAnotherReaderOpensOurWorkbook(t *testing.T) {
 // FuzzWorksheet gets past the archive's checksums, which stop FuzzOpen.
 func FuzzWorksheet(f *testing.F) {
 	f.Add(trickySheet, trickyStrings, trickyStyles)
+	f.Add(strings.Replace(trickySheet, `HYPERLINK("https://exam`, "HYPERLINK(\"https://\x84", 1), trickyStrings, trickyStyles)
 	f.Fuzz(func(t *testing.T, worksheet, shared, styles string) {
 		checkAnyFile(t, workbookOf(worksheet, shared, styles))
 	})

@@ -69,10 +69,13 @@ func (c *cache) offer(e *entry, hash uint64, now moment) {
 		e.heat.word.Store(old.heat.word.Load())
 		s.remove(hash)
 	}
+	if int(e.size) > c.budget {
+		return
+	}
 	e.heat.add(now.half, 1)
 	if s.bytes+int(e.size) > c.budget {
 		hotness := max(e.heat.at(now), c.absent.touch(hash, now))
-		if int(e.size) > c.budget || !s.evict(c.budget-int(e.size), hotness, now) {
+		if !s.evict(c.budget-int(e.size), hotness, now) {
 			return
 		}
 		e.heat.add(now.half, 1) // it was asked for before, or it would not have won

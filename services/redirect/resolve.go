@@ -2,8 +2,6 @@ package redirect
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -68,9 +66,10 @@ func (r *resolver) resolve(ctx context.Context, key link.Key, arrived changelog.
 	if absent, err := r.denied(ctx, key, hash, arrived); absent || err != nil {
 		return nil, err
 	}
-	key.Code = strings.Clone(key.Code)
+	name := r.shared.name(key)
+	key.Code = name[len(name)-len(key.Code):] // borrowed no more
 	for {
-		got, err, _ := r.flights.Do(strconv.FormatInt(key.DomainID, 10)+":"+key.Code, func() (any, error) { return r.load(key, hash) })
+		got, err, _ := r.flights.Do(name, func() (any, error) { return r.load(key, name, hash) })
 		f, _ := got.(flight)
 		if err != nil {
 			return nil, err
@@ -131,14 +130,14 @@ type flight struct {
 	began changelog.Instant
 }
 
-func (r *resolver) load(key link.Key, hash uint64) (flight, error) {
+func (r *resolver) load(key link.Key, name string, hash uint64) (flight, error) {
 	began := r.cfg.Follower.Now()
 	// Another load may have ended since this request missed the cache.
 	if e := r.cache.get(key, hash); e != nil && r.usable(e, hash, began) {
 		return flight{e, byCache, began}, nil
 	}
 	r.metrics.loads.Inc()
-	f := flight{r.shared.get(key), byRedis, began}
+	f := flight{r.shared.get(key, name), byRedis, began}
 	if f.entry == nil || !r.usable(f.entry, hash, began) {
 		var err error
 		if f.entry, err = r.read(key, hash); err != nil {

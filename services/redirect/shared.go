@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"github.com/redis/go-redis/v9"
 
@@ -43,17 +44,22 @@ func newShared(client *keyvalue.Client) *shared {
 	return s
 }
 
+// name returns a new string that tells key from all others, and ends with its code.
 func (s *shared) name(key link.Key) string {
-	return s.prefix + strconv.FormatInt(key.DomainID, 10) + ":" + key.Code
+	var prefix string
+	if s != nil {
+		prefix = s.prefix
+	}
+	return prefix + strconv.FormatInt(key.DomainID, 10) + ":" + key.Code
 }
 
 // get returns nil for a miss and for any failure.
-func (s *shared) get(key link.Key) *entry {
+func (s *shared) get(key link.Key, name string) *entry {
 	if s == nil {
 		return nil
 	}
 	// Each run ends within the client's own timeout.
-	data, _ := s.reads.Do(context.Background(), s.name(key))
+	data, _ := s.reads.Do(context.Background(), name)
 	e, _ := decode(key, data)
 	return e
 }
@@ -73,7 +79,7 @@ func (s *shared) readAll(ctx context.Context, names []string) ([][]byte, error) 
 		found, err := r.MGet(ctx, names...).Result()
 		for i := range min(len(found), len(values)) {
 			if text, ok := found[i].(string); ok {
-				values[i] = []byte(text)
+				values[i] = unsafe.Slice(unsafe.StringData(text), len(text)) // only decode reads it
 			}
 		}
 		return err

@@ -62,10 +62,14 @@ func (r *Runner[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	if joined == nil {
 		return zero, ErrFull
 	}
-	select {
-	case <-joined.done:
-	case <-ctx.Done():
-		return zero, ctx.Err()
+	if ended := ctx.Done(); ended == nil {
+		<-joined.done // much cheaper than a select
+	} else {
+		select {
+		case <-joined.done:
+		case <-ended:
+			return zero, ctx.Err()
+		}
 	}
 	if joined.err != nil {
 		return zero, joined.err

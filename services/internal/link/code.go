@@ -55,6 +55,9 @@ func GroupHash(groupID int64) uint64 {
 
 // Reserved reports whether the server or browsers use a name for themselves.
 func Reserved(code string) bool {
+	if len(code) > 4 && !strings.Contains(code, ".") {
+		return false // spares most codes a copy in lower case
+	}
 	switch strings.ToLower(code) {
 	case "-", ".", "..", "api", ".well-known", "favicon.ico", "robots.txt", "sitemap.xml",
 		"apple-touch-icon.png", "apple-touch-icon-precomposed.png":
@@ -68,7 +71,7 @@ func CheckCode(code string) error {
 	switch {
 	case code == "":
 		return problem.Field("code", "invalid_code", "must not be empty")
-	case len(code) > MaxCodeBytes || len(strings.ToLower(norm.NFC.String(code))) > MaxCodeBytes:
+	case len(code) > MaxCodeBytes || (!IsASCII(code) && len(strings.ToLower(norm.NFC.String(code))) > MaxCodeBytes):
 		return problem.Field("code", "invalid_code", "is longer than the limit of %d bytes", MaxCodeBytes)
 	case Reserved(code):
 		return problem.Field("code", "reserved_code", "%q is reserved", code)

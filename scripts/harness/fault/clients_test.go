@@ -24,6 +24,11 @@ const (
 	writePause = 50 * time.Millisecond
 	visitPause = 25 * time.Millisecond
 
+	// A crowd is enough creates at once for a console to bundle them, and in a few waves for
+	// the creators to claim routes ahead.
+	crowdSize, crowdWaves = 40, 10
+	crowdPause            = 10 * time.Second
+
 	referrerPrefix = "https://visit.test/"
 )
 
@@ -31,7 +36,7 @@ const (
 type clients struct {
 	t      *testing.T
 	in     *rig.Installation
-	groups []string
+	groups []string // the last is the crowd's
 	began  time.Time
 
 	mu      sync.Mutex // guards the rest
@@ -48,6 +53,7 @@ func newClients(t *testing.T, in *rig.Installation) *clients {
 		group := rig.JSON{"name": rig.Unique(strategy), "code_strategy": strategy, "code_length": 3}
 		c.groups = append(c.groups, in.API(t).Post("/api/v1/groups", group).Want(http.StatusCreated).Text("id"))
 	}
+	c.groups = append(c.groups, in.API(t).NewGroup())
 	return c
 }
 
@@ -61,8 +67,12 @@ func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func(
 	repeat := func(pause time.Duration, step func(*rand.Rand)) {
 		random := rand.New(rand.NewPCG(seeds.Uint64(), 0))
 		running.Go(func() {
-			for ; ctx.Err() == nil; time.Sleep(pause) {
+			for ctx.Err() == nil {
 				step(random)
+				select {
+				case <-ctx.Done():
+				case <-time.After(pause):
+				}
 			}
 		})
 	}
@@ -70,6 +80,8 @@ func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func(
 		w := &writer{clients: c, api: console.API(c.t).Unchecked(), nodes: nodes}
 		repeat(writePause, w.step)
 	}
+	crowd := &writer{clients: c, api: consoles[0].API(c.t).Unchecked(), nodes: nodes}
+	repeat(crowdPause, func(*rand.Rand) { crowd.rush(ctx) })
 	for _, node := range slices.Repeat(nodes, visitorsPerNode) {
 		repeat(visitPause, func(random *rand.Rand) { c.visit(node, c.pickCode(random)) })
 	}
@@ -177,13 +189,31 @@ func (w *writer) pickLink(random *rand.Rand) int {
 
 func (w *writer) create(random *rand.Rand, node *rig.Process, code string) {
 	url := w.newURL()
-	body := rig.JSON{"url": url, "group": w.groups[random.IntN(len(w.groups))]}
+	body := rig.JSON{"url": url, "group": w.groups[random.IntN(len(w.groups)-1)]}
 	if code != "" {
 		body["code"] = code
 	}
 	if created := w.send(Write{Kind: Create, Code: code, URL: url}, http.MethodPost, "/api/v1/links", body); created.acknowledged() {
 		w.links = append(w.links, created.Code)
 		w.visit(node, created.Code)
+	}
+}
+
+// rush creates links in waves, and opens each the moment that it is acknowledged.
+func (w *writer) rush(ctx context.Context) {
+	for wave := 0; wave < crowdWaves && ctx.Err() == nil; wave++ {
+		var running sync.WaitGroup
+		for i := range crowdSize {
+			running.Go(func() {
+				url := w.newURL()
+				body := rig.JSON{"url": url, "group": w.groups[len(w.groups)-1]}
+				if created := w.send(Write{Kind: Create, URL: url}, http.MethodPost, "/api/v1/links", body); created.acknowledged() {
+					w.visit(w.nodes[i%len(w.nodes)], created.Code)
+				}
+			})
+		}
+		running.Wait()
+		time.Sleep(writePause)
 	}
 }
 

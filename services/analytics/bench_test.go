@@ -11,8 +11,8 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
-	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 // BenchmarkDrain stores a backlog of HOPLINE_BENCH_CLICKS clicks on 100,000

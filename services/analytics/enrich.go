@@ -9,9 +9,9 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/geo"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
@@ -35,7 +35,7 @@ type enricher struct {
 }
 
 type knownAgent struct {
-	agent.Agent
+	useragent.Agent
 	text   string
 	digest [sha256.Size]byte
 }
@@ -77,7 +77,7 @@ func ordinal(n int) int {
 	return n
 }
 
-func botReason(c *click.Click, a agent.Agent) string {
+func botReason(c *click.Click, a useragent.Agent) string {
 	switch {
 	case c.Head:
 		return reasonHead
@@ -85,7 +85,7 @@ func botReason(c *click.Click, a agent.Agent) string {
 		return reasonPrefetch
 	case a.BotReason == "" && c.Outcome == click.Previewed:
 		// The redirect node, which may run other rules, took it for a bot.
-		return agent.ReasonPreview
+		return useragent.ReasonPreview
 	}
 	return a.BotReason
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/geo"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -28,8 +28,8 @@ import (
 type Config struct {
 	Store     *store.Store
 	Directory *directory.Directory
-	Agents    *agent.Parser // nil makes a new one
-	Geo       *geo.DB       // nil if there is no location database
+	Agents    *useragent.Parser // nil makes a new one
+	Geo       *geo.DB           // nil if there is no location database
 
 	// Addresses is how much of an address the log keeps.
 	Addresses AddressMode
@@ -65,7 +65,7 @@ type Writer struct {
 // NewWriter returns a Writer.
 func NewWriter(cfg Config) *Writer {
 	if cfg.Agents == nil {
-		cfg.Agents = agent.NewParser()
+		cfg.Agents = useragent.NewParser()
 	}
 	cfg.VisitorZone = cmp.Or(cfg.VisitorZone, time.UTC)
 	metrics := promauto.With(cfg.Metrics)

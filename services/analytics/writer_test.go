@@ -17,12 +17,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/geo/geotest"
+	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
-	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/geotest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 const browser = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 Mobile Safari/537.36"

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hopline/hopline/services/internal/batch"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -18,8 +18,8 @@ const maxShared = 16
 // committer lets concurrent requests share their two commits. Each server has
 // its own queues, so one that is slow holds up no other.
 type committer struct {
-	claims  []*batch.Runner[[]linkdb.Route, []linkdb.Claim]
-	inserts []*batch.Runner[insertion, struct{}]
+	claims  []*coalesce.Runner[[]linkdb.Route, []linkdb.Claim]
+	inserts []*coalesce.Runner[insertion, struct{}]
 }
 
 type insertion struct {
@@ -29,10 +29,10 @@ type insertion struct {
 
 func newCommitter(s *store.Store) *committer {
 	c := &committer{}
-	options := batch.Options{MaxSize: 256, MaxQueued: 20_000, Timeout: stepTimeout}
+	options := coalesce.Options{MaxSize: 256, MaxQueued: 20_000, Timeout: stepTimeout}
 	for range s.Servers() {
-		c.claims = append(c.claims, batch.New(options, claimTogether))
-		c.inserts = append(c.inserts, batch.New(options, insertTogether))
+		c.claims = append(c.claims, coalesce.New(options, claimTogether))
+		c.inserts = append(c.inserts, coalesce.New(options, insertTogether))
 	}
 	return c
 }
@@ -81,7 +81,7 @@ func insertTogether(ctx context.Context, requests []insertion) ([]struct{}, erro
 
 // waitError reports a full queue or a wait that ran out as an outage.
 func waitError(ctx context.Context, err error) error {
-	if err != nil && (err == batch.ErrFull || err == ctx.Err()) { //nolint:errorlint // the Runner's own errors are never wrapped
+	if err != nil && (err == coalesce.ErrFull || err == ctx.Err()) { //nolint:errorlint // the Runner's own errors are never wrapped
 		return problem.Outage("the database", err)
 	}
 	return err

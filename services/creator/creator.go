@@ -10,13 +10,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/keyvalue"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/controldb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -30,9 +30,9 @@ type Config struct {
 	Store     *store.Store
 	Directory *directory.Directory
 	Follower  *changelog.Follower
-	Guard     *access.Guard
-	Limiter   *limit.Limiter
-	Redis     *keyvalue.Client // may be nil
+	Guard     *auth.Guard
+	Limiter   *ratelimit.Limiter
+	Redis     *redis.Client // may be nil
 	// Schemes are allowed in destinations, besides http and https.
 	Schemes []string
 	// Now is the clock, and defaults to time.Now.
@@ -101,7 +101,7 @@ func (s *Service) authenticate(ctx context.Context) (caller, error) {
 	if err != nil {
 		return caller{}, err
 	}
-	return caller{actor, view}, s.cfg.Limiter.Allow(ctx, limit.RPC, access.Subject(actor))
+	return caller{actor, view}, s.cfg.Limiter.Allow(ctx, ratelimit.RPC, auth.Subject(actor))
 }
 
 func (s *Service) authorize(ctx context.Context, role account.Role) (caller, error) {

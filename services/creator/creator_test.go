@@ -11,16 +11,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 const adminKey = "a-key-for-the-creator-tests-0123456789"
@@ -43,7 +43,7 @@ func start(tb testing.TB, s *store.Store, now func() time.Time) fixture {
 	log := slog.New(slog.DiscardHandler)
 	must(0, directory.SetBaseURL(tb.Context(), s, "https://go.example", true))
 	dir := must(directory.Open(tb.Context(), s))
-	guard := must(access.New(tb.Context(), access.Config{Store: s, AdminKey: adminKey, Log: log}))
+	guard := must(auth.New(tb.Context(), auth.Config{Store: s, AdminKey: adminKey, Log: log}))
 	follower := changelog.New(changelog.Config{Store: s, Log: log})
 	var following sync.WaitGroup
 	following.Go(func() { must(0, follower.Run(tb.Context())) })
@@ -52,7 +52,7 @@ func start(tb testing.TB, s *store.Store, now func() time.Time) fixture {
 		must(0, guard.Close(context.Background()))
 	})
 	service := must(New(Config{
-		Store: s, Directory: dir, Follower: follower, Guard: guard, Limiter: limit.New(limit.Config{Off: true}), Now: now, Log: log,
+		Store: s, Directory: dir, Follower: follower, Guard: guard, Limiter: ratelimit.New(ratelimit.Config{Off: true}), Now: now, Log: log,
 	}))
 	return fixture{tb, service, account.WithCredential(tb.Context(), account.Credential{Token: adminKey})}
 }

@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
-	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 var scaleLinks = flag.Int("links", 1_000_000, "links in the large group of BenchmarkScale")

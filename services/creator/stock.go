@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/batch"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 type stock struct {
 	claim   func(context.Context, []*item) error
 	now     func() time.Time
-	refills *batch.Runner[*shelf, *shelf]
+	refills *coalesce.Runner[*shelf, *shelf]
 
 	mu sync.Mutex // guards the fields below, and those of each shelf
 	// shelves has the kinds that were asked for since turned, and older those
@@ -61,7 +61,7 @@ func (s *shelf) lot() int { return min(s.asked/8, maxLot) }
 
 func newStock(claim func(context.Context, []*item) error, now func() time.Time) *stock {
 	s := &stock{claim: claim, now: now}
-	s.refills = batch.New(batch.Options{MaxSize: 1, MaxQueued: 64, Timeout: stockLife}, s.refill)
+	s.refills = coalesce.New(coalesce.Options{MaxSize: 1, MaxQueued: 64, Timeout: stockLife}, s.refill)
 	return s
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 // crowdIn makes enough small requests for a group to be stocked, and returns

@@ -12,8 +12,8 @@ import (
 	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/session"
-	"github.com/hopline/hopline/services/internal/access"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 )
 
 const maxKeyRate = 1_000_000
@@ -29,7 +29,7 @@ func (s *accountSettings) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.openRegistration, "open-registration", false, "let anyone make an account and a workspace")
 	flags.DurationVar(&s.sessionLifetime, "session-lifetime", accounts.DefaultSessionLifetime, "how long a sign-in lasts")
 	flags.DurationVar(&s.auditRetention, "audit-retention", accounts.DefaultAuditRetention, "how long audit entries are kept; 0 for ever")
-	flags.IntVar(&s.keyRate, "key-rate", limit.DefaultKeyRate, "requests a second for each key, on REST and again on RPC, with bursts of ten times that")
+	flags.IntVar(&s.keyRate, "key-rate", ratelimit.DefaultKeyRate, "requests a second for each key, on REST and again on RPC, with bursts of ten times that")
 }
 
 func (s *accountSettings) check() error {
@@ -41,7 +41,7 @@ func (s *accountSettings) check() error {
 	case s.keyRate < 1 || s.keyRate > maxKeyRate:
 		return fmt.Errorf("--key-rate must be between 1 and %d", maxKeyRate)
 	}
-	return access.CheckAdminKey(adminKey())
+	return auth.CheckAdminKey(adminKey())
 }
 
 // adminKey is no flag, because other users of a machine can see arguments.
@@ -54,11 +54,11 @@ type accountParts struct {
 
 func (p *process) wireGuards(ctx context.Context) (err error) {
 	s := p.settings
-	p.limiter = limit.New(limit.Config{Redis: p.redis, Off: s.rateLimits == "off", KeyRate: s.accounts.keyRate, Metrics: p.metrics})
+	p.limiter = ratelimit.New(ratelimit.Config{Redis: p.redis, Off: s.rateLimits == "off", KeyRate: s.accounts.keyRate, Metrics: p.metrics})
 	if !s.roles.creator && !s.roles.console {
 		return nil
 	}
-	p.guard, err = access.New(ctx, access.Config{Store: p.store, AdminKey: adminKey(), Log: p.log})
+	p.guard, err = auth.New(ctx, auth.Config{Store: p.store, AdminKey: adminKey(), Log: p.log})
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hopline/hopline/services/console/accounts"
-	"github.com/hopline/hopline/services/internal/access"
+	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -46,7 +46,7 @@ func resetPassword(ctx context.Context, storage *storageSettings, name string) e
 		return err
 	}
 	defer s.Close()
-	guard, err := access.New(ctx, access.Config{Store: s, Log: log})
+	guard, err := auth.New(ctx, auth.Config{Store: s, Log: log})
 	if err != nil {
 		return err
 	}

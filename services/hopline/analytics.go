@@ -12,7 +12,7 @@ import (
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/stats"
-	"github.com/hopline/hopline/services/internal/timezone"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 )
 
 type analyticsSettings struct {

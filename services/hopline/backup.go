@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/hopline/hopline/services/internal/backup"
-	"github.com/hopline/hopline/services/internal/store/admindb"
+	"github.com/hopline/hopline/services/internal/store/backupfile"
+	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 func backupCommand() *cobra.Command {
@@ -32,9 +32,9 @@ The file holds password hashes and visitors' addresses, and is not encrypted.`,
 		if err := p.openStorage(ctx, false); err != nil {
 			return err
 		}
-		var contents admindb.Contents
+		var contents maintenance.Contents
 		err := writeBackup(args[0], func(w io.Writer) (err error) {
-			contents, err = admindb.Backup(ctx, p.store, w)
+			contents, err = maintenance.Backup(ctx, p.store, w)
 			return err
 		})
 		if err == nil {
@@ -51,7 +51,7 @@ func oneFile(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func summarize(c admindb.Contents) string {
+func summarize(c maintenance.Contents) string {
 	return fmt.Sprintf("%s in %s, and %s", counted(c["links"], "link"), counted(c["link_groups"], "group"), counted(c["click_log"], "logged request"))
 }
 
@@ -87,8 +87,8 @@ func isBackup(path string) bool {
 		return false
 	}
 	defer file.Close()
-	_, err = backup.NewReader(file)
-	return err == nil || errors.Is(err, backup.ErrDamaged)
+	_, err = backupfile.NewReader(file)
+	return err == nil || errors.Is(err, backupfile.ErrDamaged)
 }
 
 // replaceFile puts nothing at path until write has succeeded. Only the owner
@@ -123,7 +123,7 @@ Start no server on the new storage until this has finished.`,
 		if err != nil {
 			return err
 		}
-		header, contents, err := admindb.Verify(ctx, file)
+		header, contents, err := maintenance.Verify(ctx, file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -149,7 +149,7 @@ func (p *process) restore(ctx context.Context, file *os.File) error {
 	if err := p.openStorage(ctx, true); err != nil {
 		return err
 	}
-	return admindb.Restore(ctx, p.store, file)
+	return maintenance.Restore(ctx, p.store, file)
 }
 
 // openRereadable copies a pipe to a temporary file, since a backup is read twice.

@@ -12,9 +12,9 @@ import (
 	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/campaigns"
-	jobs "github.com/hopline/hopline/services/creator/campaigns"
+	"github.com/hopline/hopline/services/creator/jobs"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 )
 
 // campaignSettings are the limits of an uploaded file.

@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hopline/hopline/services/internal/spool"
-	"github.com/hopline/hopline/services/internal/store/admindb"
-	"github.com/hopline/hopline/services/internal/stream"
+	"github.com/hopline/hopline/services/internal/click/delivery"
+	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 // lastShipment is how long a stopping process tries to empty its spool.
 const lastShipment = 5 * time.Second
 
 type clickSettings struct {
-	kafka     stream.Kafka
+	kafka     delivery.Kafka
 	group     string
 	secure    bool
 	ca        string
@@ -30,8 +30,8 @@ type clickSettings struct {
 func (c *clickSettings) bind(flags *pflag.FlagSet) {
 	k := &c.kafka
 	flags.Var((*list)(&k.Brokers), "kafka", "host:port of Kafka brokers")
-	flags.StringVar(&k.Topic, "kafka-topic", stream.DefaultTopic, "topic of the click batches")
-	flags.IntVar(&k.Partitions, "kafka-partitions", stream.DefaultPartitions, "partitions to create the topic with, and so the most analytics processes at work")
+	flags.StringVar(&k.Topic, "kafka-topic", delivery.DefaultTopic, "topic of the click batches")
+	flags.IntVar(&k.Partitions, "kafka-partitions", delivery.DefaultPartitions, "partitions to create the topic with, and so the most analytics processes at work")
 	flags.IntVar(&k.Replicas, "kafka-replicas", 0, "replicas to create the topic with (default 3, or as many as there are brokers)")
 	flags.StringVar(&c.group, "kafka-group", "", "consumer group of the analytics processes (default TOPIC.analytics)")
 	flags.BoolVar(&c.secure, "kafka-tls", false, "use TLS with Kafka")
@@ -124,11 +124,11 @@ func (p *process) wireConsumer(ctx context.Context) error {
 	clicks := &p.settings.clicks
 	// After a restore, a group of a new name reads the whole topic again, which
 	// brings back the clicks that the restored data lacks.
-	restoredAt, err := admindb.LastLoss(ctx, p.store)
+	restoredAt, err := maintenance.LastLoss(ctx, p.store)
 	if err != nil {
 		return err
 	}
-	consumer, err := stream.NewConsumer(stream.ConsumerConfig{
+	consumer, err := delivery.NewConsumer(delivery.ConsumerConfig{
 		Kafka: clicks.kafka, Group: clicks.group, Replay: restoredAt, Sink: p.writer, Log: p.log, Metrics: p.metrics,
 	})
 	if err == nil {
@@ -138,7 +138,7 @@ func (p *process) wireConsumer(ctx context.Context) error {
 }
 
 // newShipper also opens the spool. Without Kafka it needs the analytics writer.
-func (p *process) newShipper() (_ *stream.Shipper, err error) {
+func (p *process) newShipper() (_ *delivery.Shipper, err error) {
 	clicks := &p.settings.clicks
 	p.spool, err = spool.Open(spool.Config{Dir: spoolDir(p.settings), MaxBytes: int64(clicks.spoolSize), Log: p.log, Metrics: p.metrics})
 	if errors.Is(err, spool.ErrLocked) {
@@ -148,9 +148,9 @@ func (p *process) newShipper() (_ *stream.Shipper, err error) {
 		return nil, err
 	}
 	p.onClose(p.spool.Close)
-	cfg := stream.ShipperConfig{Spool: p.spool, Kafka: &clicks.kafka, Log: p.log, Metrics: p.metrics}
+	cfg := delivery.ShipperConfig{Spool: p.spool, Kafka: &clicks.kafka, Log: p.log, Metrics: p.metrics}
 	if !clicks.usesKafka() {
 		cfg.Kafka, cfg.Sink = nil, p.writer
 	}
-	return stream.NewShipper(cfg)
+	return delivery.NewShipper(cfg)
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/idl"
+	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/dashboard"
-	"github.com/hopline/hopline/services/console/status"
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
 type dashboardSettings struct{ demo bool }
@@ -32,7 +32,7 @@ func (p *process) wireDashboard(ctx context.Context) (err error) {
 		Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
 	}
 	if cfg.Agents == nil {
-		cfg.Agents = agent.NewParser()
+		cfg.Agents = useragent.NewParser()
 	}
 	if p.settings.dashboard.demo {
 		if cfg.DemoSession, err = p.wireDemo(ctx); err != nil {

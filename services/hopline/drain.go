@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/stream"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/delivery"
 )
 
 func spoolDrainCommand() *cobra.Command {
@@ -41,7 +41,7 @@ Once it has succeeded, a cluster's node needs its folder no more.`,
 	return cmd
 }
 
-func (p *process) wireDrain(ctx context.Context) (_ *stream.Shipper, err error) {
+func (p *process) wireDrain(ctx context.Context) (_ *delivery.Shipper, err error) {
 	s := p.settings
 	if err := errors.Join(s.clicks.check(s), s.analytics.check()); err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (p *process) wireDrain(ctx context.Context) (_ *stream.Shipper, err error) 
 	return p.newShipper()
 }
 
-func drain(ctx context.Context, shipper *stream.Shipper, patience time.Duration) error {
+func drain(ctx context.Context, shipper *delivery.Shipper, patience time.Duration) error {
 	for {
 		before := shipper.Shipped()
 		limited, cancel := context.WithTimeout(ctx, patience)

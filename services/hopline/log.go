@@ -12,7 +12,7 @@ import (
 	"github.com/cloudwego/kitex/pkg/klog"
 	"github.com/redis/go-redis/v9"
 
-	"github.com/hopline/hopline/services/internal/requestid"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 )
 
 func newLogger(level, format string) (*slog.Logger, error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hopline/hopline/services/internal/store/admindb"
+	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 const maxLost = 10 * 365 * 24 * time.Hour
@@ -29,7 +29,7 @@ servers may go on running. The exit status is 1 if there is a fault.`,
 }
 
 func (p *process) reportFaults(ctx context.Context, advice string) error {
-	report, err := admindb.Check(ctx, p.store)
+	report, err := maintenance.Check(ctx, p.store)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ every node drop its cache, and has analytics read Kafka again from the start.`,
 		if err := p.openStorage(ctx, false); err != nil {
 			return err
 		}
-		done, err := admindb.Recover(ctx, p.store, lost)
+		done, err := maintenance.Recover(ctx, p.store, lost)
 		if err != nil {
 			return err
 		}

@@ -16,16 +16,16 @@ import (
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/creator"
-	"github.com/hopline/hopline/services/internal/access"
-	"github.com/hopline/hopline/services/internal/agent"
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/keyvalue"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/web"
 	"github.com/hopline/hopline/services/redirect"
 )
 
@@ -69,13 +69,13 @@ type process struct {
 	store     *store.Store
 	directory *directory.Directory
 	follower  *changelog.Follower
-	redis     *keyvalue.Client
-	limiter   *limit.Limiter
-	guard     *access.Guard
-	agents    *agent.Parser
+	redis     *redis.Client
+	limiter   *ratelimit.Limiter
+	guard     *auth.Guard
+	agents    *useragent.Parser
 	geo       *geo.DB
 
-	web      *web.Server
+	web      *httpserver.Server
 	redirect *redirect.Node
 	creator  *creator.Service
 	// writes is the creator as the console reaches it: in this process, or by RPC.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hopline/hopline/services/internal/store/admindb"
+	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 func shardListCommand() *cobra.Command {
@@ -55,7 +55,7 @@ If this command is killed, run it again with either server.`,
 		if err := p.openStorage(ctx, false); err != nil {
 			return err
 		}
-		if err := admindb.MoveShard(ctx, p.store, shard, server-1, p.log); err != nil {
+		if err := maintenance.MoveShard(ctx, p.store, shard, server-1, p.log); err != nil {
 			return err
 		}
 		fmt.Printf("Shard %d is on server %d, %s.\n", shard, server, p.store.Shard(shard).Server.Name)

@@ -13,16 +13,16 @@ import (
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/creator"
-	"github.com/hopline/hopline/services/internal/agent"
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/keyvalue"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/rpc"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/controldb"
-	"github.com/hopline/hopline/services/internal/web"
 	"github.com/hopline/hopline/services/redirect"
 )
 
@@ -123,7 +123,7 @@ func (p *process) localURL() string {
 }
 
 func (p *process) wireEnrichment(context.Context) (err error) {
-	p.agents = agent.NewParser()
+	p.agents = useragent.NewParser()
 	if p.geo, err = geo.Open(p.settings.geoDB, p.log); err != nil {
 		return fmt.Errorf("--geo-db: %w", err)
 	}
@@ -154,7 +154,7 @@ func (p *process) wireStore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.redis, err = keyvalue.Open(keyvalue.Config{
+	p.redis, err = redis.Open(redis.Config{
 		URL: s.redis, TLS: secure, Prefix: p.store.Installation.ID, Timeout: s.redisTimeout, Log: p.log, Metrics: p.metrics,
 	})
 	p.onClose(p.redis.Close)
@@ -193,7 +193,7 @@ func (p *process) wireFollower(ctx context.Context) error {
 func (p *process) wireWeb(context.Context) error {
 	s := p.settings
 	proxies, err := s.proxies()
-	p.web = web.New(web.Config{
+	p.web = httpserver.New(httpserver.Config{
 		Listener: p.httpListener, TrustedProxies: proxies, ClientTimeout: s.clientTimeout, MaxConnections: s.maxConnections, Log: p.log,
 	})
 	p.add(stageHTTP, "HTTP server", p.web.Run)

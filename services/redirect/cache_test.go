@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/changelog"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/link"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/hopline/hopline/services/internal/changelog"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/link"
 )
 

@@ -15,17 +15,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
-	"github.com/hopline/hopline/services/internal/agent"
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/keyvalue"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/spool"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 // Config is what a Node depends on.
@@ -34,10 +34,10 @@ type Config struct {
 	Directory *directory.Directory
 	Follower  *changelog.Follower
 	Spool     *spool.Spool
-	Limiter   *limit.Limiter
-	Agents    *agent.Parser
-	Redis     *keyvalue.Client // may be nil
-	Geo       *geo.DB          // may be nil
+	Limiter   *ratelimit.Limiter
+	Agents    *useragent.Parser
+	Redis     *redis.Client // may be nil
+	Geo       *geo.DB       // may be nil
 
 	CacheBytes int
 	// MaxStale is how long cached links are served while their shard is cut off.
@@ -92,7 +92,7 @@ func (n *Node) HotLinks(count int) []HotLink {
 // Handle answers one request. For a plain, cached link it allocates nothing.
 func (n *Node) Handle(ctx context.Context, c *app.RequestContext) {
 	v := visit{Node: n, c: c, view: n.cfg.Directory.Current(), now: time.Now()}
-	v.click.At, v.click.IP = v.now.UnixMilli(), web.ClientAddr(ctx, c)
+	v.click.At, v.click.IP = v.now.UnixMilli(), httpserver.ClientAddr(ctx, c)
 	if err := v.route(ctx); err != nil {
 		v.refuse(ctx, err)
 	}
@@ -114,7 +114,7 @@ func (v *visit) route(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	code := web.Borrow(v.c.Request.URI().Path()[1:])
+	code := httpserver.Borrow(v.c.Request.URI().Path()[1:])
 	for strays, more := 0, code != ""; more && strays <= maxStrays; strays++ {
 		e, err := v.resolver.resolve(ctx, domain.Key(code), v.cfg.Follower.At(v.now))
 		if err != nil {
@@ -131,7 +131,7 @@ func (v *visit) route(ctx context.Context) error {
 // domain picks the domain by the Host header. Taking an unknown host for the
 // default domain needs a fresh look, in case it was added a moment ago.
 func (v *visit) domain(ctx context.Context) (*link.Domain, error) {
-	host, _ := link.SplitPort(web.Borrow(v.c.Request.URI().Host()))
+	host, _ := link.SplitPort(httpserver.Borrow(v.c.Request.URI().Host()))
 	if domain := v.view.DomainByHost(host); domain != nil {
 		return domain, nil
 	}
@@ -166,7 +166,7 @@ func (v *visit) other(ctx context.Context, domain *link.Domain) error {
 	case path == "" || link.Reserved(path):
 		v.show(notFoundPage)
 	default:
-		if err := v.cfg.Limiter.Allow(ctx, limit.UnknownCodes, limit.Address(v.click.IP)); err != nil {
+		if err := v.cfg.Limiter.Allow(ctx, ratelimit.UnknownCodes, ratelimit.Address(v.click.IP)); err != nil {
 			return err
 		}
 		v.notFound(domain)
@@ -195,5 +195,5 @@ func (v *visit) refuse(ctx context.Context, err error) {
 		v.show(unavailablePage)
 		p = problem.Outage("the database", err)
 	}
-	web.SetRetryAfter(v.c, p)
+	httpserver.SetRetryAfter(v.c, p)
 }

@@ -8,15 +8,15 @@ import (
 
 	"github.com/cloudwego/hertz/pkg/app"
 
-	"github.com/hopline/hopline/services/internal/changelog"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/spool"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/spool"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/controldb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 func must[T any](v T, err error) T {
@@ -50,7 +50,7 @@ func newTestNode(t *testing.T) *testNode {
 	must(0, follower.CatchUp(ctx, 0, 0))
 	return &testNode{ctx: ctx, shard: s.Shard(0), Node: New(Config{
 		Store: s, Directory: must(directory.Open(ctx, s)), Follower: follower, Spool: clicks,
-		Limiter: limit.New(limit.Config{Off: true}), CacheBytes: 1 << 20, MaxStale: time.Hour, Log: log,
+		Limiter: ratelimit.New(ratelimit.Config{Off: true}), CacheBytes: 1 << 20, MaxStale: time.Hour, Log: log,
 	})}
 }
 

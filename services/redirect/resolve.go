@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/hopline/hopline/services/internal/batch"
-	"github.com/hopline/hopline/services/internal/changelog"
+	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -34,8 +34,8 @@ type resolver struct {
 	flights singleflight.Group
 
 	// Concurrent loads share queries. Each server has its own queues.
-	routes []*batch.Runner[linkdb.Place, int64]
-	links  []*batch.Runner[linkdb.Place, *link.Link]
+	routes []*coalesce.Runner[linkdb.Place, int64]
+	links  []*coalesce.Runner[linkdb.Place, *link.Link]
 	// groupShards outlives the directory's views, since a group never moves to
 	// another shard, so loads need the control schema only for new groups.
 	groupShards sync.Map
@@ -43,10 +43,10 @@ type resolver struct {
 
 func newResolver(cfg Config, m *metrics) *resolver {
 	r := &resolver{cfg: cfg, metrics: m, cache: newCache(cfg.CacheBytes), shared: newShared(cfg.Redis)}
-	options := batch.Options{MaxSize: 500, MaxQueued: 20_000, Timeout: loadTimeout}
+	options := coalesce.Options{MaxSize: 500, MaxQueued: 20_000, Timeout: loadTimeout}
 	for range cfg.Store.Servers() {
-		r.routes = append(r.routes, batch.New(options, linkdb.Owners))
-		r.links = append(r.links, batch.New(options, linkdb.Find))
+		r.routes = append(r.routes, coalesce.New(options, linkdb.Owners))
+		r.links = append(r.links, coalesce.New(options, linkdb.Find))
 	}
 	return r
 }

@@ -8,11 +8,11 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/redis/go-redis/v9"
+	goredis "github.com/redis/go-redis/v9"
 
-	"github.com/hopline/hopline/services/internal/batch"
-	"github.com/hopline/hopline/services/internal/keyvalue"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 )
 
 // sharedLifetime is how long Redis keeps a link, give or take a quarter, so
@@ -22,10 +22,10 @@ const sharedLifetime = time.Hour
 // shared is the cache in Redis. Concurrent reads go out as one command, or one
 // pipeline, and writes are never waited for.
 type shared struct {
-	redis  *keyvalue.Client
+	redis  *redis.Client
 	prefix string
-	reads  *batch.Runner[string, []byte]
-	writes *batch.Runner[sharedWrite, struct{}]
+	reads  *coalesce.Runner[string, []byte]
+	writes *coalesce.Runner[sharedWrite, struct{}]
 }
 
 type sharedWrite struct {
@@ -34,13 +34,13 @@ type sharedWrite struct {
 }
 
 // newShared returns nil without Redis.
-func newShared(client *keyvalue.Client) *shared {
+func newShared(client *redis.Client) *shared {
 	if client == nil {
 		return nil
 	}
 	s := &shared{redis: client, prefix: client.Key("link1:")}
-	s.reads = batch.New(batch.Options{MaxSize: 512, MaxQueued: 50_000, Timeout: loadTimeout}, s.readAll)
-	s.writes = batch.New(batch.Options{MaxSize: 512, MaxQueued: 5000, Gap: 5 * time.Millisecond, Timeout: loadTimeout}, s.writeAll)
+	s.reads = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 50_000, Timeout: loadTimeout}, s.readAll)
+	s.writes = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 5000, Gap: 5 * time.Millisecond, Timeout: loadTimeout}, s.writeAll)
 	return s
 }
 
@@ -72,8 +72,8 @@ func (s *shared) put(key link.Key, data []byte) {
 
 func (s *shared) readAll(ctx context.Context, names []string) ([][]byte, error) {
 	values := make([][]byte, len(names))
-	return values, s.redis.Do(ctx, func(ctx context.Context, r redis.UniversalClient) error {
-		if _, spread := r.(*redis.ClusterClient); spread {
+	return values, s.redis.Do(ctx, func(ctx context.Context, r goredis.UniversalClient) error {
+		if _, spread := r.(*goredis.ClusterClient); spread {
 			return readSpread(ctx, r, names, values)
 		}
 		found, err := r.MGet(ctx, names...).Result()
@@ -87,13 +87,13 @@ func (s *shared) readAll(ctx context.Context, names []string) ([][]byte, error) 
 }
 
 // readSpread is for Redis Cluster, where one command cannot name several keys.
-func readSpread(ctx context.Context, r redis.UniversalClient, names []string, values [][]byte) error {
+func readSpread(ctx context.Context, r goredis.UniversalClient, names []string, values [][]byte) error {
 	pipe := r.Pipeline()
-	gets := make([]*redis.StringCmd, len(names))
+	gets := make([]*goredis.StringCmd, len(names))
 	for i, name := range names {
 		gets[i] = pipe.Get(ctx, name)
 	}
-	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, goredis.Nil) {
 		return err
 	}
 	for i, get := range gets {
@@ -103,7 +103,7 @@ func readSpread(ctx context.Context, r redis.UniversalClient, names []string, va
 }
 
 func (s *shared) writeAll(ctx context.Context, writes []sharedWrite) ([]struct{}, error) {
-	return make([]struct{}, len(writes)), s.redis.Do(ctx, func(ctx context.Context, r redis.UniversalClient) error {
+	return make([]struct{}, len(writes)), s.redis.Do(ctx, func(ctx context.Context, r goredis.UniversalClient) error {
 		pipe := r.Pipeline()
 		for _, w := range writes {
 			pipe.Set(ctx, w.key, w.value, sharedLifetime*3/4+rand.N(sharedLifetime/2))

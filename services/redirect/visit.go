@@ -12,14 +12,14 @@ import (
 	"github.com/twmb/murmur3"
 	"golang.org/x/text/language"
 
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/geo"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/password"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 const maxFormBytes = 16 << 10
@@ -60,7 +60,7 @@ func (v *visit) describe(ctx context.Context, e *entry) {
 		case "Sec-Purpose", "Purpose", "X-Purpose", "X-Moz":
 			c.Prefetch = c.Prefetch || speculative(value)
 		case v.cfg.CountryHeader:
-			if web.FromTrustedProxy(ctx) {
+			if httpserver.FromTrustedProxy(ctx) {
 				c.Country = value
 			}
 		}
@@ -134,7 +134,7 @@ func (v *visit) closed(domain *link.Domain, l *link.Link, state link.State) {
 
 // unlock checks a posted password, and answers if it is wrong.
 func (v *visit) unlock(ctx context.Context, e *entry, l *link.Link) (bool, error) {
-	form, err := web.ReadForm(v.c, maxFormBytes)
+	form, err := httpserver.ReadForm(v.c, maxFormBytes)
 	if err != nil {
 		return false, err
 	}
@@ -147,8 +147,8 @@ func (v *visit) unlock(ctx context.Context, e *entry, l *link.Link) (bool, error
 		return form.Has("password"), nil
 	}
 	// Counted by link too, because a carrier puts thousands behind one address.
-	who := limit.Address(v.click.IP) + " " + strconv.FormatInt(e.linkID, 10)
-	if err := v.cfg.Limiter.Allow(ctx, limit.LinkPasswords, who); err != nil {
+	who := ratelimit.Address(v.click.IP) + " " + strconv.FormatInt(e.linkID, 10)
+	if err := v.cfg.Limiter.Allow(ctx, ratelimit.LinkPasswords, who); err != nil {
 		v.click.Outcome = click.PasswordWrong
 		return false, err
 	}
@@ -156,7 +156,7 @@ func (v *visit) unlock(ctx context.Context, e *entry, l *link.Link) (bool, error
 	defer cancel()
 	right, err := password.Verify(limited, l.PasswordHash, form.Get("password"))
 	if right || err != nil {
-		v.cfg.Limiter.Refund(ctx, limit.LinkPasswords, who)
+		v.cfg.Limiter.Refund(ctx, ratelimit.LinkPasswords, who)
 	} else {
 		v.withhold(wrongPasswordPage, click.PasswordWrong)
 	}

@@ -12,12 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/keyvalue"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -46,9 +46,9 @@ const upkeepInterval = time.Hour
 type Config struct {
 	Store     *store.Store
 	Directory *directory.Directory
-	Guard     *access.Guard
-	Limiter   *limit.Limiter
-	Redis     *keyvalue.Client // may be nil
+	Guard     *auth.Guard
+	Limiter   *ratelimit.Limiter
+	Redis     *redis.Client // may be nil
 
 	// OpenRegistration lets anyone make an account, and any account a workspace.
 	OpenRegistration bool

@@ -5,9 +5,9 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -44,7 +44,7 @@ func (s *Service) Admit(ctx context.Context, client Client, c account.Credential
 	if err != nil {
 		return account.Actor{}, err
 	}
-	return actor, s.cfg.Limiter.Allow(ctx, limit.API, access.Subject(actor))
+	return actor, s.cfg.Limiter.Allow(ctx, ratelimit.API, auth.Subject(actor))
 }
 
 // screen refuses a banned address, as of a moment after the call.
@@ -71,7 +71,7 @@ func (s *Service) banned(client Client) error {
 }
 
 // enter decides on a request that needs no credential.
-func (s *Service) enter(ctx context.Context, client Client, rule limit.Rule) error {
+func (s *Service) enter(ctx context.Context, client Client, rule ratelimit.Rule) error {
 	if err := s.screen(ctx, client); err != nil {
 		return err
 	}
@@ -81,23 +81,23 @@ func (s *Service) enter(ctx context.Context, client Client, rule limit.Rule) err
 // refuseToken returns refusal, or a RateLimited error if the address has sent
 // too many bad tokens.
 func (s *Service) refuseToken(ctx context.Context, client Client, refusal error) error {
-	if err := s.charge(ctx, client, limit.BadCredentials); err != nil {
+	if err := s.charge(ctx, client, ratelimit.BadCredentials); err != nil {
 		return err
 	}
 	return refusal
 }
 
 // charge applies a rule to an address, and bans one that ignores its refusals.
-func (s *Service) charge(ctx context.Context, client Client, rule limit.Rule) error {
-	key := limit.Address(client.Address)
+func (s *Service) charge(ctx context.Context, client Client, rule ratelimit.Rule) error {
+	key := ratelimit.Address(client.Address)
 	refusal := s.cfg.Limiter.Allow(ctx, rule, key)
-	if refusal != nil && s.cfg.Limiter.Allow(ctx, limit.Offences, key) != nil {
+	if refusal != nil && s.cfg.Limiter.Allow(ctx, ratelimit.Offences, key) != nil {
 		s.banOffender(ctx, client.Address, rule)
 	}
 	return refusal
 }
 
-func (s *Service) banOffender(ctx context.Context, addr netip.Addr, rule limit.Rule) {
+func (s *Service) banOffender(ctx context.Context, addr netip.Addr, rule ratelimit.Rule) {
 	// An offender who is passed over now is banned at their next request.
 	if !addr.IsValid() || !s.banning.TryLock() {
 		return
@@ -105,7 +105,7 @@ func (s *Service) banOffender(ctx context.Context, addr netip.Addr, rule limit.R
 	defer s.banning.Unlock()
 	now := time.Now()
 	ban := account.Ban{
-		CIDR: limit.Network(addr).String(), Reason: "too many " + rule.What, Automatic: true,
+		CIDR: ratelimit.Network(addr).String(), Reason: "too many " + rule.What, Automatic: true,
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(AutomaticBan).UnixMilli(),
 	}
 	switch err := s.insertBan(ctx, &ban); {

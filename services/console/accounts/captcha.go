@@ -8,7 +8,7 @@ import (
 
 	altcha "github.com/altcha-org/altcha-lib-go"
 
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -34,7 +34,7 @@ type Challenge struct {
 
 // Captcha returns a challenge that can be answered once, at any console.
 func (s *Service) Captcha(ctx context.Context, client Client) (Challenge, error) {
-	if err := s.enter(ctx, client, limit.Lookups); err != nil {
+	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
 		return Challenge{}, err
 	}
 	c, err := altcha.CreateChallenge(altcha.ChallengeOptions{

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"

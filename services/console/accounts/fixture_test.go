@@ -11,13 +11,13 @@ import (
 
 	altcha "github.com/altcha-org/altcha-lib-go"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/directory"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 const (
@@ -45,10 +45,10 @@ func openConsole(t *testing.T, s *store.Store) console {
 	log := slog.New(slog.DiscardHandler)
 	want(t, directory.SetBaseURL(t.Context(), s, "https://go.example.com:8443", false), "")
 	dir := must(directory.Open(t.Context(), s))
-	guard := must(access.New(t.Context(), access.Config{Store: s, AdminKey: adminKey, Log: log}))
+	guard := must(auth.New(t.Context(), auth.Config{Store: s, AdminKey: adminKey, Log: log}))
 	t.Cleanup(func() { _ = guard.Close(t.Context()) })
 	return console{New(Config{
-		Store: s, Directory: dir, Guard: guard, Limiter: limit.New(limit.Config{}),
+		Store: s, Directory: dir, Guard: guard, Limiter: ratelimit.New(ratelimit.Config{}),
 		OpenRegistration: true, AuditRetention: DefaultAuditRetention, Log: log,
 	}), t}
 }

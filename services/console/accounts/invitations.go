@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -47,7 +47,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.
 		WorkspaceID: workspace.ID, WorkspaceName: workspace.Name, Role: role, Note: note, CreatedBy: actor.AccountID,
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(InvitationLifetime).UnixMilli(),
 	}
-	token, hash := s.cfg.Guard.NewToken(access.InvitationToken)
+	token, hash := s.cfg.Guard.NewToken(auth.InvitationToken)
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		open, err := accountdb.Invitations(ctx, tx, workspace.ID, invitation.CreatedAt)
 		if err != nil {
@@ -93,7 +93,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id 
 
 // Invitation returns what a token invites to, without using it.
 func (s *Service) Invitation(ctx context.Context, client Client, token string) (account.Invitation, error) {
-	if err := s.enter(ctx, client, limit.Lookups); err != nil {
+	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
 		return account.Invitation{}, err
 	}
 	invitation, err := openInvitation(ctx, s.db(), token)
@@ -104,7 +104,7 @@ func (s *Service) Invitation(ctx context.Context, client Client, token string) (
 }
 
 func openInvitation(ctx context.Context, db store.DB, token string) (account.Invitation, error) {
-	invitation, err := accountdb.Invitation(ctx, db, access.HashToken(token), time.Now().UnixMilli())
+	invitation, err := accountdb.Invitation(ctx, db, auth.HashToken(token), time.Now().UnixMilli())
 	if store.IsMissing(err) {
 		err = problem.New(problem.NotFound, "invitation_not_found", "this invitation has been used, has expired or was withdrawn; ask for a new one")
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -59,7 +59,7 @@ func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyD
 	if err := draft.clean(actor, now); err != nil {
 		return NewKey{}, err
 	}
-	secret, hash := s.cfg.Guard.NewToken(access.KeyToken)
+	secret, hash := s.cfg.Guard.NewToken(auth.KeyToken)
 	key := account.Key{
 		WorkspaceID: actor.WorkspaceID, AccountID: actor.AccountID, AccountName: actor.Name, Name: draft.Name,
 		Hint: secret[:keyHintLength], ReadOnly: draft.ReadOnly, Admin: draft.Admin, CreatedAt: now, ExpiresAt: draft.ExpiresAt,

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/platform/password"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -43,7 +43,7 @@ func (s *Service) NameFree(ctx context.Context, client Client, name string) (boo
 	if err := s.requireOpen(); err != nil {
 		return false, err
 	}
-	if err := s.enter(ctx, client, limit.Lookups); err != nil {
+	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
 		return false, err
 	}
 	name, err := account.CleanName(name)
@@ -88,7 +88,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 	if err := form.clean(); err != nil {
 		return SignedIn{}, err
 	}
-	if err := s.enter(ctx, client, limit.Registrations); err != nil {
+	if err := s.enter(ctx, client, ratelimit.Registrations); err != nil {
 		return SignedIn{}, err
 	}
 	if err := s.requireFree(ctx, form.Name); err != nil {

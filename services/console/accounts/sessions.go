@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/platform/password"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -28,16 +28,16 @@ type SignedIn struct {
 // SignIn starts a session. After repeated failures for the name or from the
 // address it fails with the code captcha_required, until a captcha is given.
 func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captcha string) (SignedIn, error) {
-	if err := s.enter(ctx, client, limit.SignIns); err != nil {
+	if err := s.enter(ctx, client, ratelimit.SignIns); err != nil {
 		return SignedIn{}, err
 	}
 	// Failures are charged first and refunded on success, so that guesses sent
 	// at the same time all count.
 	var charged []string
-	address := limit.Address(client.Address)
-	suspects := []string{address, hex.EncodeToString(access.HashToken(account.NameKey(name))[:16])}
+	address := ratelimit.Address(client.Address)
+	suspects := []string{address, hex.EncodeToString(auth.HashToken(account.NameKey(name))[:16])}
 	for _, key := range suspects {
-		if s.cfg.Limiter.Allow(ctx, limit.SignInFailures, key) == nil {
+		if s.cfg.Limiter.Allow(ctx, ratelimit.SignInFailures, key) == nil {
 			charged = append(charged, key)
 		}
 	}
@@ -52,14 +52,14 @@ func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captc
 		return SignedIn{}, err
 	}
 	s.forgive(ctx, charged)
-	s.cfg.Limiter.Refund(ctx, limit.SignIns, address)
+	s.cfg.Limiter.Refund(ctx, ratelimit.SignIns, address)
 	s.recordGlobal(ctx, actorOf(login), "account.sign_in", login.Name, client.Address.String())
 	return s.startSession(ctx, client, login)
 }
 
 func (s *Service) forgive(ctx context.Context, keys []string) {
 	for _, key := range keys {
-		s.cfg.Limiter.Refund(ctx, limit.SignInFailures, key)
+		s.cfg.Limiter.Refund(ctx, ratelimit.SignInFailures, key)
 	}
 }
 
@@ -98,7 +98,7 @@ func (s *Service) startSession(ctx context.Context, client Client, login account
 	if err := s.makeRoomForSession(ctx, login.ID); err != nil {
 		return SignedIn{}, err
 	}
-	token, hash := s.cfg.Guard.NewToken(access.SessionToken)
+	token, hash := s.cfg.Guard.NewToken(auth.SessionToken)
 	err := accountdb.InsertSession(ctx, s.db(), &session, hash, login.PasswordHash)
 	if store.IsMissing(err) {
 		err = wrongPassword()
@@ -166,7 +166,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 	if err := account.CheckPassword("new_password", next); err != nil {
 		return err
 	}
-	if err := s.cfg.Limiter.Allow(ctx, limit.SignIns, access.Subject(actor)); err != nil {
+	if err := s.cfg.Limiter.Allow(ctx, ratelimit.SignIns, auth.Subject(actor)); err != nil {
 		return err
 	}
 	_, err := s.checkPassword(ctx, actor.Name, current)

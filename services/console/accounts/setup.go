@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/platform/password"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -50,7 +50,7 @@ func (s *Service) setupToken(expires int64) string {
 
 // CheckSetup returns an error unless Setup would accept token now.
 func (s *Service) CheckSetup(ctx context.Context, client Client, token string) error {
-	if err := s.enter(ctx, client, limit.Lookups); err != nil {
+	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
 		return err
 	}
 	needed, err := s.NeedsSetup(ctx)
@@ -126,7 +126,7 @@ func (s *Service) LocalKey(ctx context.Context, previous string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	if key, err := accountdb.Key(ctx, s.db(), access.HashToken(previous)); err == nil && isLocalKey(key) {
+	if key, err := accountdb.Key(ctx, s.db(), auth.HashToken(previous)); err == nil && isLocalKey(key) {
 		return previous, nil
 	}
 	workspaces, err := accountdb.Memberships(ctx, s.db(), first.ID)

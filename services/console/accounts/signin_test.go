@@ -9,12 +9,12 @@ import (
 
 	altcha "github.com/altcha-org/altcha-lib-go"
 
-	"github.com/hopline/hopline/services/internal/access"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
+	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 func TestProcessesThatStartAtOnceMakeOneAdministrator(t *testing.T) {
@@ -22,7 +22,7 @@ func TestProcessesThatStartAtOnceMakeOneAdministrator(t *testing.T) {
 		var starts sync.WaitGroup
 		for range 8 {
 			starts.Go(func() {
-				if _, err := access.New(t.Context(), access.Config{Store: s, AdminKey: adminKey}); err != nil {
+				if _, err := auth.New(t.Context(), auth.Config{Store: s, AdminKey: adminKey}); err != nil {
 					t.Error(err)
 				}
 			})
@@ -104,7 +104,7 @@ func TestGuessesFromManyAddressesNeedACaptcha(t *testing.T) {
 	c := openConsole(t, storetest.Open(t, storetest.SQLite(t)))
 	c.member("bo", account.Editor)
 	for _, name := range []string{"bo", "nobody"} {
-		for i := range limit.SignInFailures.Burst {
+		for i := range ratelimit.SignInFailures.Burst {
 			guesser := Client{Address: netip.MustParseAddr(fmt.Sprintf("198.51.100.%d", i))}
 			want(t, errOf(c.SignIn(t.Context(), guesser, name, "a wrong guess", "")), "wrong_password")
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/limit"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 func TestInvitations(t *testing.T) {
@@ -123,9 +123,9 @@ func TestRanges(t *testing.T) {
 
 func TestARepeatOffenderIsBannedOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, c console) {
-		ctx, admin, rule := t.Context(), c.actor(adminKey), limit.Rule{Name: "test", Burst: 1, Every: time.Hour}
+		ctx, admin, rule := t.Context(), c.actor(adminKey), ratelimit.Rule{Name: "test", Burst: 1, Every: time.Hour}
 		offender, neighbour := Client{Address: netip.MustParseAddr("2001:db8::1")}, Client{Address: netip.MustParseAddr("2001:db8::2")}
-		for range 2 * limit.Offences.Burst {
+		for range 2 * ratelimit.Offences.Burst {
 			_ = c.charge(ctx, offender, rule)
 		}
 		bans := must(c.Bans(ctx, admin, "", 0)).Items

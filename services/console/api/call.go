@@ -16,8 +16,8 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 const maxBodyBytes = 1 << 20
@@ -31,7 +31,7 @@ type Call struct {
 // Decode reads a JSON body of at most a megabyte into the struct that v points
 // to. A field that v lacks is an error, so that a typo cannot pass for a default.
 func (c *Call) Decode(v any) error {
-	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	data, err := httpserver.ReadBody(c.RequestContext, maxBodyBytes)
 	if err != nil {
 		return err
 	}

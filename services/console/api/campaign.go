@@ -9,8 +9,8 @@ import (
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/sheet"
-	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 )
 
 // sheetRoutes serves campaigns or imports, which differ only in what their
@@ -50,7 +50,7 @@ func (h sheetRoutes) receive(c *Call) (*campaigns.Upload, error) {
 		c.SetConnectionClose()
 		return nil, err
 	}
-	up, err := h.service.Receive(c.Actor, string(c.ContentType()), web.Body(c.RequestContext, limits.Bytes+campaigns.FormOverhead))
+	up, err := h.service.Receive(c.Actor, string(c.ContentType()), httpserver.Body(c.RequestContext, limits.Bytes+campaigns.FormOverhead))
 	if err != nil {
 		return nil, err
 	}

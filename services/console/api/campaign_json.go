@@ -6,8 +6,8 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 type sheetJobJSON struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 const maxBatchBytes = 96 << 20 // 10,000 URLs of the greatest length
@@ -63,7 +63,7 @@ func (h linkRoutes) shorten(ctx context.Context, c *Call) error {
 }
 
 func (h linkRoutes) create(ctx context.Context, c *Call) error {
-	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	data, err := httpserver.ReadBody(c.RequestContext, maxBodyBytes)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func readBatch(c *Call) ([]json.RawMessage, error) {
 	if err := c.Actor.Require(account.Editor); err != nil {
 		return nil, err
 	}
-	data, err := web.ReadBody(c.RequestContext, maxBatchBytes)
+	data, err := httpserver.ReadBody(c.RequestContext, maxBatchBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +156,7 @@ func (h linkRoutes) get(ctx context.Context, c *Call) error {
 }
 
 func (h linkRoutes) update(ctx context.Context, c *Call) error {
-	data, err := web.ReadBody(c.RequestContext, maxBodyBytes)
+	data, err := httpserver.ReadBody(c.RequestContext, maxBodyBytes)
 	if err != nil {
 		return err
 	}

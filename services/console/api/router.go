@@ -16,9 +16,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 // requestTimeout bounds a handler that is not marked Long.
@@ -129,7 +129,7 @@ func (r *Router) refuse(ctx context.Context, c *app.RequestContext, route string
 		c.Header("WWW-Authenticate", "Bearer")
 	}
 	r.gate.Refused(ctx, c, err)
-	web.SetRetryAfter(c, p)
+	httpserver.SetRetryAfter(c, p)
 	c.Response.ResetBody()
 	_ = writeJSON(c, p.Kind.Status(), "application/problem+json", problemOf(p)) // strings and a number always encode
 }

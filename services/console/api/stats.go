@@ -8,9 +8,9 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 type statsRoutes struct{ stats *stats.Service }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // Create checks a whole file and starts a campaign, in a new group unless the

@@ -9,8 +9,8 @@ import (
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 func checkFormat(format sheet.Format) error {

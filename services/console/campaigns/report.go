@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
-	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 func stillRunning(job campaign.Job) error {

@@ -12,11 +12,11 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/slots"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )

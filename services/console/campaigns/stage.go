@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 

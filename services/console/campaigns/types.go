@@ -8,8 +8,8 @@ import (
 	"net/url"
 
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // Upload is a file that has been received, with the request's other fields.

@@ -16,9 +16,9 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 const (

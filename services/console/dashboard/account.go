@@ -5,7 +5,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
 type accountPage struct {
@@ -13,7 +13,7 @@ type accountPage struct {
 	Sessions           []account.Session
 	MayCreateWorkspace bool
 
-	agents *agent.Parser
+	agents *useragent.Parser
 }
 
 func (*accountPage) MinPassword() int { return account.MinPassword }
@@ -21,7 +21,7 @@ func (*accountPage) MinPassword() int { return account.MinPassword }
 // Browser describes the browser of a session.
 func (p *accountPage) Browser(s account.Session) string {
 	a := p.agents.Parse([]byte(s.UserAgent))
-	return joinKnown(p.r.Term("product", a.Browser), agent.DisplayName(a.OS))
+	return joinKnown(p.r.Term("product", a.Browser), useragent.DisplayName(a.OS))
 }
 
 func (d *Dashboard) accountPage(ctx context.Context, r *request) error {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/paging"
-	"github.com/hopline/hopline/services/console/status"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"

@@ -9,8 +9,8 @@ import (
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // breakdownRows is the length of a ranked list, which scrolls within its card.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
 const (
@@ -39,7 +39,7 @@ func (r *request) showClicks(clicks []stats.Click) []shownClick {
 		shown[i] = shownClick{
 			Click: c, Time: r.Format("second", c.At.In(r.zone)), Source: c.Referrer,
 			Place:  joinKnown(c.City, r.Country(c.Country)),
-			Client: joinKnown(r.Term("product", c.Browser), r.Term("product", agent.DisplayName(c.OS))),
+			Client: joinKnown(r.Term("product", c.Browser), r.Term("product", useragent.DisplayName(c.OS))),
 			Href:   address("/-/analytics", "code", c.Code, "domain", c.Domain),
 		}
 		if u, err := url.Parse(c.Referrer); err == nil {

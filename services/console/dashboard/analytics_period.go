@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/console/stats"
-	"github.com/hopline/hopline/services/internal/timezone"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 )
 
 // hourlyDays is the longest period that is charted by the hour.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hopline/hopline/services/console/stats"
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
 // ranking is a list of values with a bar behind each.
@@ -140,6 +140,6 @@ func (k ranker) devices() []ranking {
 			return rank{Icon: s.Value, Label: k.r.Term("device", s.Value), Href: k.log("device", s.Value)}
 		}),
 		k.list("browsers", k.Browser, func(s stats.Share) rank { return rank{Label: k.r.Term("product", s.Value)} }),
-		k.list("systems", k.OS, func(s stats.Share) rank { return rank{Label: k.r.Term("product", agent.DisplayName(s.Value))} }),
+		k.list("systems", k.OS, func(s stats.Share) rank { return rank{Label: k.r.Term("product", useragent.DisplayName(s.Value))} }),
 	}
 }

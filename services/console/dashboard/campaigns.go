@@ -7,8 +7,8 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // jobSection serves campaigns or imports, which share their pages.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 )
 
 // How much of a returned sheet a page shows.

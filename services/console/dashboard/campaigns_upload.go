@@ -11,9 +11,9 @@ import (
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/sheet"
-	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 )
 
 type uploadPage struct {
@@ -36,7 +36,7 @@ func (s jobSection) uploadPage(ctx context.Context, r *request) error {
 }
 
 func (s jobSection) receive(r *request) (*campaigns.Upload, error) {
-	body := web.Body(r.c, s.cfg.Campaigns.Limits().Bytes+campaigns.FormOverhead)
+	body := httpserver.Body(r.c, s.cfg.Campaigns.Limits().Bytes+campaigns.FormOverhead)
 	return s.cfg.Campaigns.Receive(r.actor, string(r.c.ContentType()), body)
 }
 

@@ -18,15 +18,15 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/dashboard/reference"
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/console/stats"
-	"github.com/hopline/hopline/services/console/status"
-	"github.com/hopline/hopline/services/internal/agent"
-	"github.com/hopline/hopline/services/internal/requestid"
+	"github.com/hopline/hopline/services/internal/click/useragent"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 )
 
 const (
@@ -44,7 +44,7 @@ type Config struct {
 	Stats     *stats.Service
 	Campaigns *campaigns.Service
 	Status    *status.Service
-	Agents    *agent.Parser
+	Agents    *useragent.Parser
 	// OpenAPI is the description from which the API reference is made.
 	OpenAPI []byte
 	// DemoSession, if set, signs in whoever comes without a session, and marks

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/stream"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // shownLink is a link as the templates show it.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -51,11 +51,11 @@ func (p *editorPage) BlankRule() ruleRow { return p.RuleRow(0, link.Rule{}) }
 func (p *editorPage) RuleRow(i int, rule link.Rule) ruleRow {
 	name := "rules[" + strconv.Itoa(i) + "]"
 	device := func(id string) string { return p.r.Term("device", id) }
-	product := func(id string) string { return p.r.Term("product", agent.DisplayName(id)) }
+	product := func(id string) string { return p.r.Term("product", useragent.DisplayName(id)) }
 	return ruleRow{rule, name, []picker{
-		{name + ".when.device", p.r.T("Device"), picks(agent.Devices(), rule.When.Device, device)},
-		{name + ".when.os", p.r.T("System"), picks(agent.Systems(), rule.When.OS, product)},
-		{name + ".when.app", p.r.T("App"), picks(agent.Apps(), rule.When.App, product)},
+		{name + ".when.device", p.r.T("Device"), picks(useragent.Devices(), rule.When.Device, device)},
+		{name + ".when.os", p.r.T("System"), picks(useragent.Systems(), rule.When.OS, product)},
+		{name + ".when.app", p.r.T("App"), picks(useragent.Apps(), rule.When.App, product)},
 	}}
 }
 

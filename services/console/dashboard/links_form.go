@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // clockLayout is that of an input of the type datetime-local.

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"github.com/hopline/hopline/services/console/dashboard/locale"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 var errNoWorkspace = problem.New(problem.Forbidden, "no_workspace", "you are not a member of any workspace")
@@ -34,7 +34,7 @@ func (d *Dashboard) refuse(ctx context.Context, r *request, err error, options o
 		d.cfg.Log.ErrorContext(ctx, "request failed", "route", r.c.FullPath(), "error", err)
 	}
 	d.gate.Refused(ctx, r.c, err)
-	web.SetRetryAfter(r.c, p)
+	httpserver.SetRetryAfter(r.c, p)
 	r.c.Response.ResetBody()
 	r.c.Response.Header.Del("Content-Disposition")
 	switch {

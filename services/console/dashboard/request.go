@@ -18,9 +18,9 @@ import (
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/timezone"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 // maxFormBytes holds a link with every rule and variant at its longest, twice.
@@ -57,7 +57,7 @@ func (d *Dashboard) newRequest(ctx context.Context, c *app.RequestContext) *requ
 }
 
 func (r *request) readForm() error {
-	form, err := web.ReadForm(r.c, maxFormBytes)
+	form, err := httpserver.ReadForm(r.c, maxFormBytes)
 	for name, values := range form {
 		r.values[name] = append(r.values[name], values...)
 	}

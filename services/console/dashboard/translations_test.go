@@ -15,9 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hopline/hopline/services/console/status"
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -105,7 +105,7 @@ func ids[T any](values []T) []string { return strings.Fields(strings.Trim(fmt.Sp
 func TestEveryTermIsInBothLanguages(t *testing.T) {
 	english, chinese := readCatalogue(t, "en"), readCatalogue(t, "zh")
 	for kind, values := range map[string][]string{
-		"state": ids(link.States()), "device": agent.Devices(), "outcome": new(clicksPage).Outcomes(), "range": period{}.Ranges(),
+		"state": ids(link.States()), "device": useragent.Devices(), "outcome": new(clicksPage).Outcomes(), "range": period{}.Ranges(),
 		"column": ids(campaign.ForImport.Fields()), "utm": campaign.UTMParams, "layer": status.Layers, "role": ids(new(membersPage).Roles()),
 	} {
 		for _, id := range values {

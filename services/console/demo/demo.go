@@ -11,8 +11,8 @@ import (
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/click/spool"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/spool"
 )
 
 // Config says who makes the samples, and where.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/directory"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/linkdb"

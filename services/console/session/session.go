@@ -15,8 +15,8 @@ import (
 
 	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/web"
 )
 
 // WorkspaceHeader picks a workspace by its id, and overrides SetWorkspace.
@@ -101,7 +101,7 @@ func (g *Gate) Refused(_ context.Context, c *app.RequestContext, err error) {
 
 // Client returns where a request comes from.
 func Client(ctx context.Context, c *app.RequestContext) accounts.Client {
-	return accounts.Client{Address: web.ClientAddr(ctx, c), UserAgent: string(c.UserAgent())}
+	return accounts.Client{Address: httpserver.ClientAddr(ctx, c), UserAgent: string(c.UserAgent())}
 }
 
 // Start gives the browser the cookie of a new session.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 // BenchmarkStatistics times queries over 30 days on HOPLINE_BENCH_CLICKS clicks,

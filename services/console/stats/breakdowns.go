@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/tally"
 )
 
 // A breakdown is one list of Breakdowns.

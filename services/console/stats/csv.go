@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 )
 
 // exportPage is how many rows an export holds at a time.

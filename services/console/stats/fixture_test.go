@@ -11,8 +11,8 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/agent"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/geo"
+	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
@@ -69,8 +69,8 @@ func (q LogQuery) filter() (f clickdb.Filter, err error) {
 		err = problem.Field("outcome", "invalid_option", "%.64q is not an outcome such as redirected, fallback or expired", q.Outcome)
 	case q.Country != "" && f.Country == "":
 		err = problem.Field("country", "invalid_option", "must be a two-letter ISO 3166 code")
-	case q.Device != "" && !slices.Contains(agent.Devices(), q.Device):
-		err = problem.Field("device", "invalid_option", "must be one of %s", strings.Join(agent.Devices(), ", "))
+	case q.Device != "" && !slices.Contains(useragent.Devices(), q.Device):
+		err = problem.Field("device", "invalid_option", "must be one of %s", strings.Join(useragent.Devices(), ", "))
 	case q.Cursor != "":
 		f.Before, err = parseCursor(q.Cursor)
 	}

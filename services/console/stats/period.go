@@ -5,10 +5,10 @@ import (
 	"time"
 	_ "time/tzdata" // zones must work on a machine that has none installed
 
+	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
-	"github.com/hopline/hopline/services/internal/tally"
-	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // period is a checked Period.

@@ -16,7 +16,7 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
-	"github.com/hopline/hopline/services/internal/store/clickdb/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
 )
 
 // Between them these have offsets of 30 and 45 minutes, a change of half an

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
-	"github.com/hopline/hopline/services/internal/tally"
 )
 
 // query is a checked Query.

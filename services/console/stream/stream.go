@@ -10,7 +10,7 @@ import (
 
 	"github.com/cloudwego/hertz/pkg/app"
 
-	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 )
 
 // Bound returns a context that ends after lifetime, or when the server begins
@@ -19,7 +19,7 @@ func Bound(ctx context.Context, lifetime time.Duration) (context.Context, contex
 	ctx, cancel := context.WithTimeout(ctx, lifetime)
 	go func() {
 		select {
-		case <-web.Stopping(ctx):
+		case <-httpserver.Stopping(ctx):
 			cancel()
 		case <-ctx.Done():
 		}

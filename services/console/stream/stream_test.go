@@ -17,7 +17,7 @@ import (
 	"github.com/cloudwego/hertz/pkg/app"
 	"github.com/cloudwego/hertz/pkg/common/hlog"
 
-	"github.com/hopline/hopline/services/internal/web"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 )
 
 func TestADownloadThatFailsHalfwayDoesNotPassForWhole(t *testing.T) {
@@ -26,7 +26,7 @@ func TestADownloadThatFailsHalfwayDoesNotPassForWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := web.New(web.Config{Listener: listener, ClientTimeout: time.Minute, MaxConnections: 10, Log: slog.New(slog.DiscardHandler)})
+	server := httpserver.New(httpserver.Config{Listener: listener, ClientTimeout: time.Minute, MaxConnections: 10, Log: slog.New(slog.DiscardHandler)})
 	rows := strings.Repeat("a row\n", 10_000)
 	endings := map[string]error{"whole": io.EOF, "failed": errors.New("no shard"), "hung-up": fmt.Errorf("no shard: %w", io.EOF)}
 	server.Engine.GET("/:ending", func(_ context.Context, c *app.RequestContext) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/golang/snappy"
 
-	"github.com/hopline/hopline/services/internal/sheet"
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 )
 
 // ChunkFull reports whether the chunk with the given number, rows and total

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // hasScheme reports whether text starts like "https://" or "shopapp://".

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // headerDepth is how many filled rows may stand above a header that is to be

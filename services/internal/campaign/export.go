@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // HiddenPassword stands in a file for a password that it does not disclose.

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // MaxAliases is the most short links that one imported row may have.

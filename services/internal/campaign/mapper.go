@@ -4,10 +4,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
-	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // Mapper turns rows into the links that they ask for.

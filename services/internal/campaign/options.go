@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/timezone"
 )
 
 // None, in place of a column, says that the file has no column for a field.

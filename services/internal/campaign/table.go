@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/sheet"
 )
 
 // The top of a sheet, from which its layout is worked out, is held in memory.

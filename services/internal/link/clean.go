@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/language"
 
-	"github.com/hopline/hopline/services/internal/agent"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -167,9 +167,9 @@ func cleanCondition(field string, c *Condition) error {
 		values *[]string
 		clean  func(string) (string, error)
 	}{
-		{"device", &c.Device, oneOf(agent.Devices())},
-		{"os", &c.OS, oneOf(agent.Systems())},
-		{"app", &c.App, oneOf(agent.Apps())},
+		{"device", &c.Device, oneOf(useragent.Devices())},
+		{"os", &c.OS, oneOf(useragent.Systems())},
+		{"app", &c.App, oneOf(useragent.Apps())},
 		{"country", &c.Country, cleanCountry},
 		{"language", &c.Language, cleanLanguage},
 	} {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/hopline/hopline/services/internal/password"
+	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 

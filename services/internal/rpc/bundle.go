@@ -13,10 +13,10 @@ import (
 
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/batch"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
 )
 
 // A round trip costs more than the link that it carries. So once a crowd of
@@ -46,7 +46,7 @@ func (c *Client) createInBundle(ctx context.Context, request link.CreateRequest)
 	}}
 	b.call.Link.IdempotencyKey = request.IdempotencyKey
 	if !c.bundles.Send(b) {
-		return nil, problem.Outage("the link service", batch.ErrFull)
+		return nil, problem.Outage("the link service", coalesce.ErrFull)
 	}
 	select {
 	case <-ctx.Done():

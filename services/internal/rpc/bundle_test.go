@@ -17,8 +17,8 @@ import (
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
 )
 
 func TestEachCallOfABundleIsAnsweredAsIfAlone(t *testing.T) {

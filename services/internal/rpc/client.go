@@ -18,10 +18,10 @@ import (
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/batch"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
 )
 
 const (
@@ -36,7 +36,7 @@ type Client struct {
 	pool  *pool
 	// creating counts the single links that are being created.
 	creating atomic.Int32
-	bundles  *batch.Runner[*bundled, *bundled]
+	bundles  *coalesce.Runner[*bundled, *bundled]
 }
 
 var _ link.Creator = (*Client)(nil)
@@ -51,7 +51,7 @@ func NewClient(addresses []string) (*Client, error) {
 	}
 	kitex, err := linkservice.NewClient("hopline", client.Options()...)
 	c := &Client{kitex: kitex, pool: &pool{names: addresses}}
-	c.bundles = batch.New(batch.Options{MaxSize: maxBundle, MaxQueued: 20_000, Gap: bundleGap}, c.dispatch)
+	c.bundles = coalesce.New(coalesce.Options{MaxSize: maxBundle, MaxQueued: 20_000, Gap: bundleGap}, c.dispatch)
 	return c, err
 }
 

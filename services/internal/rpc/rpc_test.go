@@ -20,8 +20,8 @@ import (
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
 )
 
 // creating is a creator that only creates.

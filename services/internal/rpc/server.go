@@ -28,8 +28,8 @@ import (
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/requestid"
 )
 
 // maxMessageBytes holds the largest batch. Kitex has no such limit for gRPC

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/store/storetest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 func TestProcessesThatStartTogetherShareOneInstallation(t *testing.T) {

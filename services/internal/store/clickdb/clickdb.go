@@ -7,8 +7,8 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/tally"
 )
 
 // Span is the times from From up to but not including To, in Unix milliseconds.

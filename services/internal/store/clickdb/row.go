@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/tally"
+	"github.com/hopline/hopline/services/internal/click/tally"
 )
 
 // The longest values that the log holds, in bytes.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/tally"
 )
 
 // Verify checks that a shard's link counters, totals and log agree, and

@@ -1,0 +1,289 @@
+// Package jobs carries out the jobs that consoles record: campaigns,
+// imports and rewrites. Every creator process runs a Worker, and any of them
+// can take up a job where another left it.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/hopline/hopline/services/creator"
+	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/campaigndb"
+)
+
+const (
+	pollInterval = 250 * time.Millisecond
+	// lease is how long the job of a dead process waits for another.
+	lease = 3 * time.Second
+	// retryPause is how long a job rests after an outage.
+	retryPause   = time.Second
+	queryTimeout = 5 * time.Second
+	// stepTimeout leaves time to hash a password on every row of a chunk.
+	stepTimeout = 5 * time.Minute
+	// laneWidth is how many files a process works on at once, and also how many
+	// rewrites: a fix must not queue behind somebody else's campaigns.
+	laneWidth = 3
+)
+
+// Config is what a Worker depends on.
+type Config struct {
+	Store     *store.Store
+	Directory *directory.Directory
+	Creator   *creator.Service
+	Log       *slog.Logger
+	Metrics   prometheus.Registerer
+}
+
+// Worker takes jobs that are due and does them a slice at a time.
+type Worker struct {
+	cfg     Config
+	id      int64
+	wakeups []chan struct{} // by server
+	turn    chan struct{}   // see inTurn
+
+	mu   sync.Mutex
+	held map[int64]bool // by job: whether it is a rewrite
+
+	handled, failures *prometheus.CounterVec
+}
+
+// New returns a Worker, which does nothing until Run.
+func New(cfg Config) *Worker {
+	metrics := promauto.With(cfg.Metrics)
+	w := &Worker{
+		cfg: cfg, id: 1 + rand.Int64N(1<<62), held: map[int64]bool{}, turn: make(chan struct{}, 1),
+		handled: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "hopline_job_rows_total", Help: "Rows and links that campaigns, imports and rewrites have dealt with.",
+		}, []string{"kind"}),
+		failures: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "hopline_job_failures_total", Help: "Jobs that stopped on an error.",
+		}, []string{"kind"}),
+	}
+	for _, kind := range []campaign.Kind{campaign.KindCampaign, campaign.KindImport, campaign.KindRewrite} {
+		w.handled.WithLabelValues(string(kind))
+		w.failures.WithLabelValues(string(kind))
+	}
+	for range cfg.Store.Servers() {
+		w.wakeups = append(w.wakeups, make(chan struct{}, 1))
+	}
+	return w
+}
+
+// Wake makes the worker look for jobs without waiting for its next poll.
+func (w *Worker) Wake() {
+	for _, wakeup := range w.wakeups {
+		select {
+		case wakeup <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Run works until ctx ends, and then hands back the jobs that it holds. Each
+// server is polled apart, so one that hangs holds up no other.
+func (w *Worker) Run(ctx context.Context) error {
+	var all sync.WaitGroup
+	for i, server := range w.cfg.Store.Servers() {
+		all.Go(func() {
+			for ctx.Err() == nil {
+				w.poll(ctx, server, &all)
+				select {
+				case <-ctx.Done():
+				case <-w.wakeups[i]:
+				case <-time.After(pollInterval):
+				}
+			}
+		})
+	}
+	all.Wait()
+	return nil
+}
+
+func (w *Worker) poll(ctx context.Context, server *store.Server, all *sync.WaitGroup) {
+	shards := campaigndb.ByServer(w.cfg.Store.Shards())[server]
+	if len(shards) == 0 {
+		return
+	}
+	asking, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	jobs, err := campaigndb.Due(asking, shards, time.Now())
+	if err != nil && !problem.Is(err, problem.Unavailable) { // the readiness check reports outages
+		w.cfg.Log.Error("cannot look for jobs", "server", server.Name, "error", err)
+	}
+	for _, job := range jobs {
+		if w.admit(job) {
+			all.Go(func() {
+				defer w.dismiss(job)
+				w.attend(ctx, job)
+			})
+		}
+	}
+}
+
+func (w *Worker) admit(job campaign.Job) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	lane, alongside := job.Kind == campaign.KindRewrite, 0
+	for _, other := range w.held {
+		if other == lane {
+			alongside++
+		}
+	}
+	if _, held := w.held[job.ID]; held || alongside >= laneWidth {
+		return false
+	}
+	w.held[job.ID] = lane
+	return true
+}
+
+func (w *Worker) dismiss(job campaign.Job) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.held, job.ID)
+}
+
+// inTurn runs bulk writes to SQLite one at a time. Its one writing connection
+// goes to a waiter at random, so two slices could hand it back and forth while
+// somebody's edit waits.
+func (w *Worker) inTurn(ctx context.Context, db store.DB, write func() error) error {
+	if db.Schema != "" { // MySQL
+		return write()
+	}
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+		return write()
+	case <-ctx.Done():
+		return problem.Outage("the database", ctx.Err())
+	}
+}
+
+// attend works on a job for as long as it can. Whatever stops it, the job is
+// either ended or due again soon.
+func (w *Worker) attend(ctx context.Context, job campaign.Job) {
+	r := &run{Worker: w, job: job}
+	switch err := r.take(ctx); {
+	case err == nil, errors.Is(err, campaigndb.ErrOvertaken), ctx.Err() != nil:
+	case problem.Is(err, problem.Unavailable):
+		w.cfg.Log.Warn("a job waits for the database", "job", job.ID, "error", err)
+	default:
+		w.cfg.Log.Error("a job failed", "kind", job.Kind, "job", job.ID, "error", err)
+		w.failures.WithLabelValues(string(job.Kind)).Inc()
+	}
+}
+
+// run is one worker's turn at one job.
+type run struct {
+	*Worker
+	job  campaign.Job // State and Position follow each commit
+	view *directory.View
+	home place
+
+	mapper *campaign.Mapper
+	// planned holds, in a dry run, the destination of each code of earlier
+	// chunks, both as hashes.
+	planned map[uint64]uint64
+}
+
+func (r *run) take(ctx context.Context) (err error) {
+	if r.home, err = r.place(ctx, r.job.GroupID); err != nil {
+		return err
+	}
+	db, now := r.home.db, time.Now()
+	if r.job.State == campaign.Staging {
+		return campaigndb.Discard(ctx, db, r.job)
+	}
+	if taken, err := campaigndb.Take(ctx, db, r.job, r.id, now, now.Add(lease)); err != nil || !taken {
+		return err
+	}
+	defer r.keepLease(ctx, db, r.job)()
+	job, _, err := campaigndb.Get(ctx, db, r.job.GroupID, r.job.ID)
+	if err != nil {
+		return err
+	}
+	for r.job = job; r.job.Busy() && err == nil; {
+		err = r.step(ctx)
+	}
+	if err == nil || errors.Is(err, campaigndb.ErrOvertaken) || problem.Is(err, problem.Unavailable) || ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, campaigndb.Finish(ctx, db, r.job, campaign.Failed, problem.From(err).Detail))
+}
+
+// keepLease renews the lease until the returned function is called, which cuts
+// it short so that a process that stops in order leaves no long wait.
+func (r *run) keepLease(ctx context.Context, db store.DB, job campaign.Job) (release func()) {
+	hold := func(period time.Duration) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease)
+		defer cancel()
+		_ = campaigndb.Hold(ctx, db, job, r.id, time.Now().Add(period)) // losing the lease costs only some repeated work
+	}
+	stop := make(chan struct{})
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for {
+			select {
+			case <-stop:
+				hold(retryPause)
+				return
+			case <-time.After(lease / 3):
+				hold(lease)
+			}
+		}
+	})
+	return func() {
+		close(stop)
+		renewing.Wait()
+	}
+}
+
+// contain turns a panic into an error. A job that crashed its process would go
+// on to crash every other creator.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}
+
+// step does one slice of the job, or ends it.
+func (r *run) step(ctx context.Context) (err error) {
+	defer contain(&err)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if r.view, err = r.cfg.Directory.Fresh(ctx); err != nil {
+		return err
+	}
+	if r.home, err = r.place(ctx, r.job.GroupID); err != nil {
+		return err
+	}
+	switch {
+	case r.job.State == campaign.Undoing:
+		return r.undoSlice(ctx)
+	case r.job.Kind == campaign.KindRewrite:
+		return r.rewriteSlice(ctx)
+	case r.job.Position >= r.job.Spec.Chunks:
+		return r.finish(ctx, campaign.Done)
+	}
+	return r.chunks(ctx)
+}
+
+func (r *run) finish(ctx context.Context, state campaign.State) error {
+	err := campaigndb.Finish(ctx, r.home.db, r.job, state, "")
+	if err == nil {
+		r.job.State = state
+	}
+	return err
+}

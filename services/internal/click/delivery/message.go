@@ -1,0 +1,71 @@
+package delivery
+
+import (
+	"bytes"
+	"math"
+	"net/netip"
+
+	"github.com/golang/snappy"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/hopline/hopline/pkg/clickbatch"
+	"github.com/hopline/hopline/pkg/clickv1"
+	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/spool"
+)
+
+// encoder makes the message that clickbatch.Encode would, from clicks that
+// the spool has already encoded.
+type encoder struct{ plain, packed []byte }
+
+// encode returns a slice of its own, because a write to Kafka that was given
+// up may still be reading the last one.
+func (e *encoder) encode(run spool.Run) []byte {
+	b := protowire.AppendBytes(protowire.AppendTag(e.plain[:0], 1, protowire.BytesType), run.Segment[:])
+	b = protowire.AppendVarint(protowire.AppendTag(b, 2, protowire.VarintType), run.First)
+	for _, encoded := range run.Clicks {
+		b = protowire.AppendBytes(protowire.AppendTag(b, 3, protowire.BytesType), encoded)
+	}
+	e.plain = b
+	e.packed = snappy.Encode(e.packed[:cap(e.packed)], b)
+	return bytes.Clone(e.packed)
+}
+
+func decode(message []byte) (click.Batch, error) {
+	wire, err := clickbatch.Decode(message)
+	if err != nil {
+		return click.Batch{}, err
+	}
+	batch := click.Batch{
+		Segment: [16]byte(wire.GetSegment()),
+		First:   wire.GetFirst(),
+		Clicks:  make([]click.Click, len(wire.GetClicks())),
+	}
+	for i, c := range wire.GetClicks() {
+		batch.Clicks[i] = toClick(c)
+	}
+	return batch, nil
+}
+
+// toClick applies the limits again, since anyone may have written to the topic.
+func toClick(c *clickv1.Click) click.Click {
+	ip, _ := netip.AddrFromSlice(c.GetIp())
+	return click.Click{
+		At:        c.GetAt(),
+		GroupID:   c.GetGroupId(),
+		LinkID:    c.GetLinkId(),
+		DomainID:  c.GetDomainId(),
+		Code:      string(cut(c.GetCode(), click.MaxCode)),
+		Outcome:   click.Outcome(min(uint32(c.GetOutcome()), math.MaxUint8)),
+		Rule:      int(min(c.GetRule(), math.MaxInt16)),
+		Variant:   int(min(c.GetVariant(), math.MaxInt16)),
+		Head:      c.GetHead(),
+		Prefetch:  c.GetPrefetch(),
+		IP:        ip,
+		UserAgent: cut(c.GetUserAgent(), click.MaxUserAgent),
+		Referrer:  cut(c.GetReferrer(), click.MaxReferrer),
+		Country:   cut(c.GetCountry(), click.MaxCountry),
+	}
+}
+
+func cut(b []byte, limit int) []byte { return b[:min(len(b), limit)] }

@@ -1,0 +1,122 @@
+package useragent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	android = "Mozilla/5.0 (Linux; Android 14; V2309A Build/UP1A.231005.007; wv) AppleWebKit/537.36 (KHTML, like Gecko) Version/4.0 Chrome/122.0.6261.120 Mobile Safari/537.36 "
+	iPhone  = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Mobile/15E148 "
+	windows = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36 "
+)
+
+func TestPeopleShowUnderTheirOwnNames(t *testing.T) {
+	phone := func(browser, os, app string) Agent { return Agent{Browser: browser, OS: os, Device: Phone, App: app} }
+	for header, want := range map[string]Agent{
+		android + "MQQBrowser/6.2 MicroMessenger/8.0.49.2600(0x28003133) NetType/5G": phone("WeChat", "android", "wechat"),
+		iPhone + "MicroMessenger/8.0.49(0x18003137) Language/zh_CN":                  phone("WeChat", "ios", "wechat"),
+		iPhone + "wxwork/4.1.26 MicroMessenger/7.0.1":                                phone("WeCom", "ios", "wecom"),
+		android + "MQQBrowser/6.2 V1_AND_SQ_9.0.60_6478_YYB_D QQ/9.0.60.17095":       phone("QQ", "android", "qq"),
+		android + "UCBS/3.22 AliApp(AP/10.5.96) AlipayClient/10.5.96":                phone("Alipay", "android", "alipay"),
+		android + "AliApp(DingTalk/7.6.0) com.alibaba.android.rimet/37 UT4Aplus/0.2": phone("DingTalk", "android", "dingtalk"),
+		iPhone + "aweme_30.4.0 JsSdk/2.0 Channel/App Store":                          phone("Douyin", "ios", "douyin"),
+		iPhone + "Weibo (iPhone15,2__weibo__14.6.1__iphone__os17.5)":                 phone("Weibo", "ios", "weibo"),
+		android + "T7/13.60 baiduboxapp/13.60.0.10 (Baidu; P1 14) NABar/1.0":         phone("Baidu App", "android", "baidu"),
+		android + "SogouMSE,SogouMobileBrowser/14.2.0":                               phone("Sogou Browser", "android", ""),
+		android + "UCBrowser/16.5.2.1303":                                            phone("UC Browser", "android", ""),
+		android + "Quark/7.0.5.601":                                                  phone("Quark", "android", ""),
+		android + "MQQBrowser/15.1":                                                  phone("QQ Browser", "android", ""),
+		android + "VivoBrowser/20.5.0.0":                                             phone("vivo Browser", "android", ""),
+		android + "HeyTapBrowser/40.8.36.1":                                          phone("OPPO Browser", "android", ""),
+		android + "XiaoMi/MiuiBrowser/18.4.70":                                       phone("Xiaomi Browser", "android", ""),
+		iPhone + "Safari/604.1":                                                      phone("Safari", "ios", ""),
+
+		"Mozilla/5.0 (Phone; OpenHarmony 5.0) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/114.0.0.0 Safari/537.36 ArkWeb/4.1.6.1 Mobile HuaweiBrowser/5.0.4": phone("Huawei Browser", "harmonyos", ""),
+		"Mozilla/5.0 (Linux; Android 12; CUBOT KingKong 7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0 Mobile Safari/537.36":                       phone("Chrome", "android", ""),
+
+		"Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36": {Browser: "Chrome", OS: "android", Device: Tablet},
+		"Mozilla/5.0 (iPad; CPU OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 Safari/604.1":            {Browser: "Safari", OS: "ios", Device: Tablet},
+		"Mozilla/5.0 (Macintosh; Intel Mac OS X 10.15; rv:128.0) Gecko/20100101 Firefox/128.0":                     {Browser: "Firefox", OS: "macos", Device: Desktop},
+		"Mozilla/5.0 (SMART-TV; Linux; Tizen 7.0) AppleWebKit/537.36 SamsungBrowser/5.0 TV Safari/537.36":          {Browser: "Samsung Internet", OS: "tizen", Device: Other},
+
+		windows + "Edg/126.0.0.0":     {Browser: "Edge", OS: "windows", Device: Desktop},
+		windows + "SE 2.X MetaSr 1.0": {Browser: "Sogou Browser", OS: "windows", Device: Desktop},
+	} {
+		if got := parse(header); got != want {
+			t.Errorf("%s\n got %+v\nwant %+v", header, got, want)
+		}
+	}
+}
+
+func TestBotsHaveAReason(t *testing.T) {
+	for header, want := range map[string]string{
+		"":                              ReasonNoAgent,
+		"WhatsApp/2.24.10.74 A":         ReasonPreview,
+		"TelegramBot (like TwitterBot)": ReasonPreview,
+		"Slackbot-LinkExpanding 1.0":    ReasonPreview,
+		"Mozilla/5.0 (Macintosh) AppleWebKit/601.2.4 Safari/601.2.4 facebookexternalhit/1.1 Facebot Twitterbot/1.0": ReasonPreview,
+
+		windows + "SkypeUriPreview Preview/0.5":           ReasonPreview,
+		"Barracuda Sentinel (EE)":                         ReasonScanner,
+		"Microsoft Office Existence Discovery":            ReasonScanner,
+		strings.Replace(windows, "Chr", "HeadlessChr", 1): ReasonAutomation,
+		"curl/8.8.0":                             ReasonLibrary,
+		"Go-http-client/1.1":                     ReasonLibrary,
+		"NightOwl uptime/3":                      ReasonMonitor,
+		iPhone + "(compatible; Baiduspider/2.0)": ReasonCrawler,
+		android + "MicroMessenger/8.0 mpcrawler": ReasonCrawler,
+		windows + "NeverSeenBeforeBot/0.1":       ReasonCrawler,
+		windows + "(ops@newcomer.example)":       ReasonCrawler,
+		"Mozilla/5.0 (compatible; Newcomer/1.0)": ReasonNotBrowser,
+		"Mozilla/5.0":                            ReasonNotBrowser,
+		"\xff\xfe\x00":                           ReasonNotBrowser,
+	} {
+		if got := parse(header).BotReason; got != want {
+			t.Errorf("%q is %q, want %q", header, got, want)
+		}
+	}
+}
+
+func TestCacheNeverMixesUpHeaders(t *testing.T) {
+	parser := NewParser()
+	var wg sync.WaitGroup
+	for _, base := range []string{"curl/", "Mozilla/5.0 (iPhone) Safari/", "Mozilla/5.0 (X11) Firefox/"} {
+		wg.Go(func() {
+			want := parse(base)
+			var buffer []byte
+			for i := range cacheSlots {
+				buffer = fmt.Append(buffer[:0], base, i%(cacheSlots/2))
+				if got := parser.Parse(buffer); got != want {
+					t.Errorf("%s is %+v, want %+v", buffer, got, want)
+					return
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestKnownHeaderDoesNotAllocate(t *testing.T) {
+	parser, header := NewParser(), []byte(android)
+	if n := testing.AllocsPerRun(100, func() { parser.Parse(header) }); n != 0 {
+		t.Errorf("%v allocations a call", n)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{android, iPhone, windows, "", "curl/8", "\xff(", strings.Repeat("bot ", MaxLength)} {
+		f.Add([]byte(seed))
+	}
+	parser := NewParser()
+	f.Fuzz(func(t *testing.T, header []byte) {
+		a := parser.Parse(header)
+		if !slices.Contains(Devices(), a.Device) || a.OS != "" && !slices.Contains(Systems(), a.OS) ||
+			a.App != "" && !slices.Contains(Apps(), a.App) {
+			t.Errorf("%+v has a value that is not listed", a)
+		}
+	})
+}

@@ -1,0 +1,132 @@
+package httpserver
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// idleTimeout is longer than the 60 seconds for which proxies keep idle
+	// connections, so that it is they who close them.
+	idleTimeout   = 75 * time.Second
+	sweepInterval = 250 * time.Millisecond
+)
+
+// listener bounds connections, and outlives every error but being closed.
+type listener struct {
+	net.Listener
+	cfg      Config
+	limit    int
+	stopping chan struct{}
+	// clock counts sweeps, from 1. It stands still while the process is frozen,
+	// which is no client's fault.
+	clock atomic.Int64
+
+	mu    sync.Mutex // guards conns
+	conns map[*conn]struct{}
+}
+
+func newListener(cfg Config) *listener {
+	l := &listener{Listener: cfg.Listener, cfg: cfg, stopping: make(chan struct{}), conns: map[*conn]struct{}{}}
+	// Clients must not take the descriptors that the database and the spool need.
+	files := openFileLimit()
+	l.limit = max(min(cfg.MaxConnections, files-min(files/2, 512)), 1)
+	l.clock.Store(1)
+	return l
+}
+
+// next waits for a connection, and returns nil once the listener is closed.
+func (l *listener) next() *conn {
+	for complained := false; ; complained = true {
+		err := errors.New("too many connections")
+		if l.count() < l.limit {
+			var accepted net.Conn
+			if accepted, err = l.Accept(); err == nil {
+				return l.adopt(accepted)
+			}
+		}
+		if errors.Is(err, net.ErrClosed) || l.isStopping() {
+			return nil
+		}
+		if !complained {
+			l.cfg.Log.Debug("making room for new connections", "reason", err)
+		}
+		l.sweep(true)
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func (l *listener) adopt(accepted net.Conn) *conn {
+	c := &conn{Conn: accepted, socket: direct(accepted), listener: l}
+	if addr, ok := accepted.RemoteAddr().(*net.TCPAddr); ok {
+		c.peer = addr.AddrPort().Addr().Unmap().WithZone("")
+		c.trusted = contains(l.cfg.TrustedProxies, c.peer)
+	}
+	c.enter(receiving)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.conns[c] = struct{}{}
+	return c
+}
+
+func (l *listener) forget(c *conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.conns, c)
+}
+
+func (l *listener) count() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.conns)
+}
+
+func (l *listener) isStopping() bool {
+	select {
+	case <-l.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
+// watch sweeps until ctx ends.
+func (l *listener) watch(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			l.clock.Add(1)
+			l.sweep(l.isStopping())
+		}
+	}
+}
+
+// sweep ends the waits that have gone on too long. When pressed, because the
+// server is full or stopping, it has little patience with clients that are not
+// in the middle of a request.
+func (l *listener) sweep(pressed bool) {
+	patience := [...]time.Duration{receiving: l.cfg.ClientTimeout, reading: l.cfg.ClientTimeout, idle: idleTimeout}
+	if pressed {
+		patience[idle], patience[receiving] = 0, min(time.Second, l.cfg.ClientTimeout)
+	}
+	now := l.clock.Load()
+	waited := func(since int64) time.Duration { return time.Duration(now-since) * sweepInterval }
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for c := range l.conns {
+		if phase, since := c.phase(); phase != handling && waited(since) > patience[phase] {
+			c.interrupt()
+		}
+		if since := c.writing.Load(); since != 0 && waited(since) > 3*l.cfg.ClientTimeout {
+			_ = c.SetWriteDeadline(time.Unix(1, 0)) // fails only if it is closed already
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+)
+
+const campaignsPath = "/api/v1/campaigns"
+
+func campaignPath(id string) string { return campaignsPath + "/" + url.PathEscape(id) }
+
+func campaignCommand() *cobra.Command {
+	client := &jobClient{}
+	cmd := commandFamily("campaign", "Give every row of a sheet a link, fix them, and see who clicked",
+		createCampaignCommand(client), listCampaignsCommand(client), campaignSheetCommand(client), campaignReportCommand(client), fixCommand(client),
+		campaignActionCommand(client, "erase", "Erase the recipients' columns for good; links and clicks stay"),
+		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
+		campaignActionCommand(client, "resume", "Let a failed or cancelled campaign go on"),
+	)
+	client.bind(cmd.PersistentFlags())
+	return cmd
+}
+
+func createCampaignCommand(client *jobClient) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "create FILE",
+		Short: "Make a link for each row of an XLSX or CSV file, and print the campaign's id",
+		Example: `  hopline campaign create recipients.xlsx -o links.xlsx
+  hopline campaign create phones.csv --template 'https://example.com/o?u={phone}' --utm-source sms`,
+		Args: cobra.ExactArgs(1),
+	}
+	flags := cmd.Flags()
+	o := bindFileOptions(flags, campaign.ForCampaign, "`file` for the sheet with its links, .xlsx or .csv (default NAME-links beside FILE)")
+	o.add(flags, "template", "`URL` with {column} placeholders, in place of a URL column")
+	for _, name := range campaign.UTMParams {
+		o.add(flags, name, "`value` of "+name+", added to every URL")
+	}
+	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
+	o.add(flags, "code_length", "`length` of the new group's codes")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if o.preview {
+			return o.showPreview(cmd.Context(), client, campaignsPath, args[0])
+		}
+		return createCampaign(cmd.Context(), client, o, args[0])
+	}
+	return cmd
+}
+
+func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file string) error {
+	extension := ".csv"
+	if strings.EqualFold(filepath.Ext(file), ".xlsx") {
+		extension = ".xlsx"
+	}
+	out, err := createOutput(cmp.Or(o.output, strings.TrimSuffix(file, filepath.Ext(file))+"-links"+extension), file)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+	var job sheetJob
+	if err := client.upload(ctx, campaignsPath, file, o.key, o.values(), &job); err != nil {
+		return o.explain(err)
+	}
+	notice("Campaign %s, group %s: %s. %s", job.ID, job.Group, counted(job.Rows, "row"), describeLayout(job.Sheet, job.Columns))
+	if out.name != "-" {
+		fmt.Println(job.ID)
+	}
+	if err = job.await(ctx, client, campaignsPath, "Making links"); err == nil {
+		err = client.download(ctx, campaignPath(job.ID)+"/sheet", url.Values{}, out)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nGet the sheet with: hopline campaign sheet %s -o %s", err, job.ID, out.name)
+	}
+	if out.name != "-" {
+		notice("Saved %s with %s.", out.name, counted(job.Created, "link"))
+	}
+	if job.Failed > 0 {
+		notice("%s got no link; the error column says why.", counted(job.Failed, "row"))
+	}
+	return nil
+}
+
+func listCampaignsCommand(client *jobClient) *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List campaigns, newest first",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			rows := [][]string{{"ID", "GROUP", "STATE", "ROWS", "CREATED", "FAILED", "NAME"}}
+			for cursor := ""; ; {
+				var page struct {
+					Items []sheetJob
+					Next  string `json:"next_cursor"`
+				}
+				if err := client.get(cmd.Context(), campaignsPath+"?cursor="+url.QueryEscape(cursor), &page); err != nil {
+					return err
+				}
+				for _, j := range page.Items {
+					rows = append(rows, []string{j.ID, j.Group, j.State, fmt.Sprint(j.Rows), fmt.Sprint(j.Created), fmt.Sprint(j.Failed), j.Name})
+				}
+				if cursor = page.Next; cursor == "" {
+					return printRows(rows)
+				}
+			}
+		},
+	}
+}
+
+const sheetOutputUsage = "`file` to write, .xlsx or .csv; - is CSV on standard output"
+
+// saveSheet waits for a campaign. One that has failed still has a sheet.
+func saveSheet(ctx context.Context, client *jobClient, id string, query url.Values, output string) error {
+	var job sheetJob
+	if err := client.get(ctx, campaignPath(id), &job); err != nil {
+		return err
+	}
+	if err := job.await(ctx, client, campaignsPath, "Making links"); job.State == "failed" {
+		notice("Warning: %v", err)
+	} else if err != nil {
+		return err
+	}
+	return client.save(ctx, campaignPath(id)+"/sheet", query, output)
+}
+
+func campaignSheetCommand(client *jobClient) *cobra.Command {
+	cmd := &cobra.Command{Use: "sheet ID", Short: "Save a campaign's sheet with its links", Args: cobra.ExactArgs(1)}
+	output := cmd.Flags().StringP("output", "o", "-", sheetOutputUsage)
+	failed := cmd.Flags().Bool("failed", false, "only the rows with an error")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return saveSheet(cmd.Context(), client, args[0], url.Values{"failed": {strconv.FormatBool(*failed)}}, *output)
+	}
+	return cmd
+}
+
+func campaignReportCommand(client *jobClient) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report ID",
+		Short:   "Save a campaign's sheet with each recipient's clicks",
+		Example: "  hopline campaign report 12 --not-clicked -o remind.xlsx",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags, form := cmd.Flags(), formFlags{}
+	output := flags.StringP("output", "o", "-", sheetOutputUsage)
+	clicked := flags.Bool("clicked", false, "only the recipients who clicked")
+	silent := flags.Bool("not-clicked", false, "only the recipients who did not")
+	form.add(flags, "tz", "time `zone` of click times (default UTC)")
+	cmd.MarkFlagsMutuallyExclusive("clicked", "not-clicked")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		query := form.values()
+		if query.Set("report", "true"); flags.Changed("clicked") || *silent {
+			query.Set("clicked", strconv.FormatBool(*clicked))
+		}
+		if err := saveSheet(cmd.Context(), client, args[0], query, *output); err != nil {
+			return form.explain(err)
+		}
+		var reach struct{ Recipients, Clicked int64 }
+		if err := client.get(cmd.Context(), campaignPath(args[0])+"/reach", &reach); err != nil {
+			return err
+		}
+		notice("%d of %d recipients clicked (%.1f%%).", reach.Clicked, reach.Recipients, 100*float64(reach.Clicked)/float64(max(reach.Recipients, 1)))
+		return nil
+	}
+	return cmd
+}
+
+func campaignActionCommand(client *jobClient, action, summary string) *cobra.Command {
+	return &cobra.Command{
+		Use:   action + " ID",
+		Short: summary,
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var job sheetJob
+			if err := client.call(cmd.Context(), http.MethodPost, campaignPath(args[0])+"/"+action, nil, &job); err != nil {
+				return err
+			}
+			if action == "erase" {
+				notice("The recipients' columns of campaign %s are erased.", job.ID)
+			} else {
+				notice("Campaign %s has %s for %s; its state is %s.", job.ID, counted(job.Created, "link"), counted(job.Rows, "row"), job.State)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+)
+
+// formFlags are flags that go to the API as they are, by their names there.
+type formFlags map[string]*string
+
+func (f formFlags) add(flags *pflag.FlagSet, name, usage string) {
+	f[name] = flags.String(flagName(name), "", usage)
+}
+
+func flagName(param string) string { return strings.ReplaceAll(param, "_", "-") }
+
+func (f formFlags) values() url.Values {
+	values := url.Values{}
+	for name, value := range f {
+		if *value != "" {
+			values.Set(name, *value)
+		}
+	}
+	return values
+}
+
+// explain rewords an error that starts with a field's name to name its flag.
+func (f formFlags) explain(err error) error {
+	if refusal, ok := errors.AsType[*apiError](err); ok {
+		if name, reason, _ := strings.Cut(refusal.Detail, ": "); f[name] != nil {
+			return fmt.Errorf("--%s: %s", flagName(name), reason)
+		}
+	}
+	return err
+}
+
+// fileOptions are the flags of a command that uploads a sheet.
+type fileOptions struct {
+	formFlags
+	output, key string
+	preview     bool
+}
+
+func bindFileOptions(flags *pflag.FlagSet, purpose campaign.Purpose, outputUsage string) *fileOptions {
+	o := &fileOptions{formFlags: formFlags{}}
+	flags.SortFlags = false
+	flags.StringVarP(&o.output, "output", "o", "", outputUsage)
+	flags.BoolVar(&o.preview, "preview", false, "only show the columns that were found, and the first rows")
+	o.add(flags, "name", "a name (default the file's)")
+	o.add(flags, "group", "`id` of an existing group for the links")
+	o.add(flags, "domain", "`host` of the short domain for every link")
+	for _, field := range purpose.Fields() {
+		o.add(flags, field.Param(), fmt.Sprintf("header, letter or number of the %s `column`, or none", field))
+	}
+	o.add(flags, "sheet", "`name` of the worksheet")
+	o.add(flags, "header_row", "`number` of the header's row, or none")
+	o.add(flags, "encoding", "`name` of a CSV file's encoding, such as big5")
+	o.add(flags, "delimiter", "a CSV file's `delimiter`: a character, tab or none")
+	o.add(flags, "tz", "time `zone` of dates that name none (default UTC)")
+	o.add(flags, "date_order", "`order` of dates such as 03/04/2027: dmy or mdy")
+	flags.StringVar(&o.key, "idempotency-key", "", "a `key` under which running this again picks up the same job")
+	return o
+}
+
+// sheetColumns are the columns of a file, as the API describes them.
+type sheetColumns []struct{ Letter, Header, Field string }
+
+func (columns sheetColumns) String() string {
+	var uses []string
+	for _, c := range columns {
+		if c.Field != "" {
+			uses = append(uses, strings.TrimSuffix(fmt.Sprintf("%s from %s %q", c.Field, c.Letter, c.Header), ` ""`))
+		}
+	}
+	if len(uses) == 0 {
+		return "no column is read directly"
+	}
+	return strings.Join(uses, ", ")
+}
+
+func (o *fileOptions) showPreview(ctx context.Context, client *jobClient, path, file string) error {
+	var preview struct {
+		Sheet   string
+		Columns sheetColumns
+		Rows    []struct {
+			Number     int
+			URL, Error string
+		}
+		Problem *apiError
+	}
+	if err := client.upload(ctx, path+"/preview", file, "", o.values(), &preview); err != nil {
+		return o.explain(err)
+	}
+	if preview.Problem != nil {
+		return o.explain(preview.Problem)
+	}
+	fmt.Println(describeLayout(preview.Sheet, preview.Columns))
+	var rows [][]string
+	for _, row := range preview.Rows {
+		rows = append(rows, []string{"row " + strconv.Itoa(row.Number), row.URL + row.Error})
+	}
+	return printRows(rows)
+}
+
+func describeLayout(worksheet string, columns sheetColumns) string {
+	if worksheet != "" {
+		return fmt.Sprintf("Worksheet %q: %v", worksheet, columns)
+	}
+	return fmt.Sprintf("Columns: %v", columns)
+}
+
+// printRows lines cells up. They come from files, so control characters, which
+// could drive the terminal, are dropped.
+func printRows(rows [][]string) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, cells := range rows {
+		for i, cell := range cells {
+			cells[i] = strings.Join(strings.FieldsFunc(cell, unicode.IsControl), " ")
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
+}
+
+// sheetJob is a campaign or an import, as the API describes it.
+type sheetJob struct {
+	ID, Group, Name, State, Error, Sheet       string
+	Rows, Created, Failed, Existing, Conflicts int64
+	Columns                                    sheetColumns
+	NewDomains                                 []string `json:"new_domains"`
+}
+
+// await follows a job to its end, and fails if the job does.
+func (j *sheetJob) await(ctx context.Context, client *jobClient, collection, label string) error {
+	err := client.follow(ctx, collection+"/"+j.ID, label, j, func() (int64, int64, bool) {
+		return j.Created + j.Failed + j.Existing, j.Rows, j.State == "running"
+	})
+	if err == nil && j.State == "failed" {
+		return fmt.Errorf("job %s stopped after %d of %d rows: %s", j.ID, j.Created+j.Failed+j.Existing, j.Rows, j.Error)
+	}
+	return err
+}

@@ -1,0 +1,23 @@
+package server
+
+import (
+	"context"
+
+	"github.com/hopline/hopline/services/creator"
+	"github.com/hopline/hopline/services/internal/rpc"
+)
+
+func (p *Process) wireCreator(context.Context) (err error) {
+	p.creator, err = creator.New(creator.Config{
+		Store: p.store, Directory: p.directory, Follower: p.follower, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
+		Schemes: p.settings.schemes, Log: p.log, Metrics: p.metrics,
+	})
+	if err != nil {
+		return err
+	}
+	server := rpc.NewServer(p.creator, p.log, p.metrics)
+	p.add(stageRPC, "RPC server", func(ctx context.Context) error { return server.Run(ctx, p.rpcListener) })
+	p.add(stageWorkers, "creator", p.creator.Run)
+	p.greet("RPC", p.rpcListener.Addr().String())
+	return nil
+}

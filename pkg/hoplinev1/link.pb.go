@@ -942,11 +942,14 @@ func (x *CreateLinkResult) GetError() *Problem {
 type Problem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The HTTP status that the REST API gives.
-	Status        int32  `protobuf:"varint,1,opt,name=status,proto3" json:"status,omitempty"`
-	Code          string `protobuf:"bytes,2,opt,name=code,proto3" json:"code,omitempty"`
-	Detail        string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
-	Field         string `protobuf:"bytes,4,opt,name=field,proto3" json:"field,omitempty"`
-	RetryAfterMs  int64  `protobuf:"varint,5,opt,name=retry_after_ms,json=retryAfterMs,proto3" json:"retry_after_ms,omitempty"`
+	Status       int32  `protobuf:"varint,1,opt,name=status,proto3" json:"status,omitempty"`
+	Code         string `protobuf:"bytes,2,opt,name=code,proto3" json:"code,omitempty"`
+	Detail       string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	Field        string `protobuf:"bytes,4,opt,name=field,proto3" json:"field,omitempty"`
+	RetryAfterMs int64  `protobuf:"varint,5,opt,name=retry_after_ms,json=retryAfterMs,proto3" json:"retry_after_ms,omitempty"`
+	// For translations: which of the code's messages this is, and the particulars in detail.
+	Variant       string            `protobuf:"bytes,6,opt,name=variant,proto3" json:"variant,omitempty"`
+	Values        map[string]string `protobuf:"bytes,7,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1014,6 +1017,20 @@ func (x *Problem) GetRetryAfterMs() int64 {
 		return x.RetryAfterMs
 	}
 	return 0
+}
+
+func (x *Problem) GetVariant() string {
+	if x != nil {
+		return x.Variant
+	}
+	return ""
+}
+
+func (x *Problem) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
 }
 
 type GetLinkRequest struct {
@@ -1975,13 +1992,18 @@ const file_link_proto_rawDesc = "" +
 	"\x10CreateLinkResult\x12$\n" +
 	"\x04link\x18\x01 \x01(\v2\x10.hopline.v1.LinkR\x04link\x12\x16\n" +
 	"\x06reused\x18\x02 \x01(\bR\x06reused\x12)\n" +
-	"\x05error\x18\x03 \x01(\v2\x13.hopline.v1.ProblemR\x05error\"\x89\x01\n" +
+	"\x05error\x18\x03 \x01(\v2\x13.hopline.v1.ProblemR\x05error\"\x97\x02\n" +
 	"\aProblem\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\x05R\x06status\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x12\x14\n" +
 	"\x05field\x18\x04 \x01(\tR\x05field\x12$\n" +
-	"\x0eretry_after_ms\x18\x05 \x01(\x03R\fretryAfterMs\"<\n" +
+	"\x0eretry_after_ms\x18\x05 \x01(\x03R\fretryAfterMs\x12\x18\n" +
+	"\avariant\x18\x06 \x01(\tR\avariant\x127\n" +
+	"\x06values\x18\a \x03(\v2\x1f.hopline.v1.Problem.ValuesEntryR\x06values\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"<\n" +
 	"\x0eGetLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\"?\n" +
@@ -2076,7 +2098,7 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_link_proto_goTypes = []any{
 	(*Link)(nil),                             // 0: hopline.v1.Link
 	(*Rule)(nil),                             // 1: hopline.v1.Rule
@@ -2103,19 +2125,20 @@ var file_link_proto_goTypes = []any{
 	(*GroupResponse)(nil),                    // 22: hopline.v1.GroupResponse
 	(*BundleCreateLinksRequest_Call)(nil),    // 23: hopline.v1.BundleCreateLinksRequest.Call
 	(*BundleCreateLinksResponse_Answer)(nil), // 24: hopline.v1.BundleCreateLinksResponse.Answer
-	(*timestamppb.Timestamp)(nil),            // 25: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),            // 26: google.protobuf.FieldMask
+	nil,                                      // 25: hopline.v1.Problem.ValuesEntry
+	(*timestamppb.Timestamp)(nil),            // 26: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 27: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	25, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	25, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	26, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	26, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
 	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	25, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	25, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	26, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	26, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
 	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	25, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	25, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	26, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	26, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
@@ -2125,42 +2148,43 @@ var file_link_proto_depIdxs = []int32{
 	24, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
 	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
 	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	26, // 18: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	25, // 19: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	25, // 20: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 21: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
-	3,  // 22: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
-	0,  // 23: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	25, // 24: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	19, // 25: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
-	4,  // 26: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
-	10, // 27: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
-	11, // 28: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
-	4,  // 29: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
-	6,  // 30: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
-	8,  // 31: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
-	12, // 32: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
-	14, // 33: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
-	13, // 34: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
-	15, // 35: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
-	17, // 36: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
-	20, // 37: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
-	21, // 38: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	5,  // 39: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 40: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	9,  // 41: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
-	16, // 42: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	16, // 43: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	16, // 44: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	16, // 45: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	18, // 46: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	22, // 47: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	22, // 48: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	39, // [39:49] is the sub-list for method output_type
-	29, // [29:39] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	25, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
+	27, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	26, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	26, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 22: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
+	3,  // 23: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
+	0,  // 24: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
+	26, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	19, // 26: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
+	4,  // 27: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
+	10, // 28: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
+	11, // 29: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
+	4,  // 30: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
+	6,  // 31: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
+	8,  // 32: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
+	12, // 33: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
+	14, // 34: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
+	13, // 35: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
+	15, // 36: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
+	17, // 37: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
+	20, // 38: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
+	21, // 39: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
+	5,  // 40: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	7,  // 41: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	9,  // 42: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	16, // 43: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	16, // 44: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	16, // 45: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	16, // 46: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	18, // 47: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	22, // 48: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	22, // 49: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	40, // [40:50] is the sub-list for method output_type
+	30, // [30:40] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_link_proto_init() }
@@ -2175,7 +2199,7 @@ func file_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

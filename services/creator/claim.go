@@ -77,7 +77,7 @@ func (s *Service) draw(ctx context.Context, it *item, used map[link.Key]bool) er
 		s.collisions.WithLabelValues("filter").Inc()
 	}
 	it.fail(problem.New(problem.Conflict, "code_space_full",
-		"nearly every code of %d characters is taken on %s; raise the group's code_length", it.group.CodeLength, it.domain.Host))
+		"nearly every code of {length} characters is taken on {host}; raise the group's code_length", it.group.CodeLength, it.domain.Host))
 	return nil
 }
 

@@ -35,7 +35,7 @@ func (s *Service) CreateLinks(ctx context.Context, request link.CreateRequest) (
 	case len(request.Drafts) > link.MaxBatch:
 		return nil, link.BatchTooLarge()
 	case len(request.RetryKey) != 0 && len(request.RetryKey) != link.RetryKeyBytes:
-		return nil, problem.Field("retry_key", "invalid_option", "must have %d bytes", link.RetryKeyBytes)
+		return nil, problem.Field("retry_key", "invalid_option:bytes", "must have {length} bytes", link.RetryKeyBytes)
 	case request.IdempotencyKey != "":
 		return s.createOnce(ctx, c, request)
 	}

@@ -98,7 +98,7 @@ func (o *order) place(ctx context.Context, it *item, d *link.Draft) (err error) 
 		return err
 	}
 	if it.group.Archived {
-		return problem.Field("group", "group_archived", "is archived, and takes no new links")
+		return problem.Field("group", "group_archived:choice", "is archived, and takes no new links")
 	}
 	if it.domain = o.view.Domain(d.Domain); it.domain == nil || !it.domain.UsableBy(o.workspaceID) {
 		return link.UnknownDomain(d.Domain)
@@ -119,7 +119,7 @@ func (o *order) hash(ctx context.Context, plain string) (hash string, err error)
 		return hash, nil
 	}
 	if len(o.hashes) == maxPasswords {
-		return "", problem.Field("password", "too_many", "one request can hold at most %d different passwords", maxPasswords)
+		return "", problem.Field("password", "too_many:passwords", "one request can hold at most {limit} different passwords", maxPasswords)
 	}
 	if hash, err = hashPassword(ctx, plain); err != nil {
 		return "", err
@@ -134,7 +134,7 @@ func (o *order) hash(ctx context.Context, plain string) (hash string, err error)
 // hashPassword returns "" for no password.
 func hashPassword(ctx context.Context, plain string) (string, error) {
 	if utf8.RuneCountInString(plain) > link.MaxPassword {
-		return "", problem.Field("password", "too_long", "is longer than the limit of %d characters", link.MaxPassword)
+		return "", problem.Field("password", "too_long", "is longer than the limit of {limit} characters", link.MaxPassword)
 	}
 	if plain == "" {
 		return "", nil

@@ -112,7 +112,7 @@ func (s *Service) revert(ctx context.Context, c caller, tx store.DB, l *link.Lin
 		return err
 	}
 	if len(history) == 0 || history[0].Version != version {
-		return problem.Field("version", "unknown_version", "must be between 1 and %d", l.Version)
+		return problem.Field("version", "unknown_version", "must be between 1 and {most}", l.Version)
 	}
 	before, then := l.Settings, history[0].Before
 	l.URL, l.FallbackURL, l.Rules, l.Variants = then.URL, then.FallbackURL, then.Rules, then.Variants

@@ -30,7 +30,7 @@ func (s *Service) CreateGroup(ctx context.Context, given link.Group) (link.Group
 		return link.Group{}, err
 	}
 	if len(existing) >= maxGroups {
-		return link.Group{}, problem.New(problem.Conflict, "too_many_groups", "a workspace can have at most %d groups", maxGroups)
+		return link.Group{}, problem.New(problem.Conflict, "too_many_groups", "a workspace can have at most {limit} groups", maxGroups)
 	}
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return controldb.InsertGroup(ctx, s.cfg.Store, tx, &group) })
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *Service) UpdateGroup(ctx context.Context, id int64, patch link.GroupPat
 			return err
 		}
 		if group.Archived && group.ID == workspace.DefaultGroupID {
-			return problem.Field("archived", "invalid_option", "the workspace's default group cannot be archived")
+			return problem.Field("archived", "invalid_option:default_group", "the workspace's default group cannot be archived")
 		}
 		return controldb.UpdateGroup(ctx, tx, group)
 	})

@@ -91,7 +91,7 @@ func (s *Service) refuse(ctx context.Context, items []*item) error {
 }
 
 func codeTaken(it *item) *problem.Error {
-	err := problem.New(problem.Conflict, "code_taken", "the code %q is taken on %s", it.link.Code, it.domain.Host)
+	err := problem.New(problem.Conflict, "code_taken", "the code {code:q} is taken on {host}", it.link.Code, it.domain.Host)
 	err.Field = "code"
 	return err
 }

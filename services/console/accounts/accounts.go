@@ -126,9 +126,9 @@ func checkExpiry(expiresAt, now int64) error {
 }
 
 func notFound(noun string) error {
-	return problem.New(problem.NotFound, noun+"_not_found", "there is no %s with that id", noun)
+	return problem.New(problem.NotFound, noun+"_not_found", "there is no {noun} with that id", noun)
 }
 
 func tooMany(what string, most int) error {
-	return problem.New(problem.Conflict, "limit_reached", "the limit of %d %s has been reached", most, what)
+	return problem.New(problem.Conflict, "limit_reached", "the limit of {limit} {what} has been reached", most, what)
 }

@@ -65,7 +65,7 @@ func (s *Service) banned(client Client) error {
 		return problem.New(problem.Forbidden, "banned", "an administrator has banned your address")
 	}
 	seconds := (ban.ExpiresAt - now + 999) / 1000
-	err := problem.New(problem.RateLimited, "banned", "your address is banned for %d s, after too many refused requests", seconds)
+	err := problem.New(problem.RateLimited, "banned:for_now", "your address is banned for {seconds} s, after too many refused requests", seconds)
 	err.RetryAfter = time.Duration(seconds) * time.Second
 	return err
 }
@@ -123,7 +123,7 @@ func (s *Service) insertBan(ctx context.Context, ban *account.Ban) error {
 		case err != nil:
 			return err
 		case same > 0:
-			return problem.New(problem.Conflict, "already_banned", "%s is already banned", ban.CIDR)
+			return problem.New(problem.Conflict, "already_banned", "{range} is already banned", ban.CIDR)
 		case all >= MaxBans:
 			return tooMany("bans", MaxBans)
 		}

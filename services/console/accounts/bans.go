@@ -110,7 +110,7 @@ func (s *Service) BlockHost(ctx context.Context, actor account.Actor, host, reas
 	blocked.CreatedAt = time.Now().UnixMilli()
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.InsertBlockedHost(ctx, tx, blocked) })
 	if store.IsDuplicate(err) {
-		err = problem.New(problem.Conflict, "already_blocked", "%s is already blocked", blocked.Host)
+		err = problem.New(problem.Conflict, "already_blocked", "{host} is already blocked", blocked.Host)
 	}
 	if err == nil {
 		s.recordGlobal(ctx, actor, "host.block", blocked.Host, blocked.Reason)
@@ -135,7 +135,7 @@ func (s *Service) UnblockHost(ctx context.Context, actor account.Actor, host str
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		found, err := accountdb.DeleteBlockedHost(ctx, tx, host)
 		if err == nil && !found {
-			return problem.New(problem.NotFound, "host_not_found", "%s is not blocked", host)
+			return problem.New(problem.NotFound, "host_not_found", "{host} is not blocked", host)
 		}
 		return err
 	})

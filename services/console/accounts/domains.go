@@ -63,7 +63,7 @@ func (s *Service) Domain(ctx context.Context, actor account.Actor, host string) 
 }
 
 func domainNotFound(host string) error {
-	return problem.New(problem.NotFound, "domain_not_found", "there is no domain %.64q", host)
+	return problem.New(problem.NotFound, "domain_not_found", "there is no domain {host:.64q}", host)
 }
 
 // CreateDomain needs an administrator. Unless settings names a workspace, the
@@ -77,7 +77,7 @@ func (s *Service) CreateDomain(ctx context.Context, actor account.Actor, host st
 		return link.Domain{}, err
 	}
 	if link.IsAddress(host) || !hostName.MatchString(host) {
-		return link.Domain{}, problem.Field("host", "invalid_host", "must be a host name such as go.example.com, not an IP address or localhost")
+		return link.Domain{}, problem.Field("host", "invalid_host:address", "must be a host name such as go.example.com, not an IP address or localhost")
 	}
 	domain := link.Domain{Host: host, IgnoreCase: ignoreCase, WorkspaceID: actor.WorkspaceID, CreatedAt: time.Now().UnixMilli()}
 	if settings.BaseURL == nil {
@@ -90,7 +90,7 @@ func (s *Service) CreateDomain(ctx context.Context, actor account.Actor, host st
 		return accountdb.InsertDomain(ctx, tx, &domain)
 	})
 	if store.IsDuplicate(err) {
-		err = problem.New(problem.Conflict, "domain_taken", "%s is already a domain", host)
+		err = problem.New(problem.Conflict, "domain_taken", "{host} is already a domain", host)
 	}
 	if err == nil {
 		s.recordDomain(ctx, actor, "domain.create", domain)
@@ -158,7 +158,7 @@ func (s *Service) applyDomain(ctx context.Context, tx store.DB, patch DomainPatc
 		_, err = controldb.Workspace(ctx, tx, domain.WorkspaceID)
 	}
 	if store.IsMissing(err) {
-		return problem.Field("workspace", "workspace_not_found", "there is no workspace with the id %d", domain.WorkspaceID)
+		return problem.Field("workspace", "workspace_not_found", "there is no workspace with the id {id}", domain.WorkspaceID)
 	}
 	return err
 }
@@ -170,7 +170,7 @@ func baseURLOf(view *directory.View, host, given string) (string, error) {
 	}
 	named, clean, err := directory.ParseBaseURL(given)
 	if err == nil && named != host {
-		err = problem.Field("base_url", "invalid_url", "must have the host %s", host)
+		err = problem.Field("base_url", "invalid_url:other_host", "must have the host {host}", host)
 	}
 	return clean, err
 }
@@ -181,7 +181,7 @@ func cleanRedirect(view *directory.View, host, field, raw string) (string, error
 	}
 	clean, err := link.Policy{Hosts: view}.CleanURL(field, raw)
 	if err == nil && link.HostOf(clean) == host && !link.IsAddress(host) {
-		err = problem.Field(field, "own_domain", "must not lead back to %s", host)
+		err = problem.Field(field, "own_domain:loop", "must not lead back to {host}", host)
 	}
 	return clean, err
 }

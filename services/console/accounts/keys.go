@@ -40,9 +40,9 @@ func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
 	case d.Admin && !actor.Admin:
 		return actor.RequireAdmin()
 	case d.Admin && d.ReadOnly:
-		return problem.Field("admin", "conflicting_options", "cannot be set on a read-only key")
+		return problem.Field("admin", "conflicting_options:admin_key", "cannot be set on a read-only key")
 	case !d.Admin && !d.ReadOnly && actor.Role < account.Editor:
-		return problem.New(problem.Forbidden, "forbidden", "a viewer can only make read-only keys")
+		return problem.New(problem.Forbidden, "forbidden:viewer_key", "a viewer can only make read-only keys")
 	}
 	if d.Name, err = requireLabel("name", d.Name); err != nil {
 		return err

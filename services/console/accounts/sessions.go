@@ -188,7 +188,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 func (s *Service) ResetPassword(ctx context.Context, name, next string) (account.Account, error) {
 	login, err := accountdb.AccountNamed(ctx, s.db(), name)
 	if store.IsMissing(err) {
-		err = problem.New(problem.NotFound, "account_not_found", "there is no account named %q", name)
+		err = problem.New(problem.NotFound, "account_not_found", "there is no account named {name:q}", name)
 	}
 	if err == nil {
 		err = account.CheckPassword("password", next)

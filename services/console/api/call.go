@@ -53,13 +53,13 @@ func decodeJSON(data []byte, v any) error {
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {
-			return problem.New(problem.Invalid, "wrong_type", "expected a JSON object, not a JSON %s", wrong.Value)
+			return problem.New(problem.Invalid, "wrong_type", "expected a JSON object, not a JSON {type}", wrong.Value)
 		}
-		return problem.Field(fieldPath(wrong.Field), "wrong_type", "must be %s", describeType(wrong.Type))
+		return problem.Field(fieldPath(wrong.Field), "wrong_type", "must be {type}", describeType(wrong.Type))
 	}
 	// The decoder has no type for this error.
 	if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		return problem.New(problem.Invalid, "unknown_field", "%.66s is not a field of this request", name)
+		return problem.New(problem.Invalid, "unknown_field", "{name:.66s} is not a field of this request", name)
 	}
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		return p
@@ -82,7 +82,7 @@ func fieldPath(path string) string {
 }
 
 func malformed(why string) error {
-	return problem.New(problem.Malformed, "malformed_json", "the body %s", why)
+	return problem.New(problem.Malformed, "malformed_json", "the body {why}", why)
 }
 
 func describeType(t reflect.Type) string {
@@ -146,7 +146,7 @@ func (c *Call) choice(name string) (*bool, error) {
 	case err == nil:
 		return &on, nil
 	case c.Query(name) != "":
-		return nil, problem.Field(name, "invalid_option", "must be true or false")
+		return nil, problem.Field(name, "invalid_option:boolean", "must be true or false")
 	}
 	return nil, nil
 }
@@ -159,7 +159,7 @@ func (c *Call) Number(name string, absent, least, most int) (int, error) {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > most {
-		return 0, problem.Field(name, "invalid_option", "must be a whole number between %d and %d", least, most)
+		return 0, problem.Field(name, "invalid_option:whole_number", "must be a whole number between {least} and {most}", least, most)
 	}
 	return n, nil
 }

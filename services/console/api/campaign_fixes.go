@@ -70,7 +70,7 @@ func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.
 	case job.Busy():
 		return c.Reply(http.StatusAccepted, rewriteOf(job))
 	case job.State == campaign.Failed:
-		return problem.New(problem.Internal, "rewrite_failed", "the rewrite %d stopped part of the way (%s); undo it", job.ID, job.Error)
+		return problem.New(problem.Internal, "rewrite_failed", "the rewrite {id} stopped part of the way ({cause}); undo it", job.ID, job.Error)
 	}
 	return c.Reply(http.StatusOK, rewriteOf(job))
 }

@@ -84,7 +84,7 @@ func (b *batchJSON) UnmarshalJSON(data []byte) error {
 
 func decodeDraft(data []byte) (d link.Draft, err error) {
 	if len(data) > maxBodyBytes {
-		return d, problem.New(problem.TooLarge, "body_too_large", "the link is larger than the limit of %d bytes", maxBodyBytes)
+		return d, problem.New(problem.TooLarge, "body_too_large", "the link is larger than the limit of {limit} bytes", maxBodyBytes)
 	}
 	var j draftJSON
 	if err := decodeJSON(data, &j); err != nil {

@@ -108,7 +108,7 @@ func (s *Service) describe(ctx context.Context, actor account.Actor, up *Upload,
 	}
 	if host := up.field("domain"); host != "" {
 		if domain := view.Domain(host); domain == nil || !domain.UsableBy(actor.WorkspaceID) {
-			return link.Group{}, problem.Field("domain", "unknown_domain", "%.64q is not a domain of this workspace", host)
+			return link.Group{}, problem.Field("domain", "unknown_domain", "{host:.64q} is not a domain of this workspace", host)
 		}
 		job.Spec.Domain = host
 	}
@@ -121,7 +121,7 @@ func (s *Service) describe(ctx context.Context, actor account.Actor, up *Upload,
 func newGroup(up *Upload, name string) (group link.Group, err error) {
 	group = link.Group{Name: name, Strategy: link.Strategy(up.field("code_strategy"))}
 	if group.CodeLength, err = strconv.Atoi(cmp.Or(up.field("code_length"), "0")); err != nil {
-		return group, problem.Field("code_length", "invalid_option", "must be a number")
+		return group, problem.Field("code_length", "invalid_option:number", "must be a number")
 	}
 	err = group.Clean()
 	return group, err
@@ -133,11 +133,11 @@ func (s *Service) existingGroup(ctx context.Context, actor account.Actor, up *Up
 		return link.Group{}, problem.Field("group", "invalid_id", "must be the id of a group")
 	}
 	if up.field("code_strategy")+up.field("code_length") != "" {
-		return link.Group{}, problem.Field("group", "conflicting_options", "has its own code_strategy and code_length; leave those out")
+		return link.Group{}, problem.Field("group", "conflicting_options:group_codes", "has its own code_strategy and code_length; leave those out")
 	}
 	group, err := s.group(ctx, actor, id)
 	if err == nil && group.Archived {
-		err = problem.Field("group", "group_archived", "is archived, and takes no new links")
+		err = problem.Field("group", "group_archived:choice", "is archived, and takes no new links")
 	}
 	return group, err
 }

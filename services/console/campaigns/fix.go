@@ -130,7 +130,7 @@ func (s *Service) validate(ctx context.Context, group link.Group, r campaign.Rep
 	}
 	p, err := s.try(ctx, group, r)
 	if err == nil && p.Invalid > 0 {
-		err = problem.Field("replace", "invalid_result", "nothing was changed, because %d of the %d results would be invalid. For %s, %s",
+		err = problem.Field("replace", "invalid_result", "nothing was changed, because {invalid} of the {matched} results would be invalid. For {example}, {cause}",
 			p.Invalid, p.Matched, p.Samples[0].ShortURL, p.Samples[0].Error)
 	}
 	return p.Matched, err

@@ -29,7 +29,7 @@ const maxImportLinks = 10_000_000
 func (s *Service) Import(ctx context.Context, actor account.Actor, up *Upload, idempotencyKey string) (campaign.Job, error) {
 	dryRun, err := strconv.ParseBool(cmp.Or(up.field("dry_run"), "false"))
 	if err != nil && up.field("dry_run") != "on" {
-		return campaign.Job{}, problem.Field("dry_run", "invalid_option", "must be true or false")
+		return campaign.Job{}, problem.Field("dry_run", "invalid_option:boolean", "must be true or false")
 	}
 	return s.submit(ctx, actor, up, campaign.KindImport, idempotencyKey, &importSurvey{
 		dryRun: dryRun || err != nil, wantHosts: up.field("domain") == "", wantGroups: up.field("group") == "",
@@ -87,11 +87,11 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	}
 	switch {
 	case v.links > maxImportLinks:
-		return problem.New(problem.TooLarge, "too_many_links", "the file has more than the limit of %d short links; split it", maxImportLinks)
+		return problem.New(problem.TooLarge, "too_many_links", "the file has more than the limit of {limit} short links; split it", maxImportLinks)
 	case len(v.hosts) > maxImportDomains:
-		return problem.Field("domain", "too_many_domains", "the file has short links on more than the limit of %d domains; check its columns, or choose one domain", maxImportDomains)
+		return problem.Field("domain", "too_many_domains", "the file has short links on more than the limit of {limit} domains; check its columns, or choose one domain", maxImportDomains)
 	case len(v.groups) > maxImportGroups:
-		return problem.Field("group", "too_many_groups", "the file has more than the limit of %d groups; split it, or choose one group", maxImportGroups)
+		return problem.Field("group", "too_many_groups:in_file", "the file has more than the limit of {limit} groups; split it, or choose one group", maxImportGroups)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *imp
 	// A short domain is for good, and no link may lead to one.
 	if i := slices.IndexFunc(v.hosts, func(host string) bool { return v.outward[host] < 0 && view.DomainByHost(host) == nil }); i >= 0 {
 		return problem.Field("domain", "domain_is_destination",
-			"most short links on %s lead to that same site, so it cannot become a short domain; choose a domain for them", v.hosts[i])
+			"most short links on {host} lead to that same site, so it cannot become a short domain; choose a domain for them", v.hosts[i])
 	}
 	for _, host := range v.hosts {
 		// Where the domain cannot be added, its rows fail and say so.

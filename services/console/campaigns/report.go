@@ -19,7 +19,7 @@ import (
 )
 
 func stillRunning(job campaign.Job) error {
-	err := problem.New(problem.Conflict, "still_running", "the %s %d is still running; wait until it has ended", job.Kind, job.ID)
+	err := problem.New(problem.Conflict, "still_running", "the {kind} {id} is still running; wait until it has ended", job.Kind, job.ID)
 	err.RetryAfter = time.Second
 	return err
 }

@@ -96,7 +96,7 @@ func (s *Service) shard(ctx context.Context, groupID int64) (store.DB, error) {
 }
 
 func notFound(kind campaign.Kind, id int64) error {
-	return problem.New(problem.NotFound, string(kind)+"_not_found", "there is no %s with the id %d", kind, id)
+	return problem.New(problem.NotFound, string(kind)+"_not_found", "there is no {kind} with the id {id}", kind, id)
 }
 
 // Get returns a job of the actor's workspace.
@@ -207,7 +207,7 @@ func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job c
 	for _, rewrite := range rewrites.Items {
 		if rewrite.CreatedAt >= job.CreatedAt && rewrite.State != campaign.Undone {
 			return problem.New(problem.Conflict, "fixed_meanwhile",
-				"the remaining rows would miss fix %d; undo it, resume, and fix again when all links are made", rewrite.ID)
+				"the remaining rows would miss fix {id}; undo it, resume, and fix again when all links are made", rewrite.ID)
 		}
 	}
 	return err

@@ -78,7 +78,7 @@ func (s *Service) readForm(form *multipart.Reader, up *Upload) error {
 			return err
 		}
 	}
-	return problem.New(problem.TooLarge, "too_many_fields", "the form has more than the limit of %d parts", maxFields)
+	return problem.New(problem.TooLarge, "too_many_fields", "the form has more than the limit of {limit} parts", maxFields)
 }
 
 func brokenForm(cause error) error {
@@ -94,7 +94,7 @@ func readField(part *multipart.Part, fields url.Values) error {
 		return brokenForm(err)
 	}
 	if len(value) > maxFieldBytes {
-		return problem.New(problem.TooLarge, "field_too_large", `the part %.60q is longer than the limit of %d bytes; the file's part is named "file"`, part.FormName(), maxFieldBytes)
+		return problem.New(problem.TooLarge, "field_too_large", `the part {name:.60q} is longer than the limit of {limit} bytes; the file's part is named "file"`, part.FormName(), maxFieldBytes)
 	}
 	fields.Set(part.FormName(), strings.ToValidUTF8(string(value), "\ufffd"))
 	return nil

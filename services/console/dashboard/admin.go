@@ -92,7 +92,7 @@ func (d *Dashboard) blockLink(ctx context.Context, r *request) error {
 	}
 	u, err := url.Parse("//" + bare(r.text("short_url")))
 	if err != nil || len(u.Path) < 2 {
-		return problem.Field("short_url", "invalid_url", "must be a whole short link, with its domain")
+		return problem.Field("short_url", "invalid_url:short_link", "must be a whole short link, with its domain")
 	}
 	action, notice := link.Block, r.T("Link blocked")
 	if r.checked("unblock") {

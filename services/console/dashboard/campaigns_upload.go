@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hopline/hopline/services/console/campaigns"
-	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
@@ -59,7 +58,7 @@ type previewPage struct {
 	Columns  []column
 	Mappings []mapping
 	// Undecided is the choice that is yet to be made.
-	Undecided *locale.Explanation
+	Undecided string
 }
 
 // column is a column of the file, and the field that it was taken for, if any.
@@ -89,7 +88,7 @@ func (s jobSection) preview(ctx context.Context, r *request) error {
 	page := &previewPage{jobFrame: s.frame(), Preview: preview}
 	page.describeColumns(s.purpose, up.Fields)
 	if preview.Problem != nil {
-		page.Undecided = new(r.Explain(preview.Problem))
+		page.Undecided = r.Explain(preview.Problem)
 	}
 	return s.fragment(r, "campaigns/upload", "preview", page)
 }

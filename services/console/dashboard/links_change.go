@@ -16,13 +16,13 @@ const maxSelected = 100
 func (d *Dashboard) changeLinks(ctx context.Context, r *request) error {
 	names, action := r.values["link"], r.text("action")
 	if len(names) == 0 || len(names) > maxSelected {
-		return problem.New(problem.Invalid, "invalid_selection", "select between 1 and %d links", maxSelected)
+		return problem.New(problem.Invalid, "invalid_selection", "select between 1 and {limit} links", maxSelected)
 	}
 	for i, name := range names {
 		domain, code, _ := strings.Cut(name, "/")
 		err := d.changeLink(ctx, r, link.Ref{Domain: domain, Code: code}, action)
 		if p := problem.From(err); err != nil && i > 0 && p.Kind != problem.Internal {
-			return problem.New(p.Kind, "partly_done", "stopped at %s, after %d of the %d links: %s", name, i, len(names), p.Detail)
+			return problem.New(p.Kind, "partly_done", "stopped at {link}, after {done} of the {total} links: {cause}", name, i, len(names), p.Detail)
 		} else if err != nil {
 			return err
 		}

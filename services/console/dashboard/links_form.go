@@ -71,7 +71,7 @@ func (f *linkForm) clock(name string, was int64) int64 {
 	}
 	t, err := time.ParseInLocation(clockLayout, text, f.zone)
 	if err != nil || t.UnixMilli() <= 0 {
-		f.fail(problem.Field(name, "invalid_time", "must be a date and a time between the years 1970 and 9999"))
+		f.fail(problem.Field(name, "invalid_time:form", "must be a date and a time between the years 1970 and 9999"))
 	}
 	return t.UnixMilli()
 }

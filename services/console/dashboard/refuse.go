@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -14,15 +13,15 @@ var errNoWorkspace = problem.New(problem.Forbidden, "no_workspace", "you are not
 
 // refusal is a problem as static/forms.js takes it.
 type refusal struct {
-	locale.Explanation
-	Code  string `json:"code"`
-	Field string `json:"field,omitempty"`
+	Message string `json:"message"`
+	Code    string `json:"code"`
+	Field   string `json:"field,omitempty"`
 }
 
 type errorPage struct {
 	frame
-	locale.Explanation
-	Status int
+	Message string
+	Status  int
 	// RequestID finds a fault of ours in the log.
 	RequestID string
 }
@@ -45,7 +44,7 @@ func (d *Dashboard) refuse(ctx context.Context, r *request, err error, options o
 	case errors.Is(err, errNoWorkspace):
 		err = r.goTo("/-/account", "")
 	default:
-		page := &errorPage{Explanation: r.Explain(p), Status: p.Kind.Status()}
+		page := &errorPage{Message: r.Explain(p), Status: p.Kind.Status()}
 		if ours {
 			// The navigation needs the database, which may be what failed.
 			page.RequestID, r.actor.AccountID = requestid.From(ctx), 0

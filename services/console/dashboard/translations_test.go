@@ -13,24 +13,15 @@ import (
 	"testing"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/hopline/hopline/services/console/admin/status"
+	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
-type catalogue struct {
-	Sentences, Errors map[string]string
-	Terms             map[string]map[string]string
-}
-
-func readCatalogue(t *testing.T, language string) (c catalogue) {
-	data, err := os.ReadFile("locale/" + language + ".yaml")
-	if err == nil {
-		err = yaml.Unmarshal(data, &c)
-	}
+func readCatalogue(t *testing.T, language string) locale.Catalogue {
+	c, err := locale.Read(language)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +101,7 @@ func TestEveryTermIsInBothLanguages(t *testing.T) {
 	} {
 		for _, id := range values {
 			if english.Terms[kind][id] == "" {
-				t.Errorf("en.yaml lacks the term %s.%s", kind, id)
+				t.Errorf("English lacks the term %s.%s", kind, id)
 			}
 		}
 	}
@@ -118,7 +109,7 @@ func TestEveryTermIsInBothLanguages(t *testing.T) {
 	for kind, terms := range english.Terms {
 		for id := range terms {
 			if chinese.Terms[kind][id] == "" {
-				t.Errorf("zh.yaml lacks %s.%s", kind, id)
+				t.Errorf("Chinese lacks %s.%s", kind, id)
 			}
 		}
 	}

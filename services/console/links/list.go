@@ -106,7 +106,7 @@ func (s *Service) resolve(ctx context.Context, view *directory.View, actor accou
 		return nil, filter, err
 	}
 	if f.State != "" && !slices.Contains(link.States(), filter.State) {
-		return nil, filter, problem.Field("state", "invalid_option", "must be one of %v", link.States())
+		return nil, filter, problem.Field("state", "invalid_option:one_of", "must be one of {choices}", link.States())
 	}
 	if f.Domain != "" {
 		domain := view.Domain(f.Domain)
@@ -120,7 +120,7 @@ func (s *Service) resolve(ctx context.Context, view *directory.View, actor accou
 		filter.Text = u.Path[1:]
 	}
 	if len(filter.Text) > link.MaxURLBytes {
-		return nil, filter, problem.Field("q", "too_long", "is longer than the limit of %d bytes", link.MaxURLBytes)
+		return nil, filter, problem.Field("q", "too_long:bytes", "is longer than the limit of {limit} bytes", link.MaxURLBytes)
 	}
 	return groups, filter, link.CheckText("q", filter.Text, link.MaxURLBytes)
 }

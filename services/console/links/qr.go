@@ -49,7 +49,7 @@ func (s *Service) QR(ctx context.Context, actor account.Actor, ref link.Ref, opt
 		options.Size = DefaultQRSize
 	}
 	if options.Size < MinQRSize || options.Size > MaxQRSize {
-		return Image{}, problem.Field("size", "invalid_option", "must be between %d and %d", MinQRSize, MaxQRSize)
+		return Image{}, problem.Field("size", "invalid_option:between", "must be between {least} and {most}", MinQRSize, MaxQRSize)
 	}
 	dark, err := encodeQR(l.ShortURL, options.Correction)
 	if err != nil {
@@ -92,7 +92,7 @@ func (m modules) png(size int) (Image, error) {
 	width := len(m) + 2*quietZone
 	scale := size / width
 	if scale < 1 {
-		return Image{}, problem.Field("size", "invalid_option", "must be at least %d for this link", width)
+		return Image{}, problem.Field("size", "invalid_option:qr_size", "must be at least {least} for this link", width)
 	}
 	margin := (size - scale*len(m)) / 2
 	picture := image.NewPaletted(image.Rect(0, 0, size, size), color.Palette{color.White, color.Black})

@@ -29,7 +29,7 @@ func BadCursor() error {
 // Size checks the size that was asked for, and gives usual in place of zero.
 func Size(asked, usual, most int) (int, error) {
 	if asked < 0 || asked > most {
-		return 0, problem.Field("limit", "invalid_option", "must be a whole number between 1 and %d", most)
+		return 0, problem.Field("limit", "invalid_option:page_size", "must be a whole number between 1 and {most}", most)
 	}
 	return cmp.Or(asked, usual), nil
 }

@@ -59,7 +59,7 @@ func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (a
 	}
 	if chosen := c.Request.Header.Get(WorkspaceHeader); chosen != "" {
 		if credential.WorkspaceID, _ = strconv.ParseInt(chosen, 10, 64); credential.WorkspaceID <= 0 {
-			return account.Actor{}, problem.New(problem.Malformed, "invalid_workspace", "%s must be the id of a workspace", WorkspaceHeader)
+			return account.Actor{}, problem.New(problem.Malformed, "invalid_workspace", "{header} must be the id of a workspace", WorkspaceHeader)
 		}
 	} else if !hasKey {
 		return g.admitBrowser(ctx, c, credential)

@@ -37,9 +37,9 @@ func (p *Pool) Take(workspaceID int64) (release func(), err error) {
 	var refusal *problem.Error
 	switch held := p.held[workspaceID]; {
 	case p.free == 0:
-		refusal = problem.New(problem.Unavailable, "busy", "the server is at its limit of %d %s at a time; try again shortly", p.size, p.what)
+		refusal = problem.New(problem.Unavailable, "busy", "the server is at its limit of {limit} {what} at a time; try again shortly", p.size, p.what)
 	case held >= p.free:
-		refusal = problem.New(problem.RateLimited, "workspace_busy", "this workspace has its share of %s, %d at a time; try again shortly", p.what, held)
+		refusal = problem.New(problem.RateLimited, "workspace_busy", "this workspace has its share of {what}, {limit} at a time; try again shortly", p.what, held)
 	default:
 		p.free--
 		p.held[workspaceID]++

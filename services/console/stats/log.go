@@ -66,11 +66,11 @@ func (q LogQuery) filter() (f clickdb.Filter, err error) {
 	}
 	switch {
 	case q.Outcome != "" && !isOutcome:
-		err = problem.Field("outcome", "invalid_option", "%.64q is not an outcome such as redirected, fallback or expired", q.Outcome)
+		err = problem.Field("outcome", "invalid_option:outcome", "{value:.64q} is not an outcome such as redirected, fallback or expired", q.Outcome)
 	case q.Country != "" && f.Country == "":
-		err = problem.Field("country", "invalid_option", "must be a two-letter ISO 3166 code")
+		err = problem.Field("country", "invalid_option:country", "must be a two-letter ISO 3166 code")
 	case q.Device != "" && !slices.Contains(useragent.Devices(), q.Device):
-		err = problem.Field("device", "invalid_option", "must be one of %s", strings.Join(useragent.Devices(), ", "))
+		err = problem.Field("device", "invalid_option:one_of", "must be one of {choices}", strings.Join(useragent.Devices(), ", "))
 	case q.Cursor != "":
 		f.Before, err = parseCursor(q.Cursor)
 	}

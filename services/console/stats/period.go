@@ -35,7 +35,7 @@ func (p Period) parse() (period, error) {
 			return period{}, err
 		}
 		if out.From > toStarts && out.From >= out.To {
-			return period{}, problem.Field("to", "reversed_range", "%s is before from, %s", p.To, p.From)
+			return period{}, problem.Field("to", "reversed_range", "{to} is before from, {from}", p.To, p.From)
 		}
 	}
 	return out, nil
@@ -55,8 +55,8 @@ func parseTime(field, text string, zone *time.Location) (start, end int64, err e
 	}
 	t, err := time.Parse(time.RFC3339, strings.ToUpper(text))
 	if err != nil {
-		return 0, 0, problem.Field(field, "invalid_time",
-			"%.64q is neither a date (2025-03-20) nor an RFC 3339 time (2025-03-20T08:00:00+08:00)", text)
+		return 0, 0, problem.Field(field, "invalid_time:date",
+			"{value:.64q} is neither a date (2025-03-20) nor an RFC 3339 time (2025-03-20T08:00:00+08:00)", text)
 	}
 	// Clicks are timed to the millisecond, so rounding up keeps the range exact.
 	at := storable(t.Add(time.Millisecond - 1))

@@ -41,7 +41,7 @@ func (q Query) parse(now time.Time) (out query, err error) {
 	case q.Compare && !out.hasFrom:
 		err = problem.Field("compare", "invalid_option", "needs from, since no period comes before all time")
 	case out.hasFrom && out.From < out.earliest():
-		err = problem.Field("from", "range_too_long", "the series would have more than %d points; shorten the range", MaxPoints)
+		err = problem.Field("from", "range_too_long", "the series would have more than {limit} points; shorten the range", MaxPoints)
 	}
 	return out, err
 }

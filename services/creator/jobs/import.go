@@ -137,8 +137,8 @@ func (r *run) domainFor(name campaign.Name) (*link.Domain, error) {
 	case domain == nil && spec.DryRun && slices.Contains(spec.NewDomains, name.Host):
 		return &link.Domain{Host: name.Host, IgnoreCase: spec.Layout.IgnoresCase()}, nil
 	}
-	return nil, problem.Field("domain", "unknown_domain",
-		"%s is not a domain of this workspace; have an administrator add it, or choose a domain for the import", name.Host)
+	return nil, problem.Field("domain", "unknown_domain:in_import",
+		"{host} is not a domain of this workspace; have an administrator add it, or choose a domain for the import", name.Host)
 }
 
 func (r *run) compareWithEarlier(wishes []*wish) {
@@ -159,7 +159,7 @@ func (r *run) compareWithEarlier(wishes []*wish) {
 }
 
 func conflict(w *wish, why string) error {
-	return problem.New(problem.Conflict, "code_taken", "conflict: the code %q is taken on %s: %s", w.draft.Code, w.domain.Host, why)
+	return problem.New(problem.Conflict, "code_taken:in_import", "conflict: the code {code:q} is taken on {host}: {why}", w.draft.Code, w.domain.Host, why)
 }
 
 // grant makes the links. Those of other groups go first, in commits of their

@@ -62,7 +62,7 @@ type Actor struct {
 func (a Actor) Require(role Role) error {
 	switch {
 	case a.Role < role:
-		return problem.New(problem.Forbidden, "forbidden", "this needs the %s role in the workspace", role)
+		return problem.New(problem.Forbidden, "forbidden:role", "this needs the {role} role in the workspace", role)
 	case role > Viewer:
 		return a.RequireWrite()
 	}
@@ -81,7 +81,7 @@ func (a Actor) RequireWrite() error {
 // installation. An administrator's key is never read-only.
 func (a Actor) RequireAdmin() error {
 	if !a.Admin {
-		return problem.New(problem.Forbidden, "forbidden", "this needs an administrator")
+		return problem.New(problem.Forbidden, "forbidden:admin", "this needs an administrator")
 	}
 	return nil
 }

@@ -25,9 +25,9 @@ func CleanName(name string) (string, error) {
 	case name == "":
 		return "", problem.Field("name", "required", "is required")
 	case len(name) > MaxName || len(NameKey(name)) > MaxName:
-		return "", problem.Field("name", "too_long", "is longer than the limit of %d bytes", MaxName)
+		return "", problem.Field("name", "too_long:bytes", "is longer than the limit of {limit} bytes", MaxName)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, notInName) || !strings.ContainsFunc(name, isAlphanumeric):
-		return "", problem.Field("name", "invalid_name", "must be an e-mail address, or letters and digits with any of . _ - + @ '")
+		return "", problem.Field("name", "invalid_name:account", "must be an e-mail address, or letters and digits with any of . _ - + @ '")
 	}
 	return name, nil
 }
@@ -49,9 +49,9 @@ func NameKey(name string) string {
 func CheckPassword(field, password string) error {
 	switch {
 	case utf8.RuneCountInString(password) < MinPassword:
-		return problem.Field(field, "password_too_short", "must have at least %d characters", MinPassword)
+		return problem.Field(field, "password_too_short", "must have at least {least} characters", MinPassword)
 	case len(password) > MaxPassword:
-		return problem.Field(field, "too_long", "is longer than the limit of %d bytes", MaxPassword)
+		return problem.Field(field, "too_long:bytes", "is longer than the limit of {limit} bytes", MaxPassword)
 	}
 	return nil
 }

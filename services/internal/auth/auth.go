@@ -138,7 +138,7 @@ func (h *holder) actIn(c account.Credential) (account.Actor, error) {
 		}
 	}
 	if c.WorkspaceID != 0 {
-		return account.Actor{}, problem.New(problem.NotFound, "workspace_not_found", "you have no workspace with the id %d", c.WorkspaceID)
+		return account.Actor{}, problem.New(problem.NotFound, "workspace_not_found", "you have no workspace with the id {id}", c.WorkspaceID)
 	}
 	return actor, nil
 }

@@ -66,7 +66,7 @@ func (d dateReader) read(field Field, text string) (t time.Time, wholeDay bool, 
 	if t, wholeDay, ok := d.parse(tidyDate(text)); ok {
 		return t, wholeDay, nil
 	}
-	return time.Time{}, false, problem.Field(string(field), "invalid_date", "%.40q is not a date; write it as 2027-03-31 or 2027-03-31 18:00", text)
+	return time.Time{}, false, problem.Field(string(field), "invalid_date", "{value:.40q} is not a date; write it as 2027-03-31 or 2027-03-31 18:00", text)
 }
 
 func tidyDate(text string) string {
@@ -203,7 +203,7 @@ func (s *orderSurvey) verdict() (DateOrder, error) {
 		return MonthFirst, nil
 	case s.doubt != "":
 		return "", problem.Field("date_order", "ambiguous_date",
-			"in row %d, %.40q could have the day or the month first; choose %q or %q", s.doubtRow, s.doubt, DayFirst, MonthFirst)
+			"in row {row}, {value:.40q} could have the day or the month first; choose {day_first:q} or {month_first:q}", s.doubtRow, s.doubt, DayFirst, MonthFirst)
 	}
 	return "", nil
 }

@@ -68,7 +68,7 @@ func cellURL(row sheet.Row, column int) (string, error) {
 	text, target := row.Text(column), row.Hidden(column)
 	switch {
 	case text == "" && target == "":
-		return "", problem.Field("url", "missing_url", "the cell is empty")
+		return "", problem.Field("url", "missing_url:cell", "the cell is empty")
 	case target == "":
 		return withScheme(text), nil
 	case !looksLikeURL(text) || strings.Contains(text, "…") || strings.HasSuffix(text, "..."):
@@ -82,7 +82,7 @@ func cellURL(row sheet.Row, column int) (string, error) {
 	case extends && (more == "" || strings.ContainsAny(more[:1], "/?&#")):
 		return withScheme(target), nil
 	}
-	return "", problem.Field("url", "conflicting_hyperlink", "the cell shows one URL but links to %.200q; correct or remove the hyperlink", target)
+	return "", problem.Field("url", "conflicting_hyperlink", "the cell shows one URL but links to {target:.200q}; correct or remove the hyperlink", target)
 }
 
 // looseForm removes the differences that a spreadsheet program makes when it
@@ -123,7 +123,7 @@ func placeholders(text string) []string {
 func parseTemplate(param, text string, layout *Layout) (template, error) {
 	literals := placeholder.Split(text, -1)
 	if strings.ContainsAny(strings.Join(literals, ""), "{}") {
-		return nil, problem.Field(param, "invalid_template", "a brace has no partner; write placeholders as {column}")
+		return nil, problem.Field(param, "invalid_template:brace", "a brace has no partner; write placeholders as {column}")
 	}
 	var t template
 	for i, name := range placeholders(text) {
@@ -145,10 +145,10 @@ func (t template) fill(row sheet.Row) (string, error) {
 		}
 		switch value := row.Text(part.column); {
 		case value == "":
-			return "", problem.New(problem.Invalid, "missing_value", "the cell for {%s} is empty", part.name)
+			return "", problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", part.name)
 		case strings.Contains(value, "E+") && roundedNumber.MatchString(value):
 			return "", problem.New(problem.Invalid, "rounded_number",
-				"the cell for {%s} was rounded by a spreadsheet program; format the column as text, or upload the XLSX", part.name)
+				"the cell for {{column}} was rounded by a spreadsheet program; format the column as text, or upload the XLSX", part.name)
 		default:
 			out.WriteString(escape(value))
 		}

@@ -45,7 +45,7 @@ func (d *detector) placeHeader() error {
 	switch n := d.opt.HeaderRow; {
 	case n > 0:
 		if header = slices.IndexFunc(d.rows, func(r sheet.Row) bool { return r.Number == n }); header < 0 {
-			return problem.Field("header_row", "invalid_header_row", "row %d is empty, or too far down to be the header", n)
+			return problem.Field("header_row", "invalid_header_row:empty", "row {row} is empty, or too far down to be the header", n)
 		}
 	case n == 0:
 		if header = d.namedHeader(); header < 0 {
@@ -210,7 +210,7 @@ func (d *detector) findURL() error {
 	}
 	switch len(candidates) {
 	case 0:
-		return problem.Field(URL.Param(), "no_url_column", "no column holds URLs; choose one, or give a template. The columns are %s", l.describeAll())
+		return problem.Field(URL.Param(), "no_url_column", "no column holds URLs; choose one, or give a template. The columns are {columns}", l.describeAll())
 	case 1:
 		l.Columns[URL] = candidates[0]
 		return nil

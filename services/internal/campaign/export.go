@@ -139,7 +139,7 @@ func readList[T any](field, text string, list *[]T) error {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(list) != nil {
-		return problem.Field(field, "invalid_option", "is not a JSON list like the one that the API takes")
+		return problem.Field(field, "invalid_option:json_list", "is not a JSON list like the one that the API takes")
 	}
 	return nil
 }

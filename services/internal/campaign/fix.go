@@ -21,9 +21,9 @@ type Replacement struct {
 func (r Replacement) Check() error {
 	switch r.Find {
 	case "":
-		return problem.Field("find", "invalid_rewrite", "must not be empty")
+		return problem.Field("find", "invalid_rewrite:empty", "must not be empty")
 	case r.Replace:
-		return problem.Field("replace", "invalid_rewrite", "is the same as find")
+		return problem.Field("replace", "invalid_rewrite:same", "is the same as find")
 	}
 	return cmp.Or(link.CheckText("find", r.Find, link.MaxURLBytes), link.CheckText("replace", r.Replace, link.MaxURLBytes))
 }
@@ -61,7 +61,7 @@ func (r Replacement) applyTo(policy link.Policy, field, url string) (result stri
 		size += len(part)
 	}
 	if size > link.MaxURLBytes {
-		return url, true, problem.Field(field, "url_too_long", "would be longer than the limit of %d bytes", link.MaxURLBytes)
+		return url, true, problem.Field(field, "url_too_long:after_fix", "would be longer than the limit of {limit} bytes", link.MaxURLBytes)
 	}
 	result = strings.Join(kept, r.Replace)
 	clean, err := policy.CleanURL(field, result)

@@ -102,7 +102,7 @@ func (m *Mapper) Names(row sheet.Row) ([]Name, error) {
 			names = append(names, alias)
 		}
 		if len(names) > MaxAliases {
-			return nil, problem.Field(string(Aliases), "too_many", "a row can have at most %d short links", MaxAliases)
+			return nil, problem.Field(string(Aliases), "too_many:aliases", "a row can have at most {limit} short links", MaxAliases)
 		}
 	}
 	if len(names) == 0 {
@@ -147,7 +147,7 @@ func parseName(field Field, text string, base Name) (name Name, err error) {
 	}
 	_, path, _ := strings.Cut(withoutScheme(text), "/")
 	if name.Code = strings.Trim(path[:strings.IndexAny(path+"?", "?#")], "/"); name.Code == "" {
-		return name, problem.Field(string(field), "invalid_code", "has no code; set the domain's root URL instead")
+		return name, problem.Field(string(field), "invalid_code:root", "has no code; set the domain's root URL instead")
 	}
 	if plain, err := url.PathUnescape(name.Code); err == nil {
 		name.Code = plain
@@ -158,7 +158,7 @@ func parseName(field Field, text string, base Name) (name Name, err error) {
 func parseHost(field Field, text string) (host string, foreign bool, err error) {
 	text, _, _ = strings.Cut(withoutScheme(text), "/")
 	if host, err = link.CleanHost(text); err != nil {
-		return "", false, problem.Field(string(field), "invalid_host", "%.64q is not a host name", text)
+		return "", false, problem.Field(string(field), "invalid_host:cell", "{value:.64q} is not a host name", text)
 	}
 	within := func(service string) bool { return host == service || strings.HasSuffix(host, "."+service) }
 	return host, link.IsAddress(host) || !strings.Contains(host, ".") || slices.ContainsFunc(serviceHosts, within), nil
@@ -212,7 +212,7 @@ func readCount(field, text string, count *int64) (err error) {
 		*count = int64(n)
 		return nil
 	}
-	return problem.Field(field, "invalid_number", "%.40q is not a whole number", text)
+	return problem.Field(field, "invalid_number:cell", "{value:.40q} is not a whole number", text)
 }
 
 // readPassword never lets a protected link through unprotected.

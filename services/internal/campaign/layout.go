@@ -80,7 +80,7 @@ func (l *Layout) find(param, name string) (int, error) {
 	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= l.Width {
 		return n - 1, nil
 	}
-	return 0, problem.Field(param, "unknown_column", "there is no column %.60q; the columns are %s", name, l.describeAll())
+	return 0, problem.Field(param, "unknown_column", "there is no column {name:.60q}; the columns are {columns}", name, l.describeAll())
 }
 
 func (l *Layout) where(match func(column int) bool) []int {
@@ -103,7 +103,7 @@ func (l *Layout) taken(column int) bool {
 }
 
 func (l *Layout) ambiguous(param string, candidates []int) error {
-	return problem.Field(param, "ambiguous_column", "it could be any of the columns %s; choose one by its header or letter", l.describe(candidates))
+	return problem.Field(param, "ambiguous_column", "it could be any of the columns {columns}; choose one by its header or letter", l.describe(candidates))
 }
 
 func (l *Layout) describeAll() string { return l.describe(l.where(func(int) bool { return true })) }

@@ -96,7 +96,7 @@ func (m *Mapper) date(row sheet.Row, f Field) string {
 func (m *Mapper) checkWidth(row sheet.Row) error {
 	if l := &m.layout; l.Format == sheet.CSV && l.HeaderRow > 0 && len(row.Cells) > len(l.Header) && row.Width() > len(l.Header) {
 		return problem.New(problem.Invalid, "extra_cells",
-			"the row has %d cells but the header has %d; put quotation marks around a value that contains the delimiter", row.Width(), len(l.Header))
+			"the row has {cells} cells but the header has {columns}; put quotation marks around a value that contains the delimiter", row.Width(), len(l.Header))
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func (o *Options) set(purpose Purpose, name, value string) error {
 	case name == "header_row":
 		return o.setHeaderRow(value)
 	default:
-		return problem.New(problem.Invalid, "unknown_option", "%.60q is not an option of this request", name)
+		return problem.New(problem.Invalid, "unknown_option", "{name:.60q} is not an option of this request", name)
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (o *Options) setHeaderRow(value string) error {
 	case value == None || value == "0":
 		o.HeaderRow = NoHeader
 	case err != nil || n < 0:
-		return problem.Field("header_row", "invalid_header_row", `%.20q is not a row number or "none"`, value)
+		return problem.Field("header_row", "invalid_header_row", `{value:.20q} is not a row number or "none"`, value)
 	default:
 		o.HeaderRow = n
 	}
@@ -99,10 +99,10 @@ func (o *Options) setHeaderRow(value string) error {
 
 func (o Options) check() error {
 	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
-		return problem.Field("date_order", "invalid_date_order", "must be %q or %q", DayFirst, MonthFirst)
+		return problem.Field("date_order", "invalid_date_order", "must be {day_first:q} or {month_first:q}", DayFirst, MonthFirst)
 	}
 	if o.Template != "" && o.Columns[URL] != "" && o.Columns[URL] != None {
-		return problem.Field("template", "conflicting_options", "give either a template or a URL column, not both")
+		return problem.Field("template", "conflicting_options:template", "give either a template or a URL column, not both")
 	}
 	_, err := timezone.Load("tz", o.Zone)
 	return err

@@ -79,7 +79,7 @@ func (t *Table) chooseSheet(purpose Purpose, opt Options) error {
 	if opt.Sheet != "" && t.book.Format() != sheet.CSV {
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), opt.Sheet) })
 		if i < 0 {
-			return problem.Field("sheet", "unknown_sheet", "there is no worksheet %.60q; the workbook has %.60q", opt.Sheet, names[:min(len(names), sheetsTried)])
+			return problem.Field("sheet", "unknown_sheet", "there is no worksheet {name:.60q}; the workbook has {sheets:.60q}", opt.Sheet, names[:min(len(names), sheetsTried)])
 		}
 		names = names[i : i+1]
 	}

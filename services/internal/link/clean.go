@@ -77,7 +77,7 @@ func (p Policy) clean(s *Settings, stored []string) error {
 // CheckCounts is the part of Clean that limits the lengths of lists.
 func (s *Settings) CheckCounts() error {
 	tooMany := func(field string, limit int) error {
-		return problem.Field(field, "too_many", "a link can have at most %d %s", limit, field)
+		return problem.Field(field, "too_many", "a link can have at most {limit} {what}", limit, field)
 	}
 	switch {
 	case len(s.Tags) > MaxTags:
@@ -94,9 +94,9 @@ func (s *Settings) CheckCounts() error {
 func CheckText(field, text string, limit int) error {
 	switch {
 	case !utf8.ValidString(text):
-		return problem.Field(field, "invalid_text", "is not valid UTF-8")
+		return problem.Field(field, "invalid_text:encoding", "is not valid UTF-8")
 	case utf8.RuneCountInString(text) > limit:
-		return problem.Field(field, "too_long", "is longer than the limit of %d characters", limit)
+		return problem.Field(field, "too_long", "is longer than the limit of {limit} characters", limit)
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return problem.Field(field, "invalid_text", "contains a control character, such as a tab or a line break")
 	}
@@ -136,17 +136,17 @@ func checkLimits(s *Settings) error {
 		s.RedirectStatus = 0
 	case 0, 301, 307, 308:
 	default:
-		return problem.Field("redirect_status", "invalid_option", "must be 301, 302, 307 or 308")
+		return problem.Field("redirect_status", "invalid_option:redirect_status", "must be 301, 302, 307 or 308")
 	}
 	switch {
 	case s.StartsAt < 0 || s.StartsAt > MaxTime:
-		return problem.Field("starts_at", "invalid_option", "must be between the years 1970 and 9999")
+		return problem.Field("starts_at", "invalid_option:year", "must be between the years 1970 and 9999")
 	case s.ExpiresAt < 0 || s.ExpiresAt > MaxTime:
-		return problem.Field("expires_at", "invalid_option", "must be between the years 1970 and 9999")
+		return problem.Field("expires_at", "invalid_option:year", "must be between the years 1970 and 9999")
 	case s.ExpiresAt != 0 && s.ExpiresAt <= s.StartsAt:
-		return problem.Field("expires_at", "invalid_option", "must be later than starts_at")
+		return problem.Field("expires_at", "invalid_option:before_start", "must be later than starts_at")
 	case s.MaxClicks < 0 || s.MaxClicks > MaxCount:
-		return problem.Field("max_clicks", "invalid_option", "must be between 1 and %d", MaxCount)
+		return problem.Field("max_clicks", "invalid_option:up_to", "must be between 1 and {most}", MaxCount)
 	}
 	return nil
 }
@@ -174,13 +174,13 @@ func cleanCondition(field string, c *Condition) error {
 		{"language", &c.Language, cleanLanguage},
 	} {
 		if len(*list.values) > maxConditionValues {
-			return problem.Field(field+"."+list.name, "too_many", "can list at most %d values", maxConditionValues)
+			return problem.Field(field+"."+list.name, "too_many:values", "can list at most {limit} values", maxConditionValues)
 		}
 		var cleaned []string
 		for _, value := range *list.values {
 			clean, err := list.clean(strings.TrimSpace(value))
 			if err != nil {
-				return problem.Field(field+"."+list.name, "invalid_option", "%.32q %v", value, err)
+				return problem.Field(field+"."+list.name, "invalid_option:condition", "{value:.32q} {why}", value, err)
 			}
 			cleaned = append(cleaned, clean)
 		}
@@ -188,7 +188,7 @@ func cleanCondition(field string, c *Condition) error {
 		given += len(cleaned)
 	}
 	if given == 0 {
-		return problem.Field(field, "invalid_option", "needs at least one of device, os, app, country and language")
+		return problem.Field(field, "invalid_option:no_condition", "needs at least one of device, os, app, country and language")
 	}
 	return nil
 }
@@ -222,7 +222,7 @@ func cleanLanguage(value string) (string, error) {
 func checkVariants(s *Settings) error {
 	for i, v := range s.Variants {
 		if v.Weight < 1 || v.Weight > MaxWeight {
-			return problem.Field(fmt.Sprintf("variants[%d].weight", i), "invalid_option", "must be between 1 and %d", MaxWeight)
+			return problem.Field(fmt.Sprintf("variants[%d].weight", i), "invalid_option:up_to", "must be between 1 and {most}", MaxWeight)
 		}
 	}
 	return nil

@@ -70,15 +70,15 @@ func Reserved(code string) bool {
 func CheckCode(code string) error {
 	switch {
 	case code == "":
-		return problem.Field("code", "invalid_code", "must not be empty")
+		return problem.Field("code", "invalid_code:empty", "must not be empty")
 	case len(code) > MaxCodeBytes || (!IsASCII(code) && len(strings.ToLower(norm.NFC.String(code))) > MaxCodeBytes):
-		return problem.Field("code", "invalid_code", "is longer than the limit of %d bytes", MaxCodeBytes)
+		return problem.Field("code", "invalid_code:bytes", "is longer than the limit of {limit} bytes", MaxCodeBytes)
 	case Reserved(code):
-		return problem.Field("code", "reserved_code", "%q is reserved", code)
+		return problem.Field("code", "reserved_code", "{code:q} is reserved", code)
 	}
 	for _, r := range code {
 		if !codeRune(r) {
-			return problem.Field("code", "invalid_code", "must not contain %q", r)
+			return problem.Field("code", "invalid_code:character", "must not contain {character:q}", r)
 		}
 	}
 	return nil

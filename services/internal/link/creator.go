@@ -65,11 +65,11 @@ type Draft struct {
 func (d *Draft) CheckPast() error {
 	switch {
 	case d.CreatedAt < 0 || d.CreatedAt > MaxTime:
-		return problem.Field("created_at", "invalid_option", "must be between the years 1970 and 9999")
+		return problem.Field("created_at", "invalid_option:year", "must be between the years 1970 and 9999")
 	case min(d.Clicks, d.BotClicks, d.Uses) < 0 || max(d.Clicks, d.BotClicks, d.Uses) > MaxCount:
-		return problem.Field("clicks", "invalid_option", "must be between 0 and %d", MaxCount)
+		return problem.Field("clicks", "invalid_option:count", "must be between 0 and {most}", MaxCount)
 	case d.PasswordHash != "" && !password.IsHash(d.PasswordHash):
-		return problem.Field("password_hash", "invalid_option", "is not a hash that Hopline wrote")
+		return problem.Field("password_hash", "invalid_option:hash", "is not a hash that Hopline wrote")
 	}
 	return nil
 }
@@ -142,7 +142,7 @@ func (p Patch) Apply(s *Settings) (password bool, err error) {
 		case "code", "domain", "group":
 			return false, problem.Field(field, "immutable_field", "never changes; make a new link instead")
 		default:
-			return false, problem.New(problem.Invalid, "unknown_field", "%.64q is not a field that can be changed", field)
+			return false, problem.New(problem.Invalid, "unknown_field", "{name:.64q} is not a field that can be changed", field)
 		}
 	}
 	return password, nil
@@ -150,5 +150,5 @@ func (p Patch) Apply(s *Settings) (password bool, err error) {
 
 // BatchTooLarge is the error for a request with more than MaxBatch links.
 func BatchTooLarge() error {
-	return problem.New(problem.TooLarge, "batch_too_large", "the batch has more links than the limit of %d", MaxBatch)
+	return problem.New(problem.TooLarge, "batch_too_large", "the batch has more links than the limit of {limit}", MaxBatch)
 }

@@ -52,9 +52,9 @@ func (p Policy) CleanURL(field, raw string) (string, error) {
 	case len(raw) > MaxURLBytes:
 		return "", tooLong(field, len(raw))
 	case !utf8.ValidString(raw):
-		return "", problem.Field(field, "invalid_url", "is not valid UTF-8")
+		return "", problem.Field(field, "invalid_url:encoding", "is not valid UTF-8")
 	case strings.ContainsFunc(raw, unicode.IsControl):
-		return "", problem.Field(field, "invalid_url", "contains a control character, such as a tab or a line break")
+		return "", problem.Field(field, "invalid_url:control", "contains a control character, such as a tab or a line break")
 	}
 	clean, err := p.cleanByScheme(field, raw)
 	if err == nil && len(clean) > MaxURLBytes {
@@ -64,7 +64,7 @@ func (p Policy) CleanURL(field, raw string) (string, error) {
 }
 
 func tooLong(field string, size int) error {
-	return problem.Field(field, "url_too_long", "has %d bytes; the limit is %d (8 KB)", size, MaxURLBytes)
+	return problem.Field(field, "url_too_long", "has {size} bytes; the limit is {limit} (8 KB)", size, MaxURLBytes)
 }
 
 func (p Policy) cleanByScheme(field, raw string) (string, error) {
@@ -74,13 +74,13 @@ func (p Policy) cleanByScheme(field, raw string) (string, error) {
 		return p.cleanWeb(field, raw, scheme, rest)
 	case slices.Contains(p.Schemes, scheme) && CheckScheme(scheme) == nil:
 		if _, err := whatwg.Parse(raw); err != nil {
-			return "", problem.Field(field, "invalid_url", "is not a valid %s: URL", scheme)
+			return "", problem.Field(field, "invalid_url", "is not a valid {scheme}: URL", scheme)
 		}
 		return escape(raw), nil
 	case !HasScheme(raw):
 		return "", problem.Field(field, "missing_scheme", "a scheme is needed: start the URL with https://")
 	}
-	return "", problem.Field(field, "scheme_not_allowed", "the scheme %.32q is not allowed; use %s",
+	return "", problem.Field(field, "scheme_not_allowed", "the scheme {scheme:.32q} is not allowed; use {allowed}",
 		scheme, strings.Join(append([]string{"http", "https"}, p.Schemes...), ", "))
 }
 
@@ -88,10 +88,10 @@ func (p Policy) cleanWeb(field, raw, scheme, rest string) (string, error) {
 	// In a Location header, "https:example.com" is a path on the short domain.
 	userinfo, hostPort, tail, ok := splitAuthority(rest)
 	if !ok {
-		return "", problem.Field(field, "invalid_url", "needs a host straight after %s://", scheme)
+		return "", problem.Field(field, "invalid_url:no_host", "needs a host straight after {scheme}://", scheme)
 	}
 	if strings.Contains(userinfo, `\`) || strings.Contains(hostPort, `\`) {
-		return "", problem.Field(field, "invalid_url", "has a backslash in its host, which clients read in different ways")
+		return "", problem.Field(field, "invalid_url:backslash", "has a backslash in its host, which clients read in different ways")
 	}
 	host, port := SplitPort(hostPort)
 	if port == "" && plainHost(host) {
@@ -99,7 +99,7 @@ func (p Policy) cleanWeb(field, raw, scheme, rest string) (string, error) {
 	} else {
 		parsed, err := whatwg.Parse(scheme + "://" + hostPort + "/")
 		if err != nil {
-			return "", problem.Field(field, "invalid_url", "%.64q is not a valid host and port", hostPort)
+			return "", problem.Field(field, "invalid_url:host", "{host:.64q} is not a valid host and port", hostPort)
 		}
 		if !IsASCII(host) {
 			hostPort = parsed.Hostname() + hostPort[len(host):]
@@ -130,9 +130,9 @@ func (p Policy) checkHost(field, host, port string) error {
 	switch {
 	case p.Hosts == nil:
 	case p.Hosts.IsOwn(host, port):
-		return problem.Field(field, "own_domain", "%s is one of our own short domains, so the link could loop", host)
+		return problem.Field(field, "own_domain", "{host} is one of our own short domains, so the link could loop", host)
 	case p.Hosts.IsBlocked(host):
-		return problem.Field(field, "blocked_host", "an administrator has blocked links to %s", host)
+		return problem.Field(field, "blocked_host", "an administrator has blocked links to {host}", host)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ type Group struct {
 // Clean checks the fields that users set, and fills in their defaults.
 func (g *Group) Clean() error {
 	if g.Name = strings.TrimSpace(g.Name); g.Name == "" {
-		return problem.Field("name", "invalid_name", "a group needs a name")
+		return problem.Field("name", "invalid_name:group", "a group needs a name")
 	}
 	if err := CheckText("name", g.Name, MaxGroupName); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (g *Group) Clean() error {
 		g.CodeLength = length
 	}
 	if g.CodeLength < 1 || g.CodeLength > limit {
-		return problem.Field("code_length", "invalid_option", "must be between 1 and %d for the %s strategy", limit, g.Strategy)
+		return problem.Field("code_length", "invalid_option:code_length", "must be between 1 and {most} for the {strategy} strategy", limit, g.Strategy)
 	}
 	return nil
 }

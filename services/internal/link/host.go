@@ -20,11 +20,11 @@ func CleanHost(host string) (string, error) {
 	}
 	parsed, err := whatwg.Parse("http://" + host)
 	if err != nil {
-		return "", problem.Field("host", "invalid_host", "%.64q is not a valid host name", host)
+		return "", problem.Field("host", "invalid_host:spelling", "{host:.64q} is not a valid host name", host)
 	}
 	clean := strings.TrimSuffix(parsed.Hostname(), ".")
 	if clean == "" || len(clean) > maxHostBytes {
-		return "", problem.Field("host", "invalid_host", "must have between 1 and %d bytes", maxHostBytes)
+		return "", problem.Field("host", "invalid_host:bytes", "must have between 1 and {limit} bytes", maxHostBytes)
 	}
 	return clean, nil
 }

@@ -30,15 +30,15 @@ func ParseGroupID(text string) (int64, error) {
 // GroupNotFound is the error for a group that does not exist, or that the
 // caller may not know about.
 func GroupNotFound(id string) error {
-	return problem.New(problem.NotFound, "group_not_found", "there is no group with the id %.32q", id)
+	return problem.New(problem.NotFound, "group_not_found", "there is no group with the id {id:.32q}", id)
 }
 
 // UnknownGroup is GroupNotFound for a group that a request's body names.
 func UnknownGroup(id string) error {
-	return problem.Field("group", "unknown_group", "%.32q is not the id of a group in this workspace", id)
+	return problem.Field("group", "unknown_group", "{id:.32q} is not the id of a group in this workspace", id)
 }
 
 // UnknownDomain is the error for a domain that the caller may not use.
 func UnknownDomain(host string) error {
-	return problem.Field("domain", "unknown_domain", "%.64q is not a domain of this workspace", host)
+	return problem.Field("domain", "unknown_domain", "{host:.64q} is not a domain of this workspace", host)
 }

@@ -151,12 +151,12 @@ type Ref struct {
 // NotFound is the error for a link that does not exist, or that the caller may
 // not know about.
 func (r Ref) NotFound() error {
-	return problem.New(problem.NotFound, "link_not_found", "there is no link with the code %.64q", r.Code)
+	return problem.New(problem.NotFound, "link_not_found", "there is no link with the code {code:.64q}", r.Code)
 }
 
 // InBin is the error for a link that is in the recycle bin.
 func (r Ref) InBin() error {
-	return problem.New(problem.NotFound, "link_not_found", "the link %q has been deleted; it can be restored from the recycle bin", r.Code)
+	return problem.New(problem.NotFound, "link_not_found:in_bin", "the link {code:q} has been deleted; it can be restored from the recycle bin", r.Code)
 }
 
 // Revision is one change in a link's history.

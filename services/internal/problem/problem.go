@@ -6,8 +6,8 @@ package problem
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -33,6 +33,10 @@ type Error struct {
 	Kind Kind
 	// Code is a stable snake_case name that programs may match on.
 	Code string
+	// Variant tells apart the messages of one Code, for translations. It may be empty.
+	Variant string
+	// Values are the particulars in Detail, by name, for translations.
+	Values map[string]string
 	// Detail names the cause and, where there is one, the remedy.
 	Detail string
 	// Field is the path of the input at fault, such as "rules[0].url".
@@ -43,14 +47,29 @@ type Error struct {
 	cause error // for the log only
 }
 
-// New returns an error of the given kind.
-func New(kind Kind, code, format string, args ...any) *Error {
-	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+// New returns an error of the given kind. id is its Code, or "code:variant". args
+// fill the placeholders of text in order, as in "has over {limit} rows" or, with
+// a verb of package fmt, "{code:.64q} is taken".
+func New(kind Kind, id, text string, args ...any) *Error {
+	e := &Error{Kind: kind}
+	e.Code, e.Variant, _ = strings.Cut(id, ":")
+	e.Detail, e.Values = format(text, args)
+	return e
 }
 
-// Field returns an Invalid error whose detail starts with the field's name.
-func Field(field, code, format string, args ...any) *Error {
-	return &Error{Kind: Invalid, Code: code, Field: field, Detail: field + ": " + fmt.Sprintf(format, args...)}
+// Field is New for an Invalid error, whose detail starts with the field's name.
+func Field(field, id, text string, args ...any) *Error {
+	e := New(Invalid, id, text, args...)
+	e.Field, e.Detail = field, field+": "+e.Detail
+	return e
+}
+
+// ID returns the id that New was given, which is the key of a translation.
+func (e *Error) ID() string {
+	if e.Variant == "" {
+		return e.Code
+	}
+	return e.Code + ":" + e.Variant
 }
 
 // Outage reports that something we depend on did not answer. The outcome of a

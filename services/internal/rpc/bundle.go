@@ -101,7 +101,7 @@ func (s *Server) BundleCreateLinks(ctx context.Context, in *pb.BundleCreateLinks
 	return serve(ctx, s, func(ctx context.Context) (*pb.BundleCreateLinksResponse, error) {
 		calls := in.GetCalls()
 		if len(calls) == 0 || len(calls) > maxBundle {
-			return nil, problem.Field("calls", "invalid_option", "must have 1 to %d items", maxBundle)
+			return nil, problem.Field("calls", "invalid_option:calls", "must have 1 to {most} items", maxBundle)
 		}
 		answers := s.answerAll(ctx, calls)
 		// What refuses them all, such as a bad key, fails the RPC as it would any other.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
@@ -87,12 +86,7 @@ func (c *Client) call(ctx context.Context, policy retry, timeout time.Duration, 
 			return nil
 		}
 		if refused, ok := kerrors.FromBizStatusError(err); ok {
-			extra := refused.BizExtra()
-			wait, _ := strconv.Atoi(extra["retry_after_ms"])
-			return &problem.Error{
-				Kind: problem.KindOf(int(refused.BizStatusCode())), Code: extra["code"], Detail: refused.BizMessage(),
-				Field: extra["field"], RetryAfter: time.Duration(wait) * time.Millisecond,
-			}
+			return problemOfRefusal(refused)
 		}
 		if c.pool.shun(address); !policy.allows(err) {
 			break
@@ -107,7 +101,7 @@ func (c *Client) call(ctx context.Context, policy retry, timeout time.Duration, 
 func checkUTF8(texts ...string) error {
 	for _, text := range texts {
 		if !utf8.ValidString(text) {
-			return problem.New(problem.Invalid, "invalid_text", "%.64q is not valid UTF-8", text)
+			return problem.New(problem.Invalid, "invalid_text:encoding", "{value:.64q} is not valid UTF-8", text)
 		}
 	}
 	return nil

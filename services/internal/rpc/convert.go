@@ -163,13 +163,16 @@ func resultFrom(m *pb.CreateLinkResult) link.Result {
 }
 
 func problemTo(p *problem.Error) *pb.Problem {
-	return &pb.Problem{Status: narrow(p.Kind.Status()), Code: p.Code, Detail: p.Detail, Field: p.Field, RetryAfterMs: p.RetryAfter.Milliseconds()}
+	return &pb.Problem{
+		Status: narrow(p.Kind.Status()), Code: p.Code, Detail: p.Detail, Field: p.Field,
+		RetryAfterMs: p.RetryAfter.Milliseconds(), Variant: p.Variant, Values: p.Values,
+	}
 }
 
 func problemFrom(m *pb.Problem) *problem.Error {
 	return &problem.Error{
 		Kind: problem.KindOf(int(m.GetStatus())), Code: m.GetCode(), Detail: m.GetDetail(), Field: m.GetField(),
-		RetryAfter: time.Duration(m.GetRetryAfterMs()) * time.Millisecond,
+		RetryAfter: time.Duration(m.GetRetryAfterMs()) * time.Millisecond, Variant: m.GetVariant(), Values: m.GetValues(),
 	}
 }
 

@@ -10,12 +10,9 @@ import (
 	"time"
 
 	"github.com/bytedance/gopkg/cloud/metainfo"
-	"github.com/cloudwego/kitex/pkg/kerrors"
 	"github.com/cloudwego/kitex/pkg/remote"
 	"github.com/cloudwego/kitex/pkg/remote/codec"
-	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/codes"
 	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/metadata"
-	"github.com/cloudwego/kitex/pkg/remote/trans/nphttp2/status"
 	headers "github.com/cloudwego/kitex/pkg/remote/transmeta"
 	"github.com/cloudwego/kitex/pkg/rpcinfo"
 	"github.com/cloudwego/kitex/pkg/stats"
@@ -146,20 +143,4 @@ func metaValue(ctx context.Context, key string) string {
 		}
 	}
 	return ""
-}
-
-var grpcCodes = [...]codes.Code{
-	problem.Internal: codes.Internal, problem.Malformed: codes.InvalidArgument, problem.Unauthenticated: codes.Unauthenticated,
-	problem.Forbidden: codes.PermissionDenied, problem.NotFound: codes.NotFound, problem.Conflict: codes.AlreadyExists,
-	problem.TooLarge: codes.InvalidArgument, problem.Invalid: codes.InvalidArgument,
-	problem.RateLimited: codes.ResourceExhausted, problem.Unavailable: codes.Unavailable,
-}
-
-func refusal(p *problem.Error) error {
-	extra := map[string]string{"code": p.Code, "field": p.Field, "retry_after_ms": strconv.FormatInt(p.RetryAfter.Milliseconds(), 10)}
-	err := kerrors.NewGRPCBizStatusErrorWithExtra(narrow(p.Kind.Status()), p.Detail, extra)
-	if grpc, ok := err.(kerrors.GRPCStatusIface); ok {
-		grpc.SetGRPCStatus(status.New(grpcCodes[p.Kind], p.Code+": "+p.Detail))
-	}
-	return err
 }

@@ -1,13 +1,14 @@
 // Package locale words the dashboard in English or Simplified Chinese.
 //
-// Sentences are written in English where they are used, and zh.yaml translates
-// them. Names for the values of an enumeration are terms, such as
-// "state.used_up", which both en.yaml and zh.yaml list.
+// Sentences are written in English where they are used, and the files in zh
+// translate them. Names for the values of an enumeration are terms, such as
+// "state.used_up", which both en and zh list. Each folder has a file a subject.
 package locale
 
 import (
 	"embed"
 	"fmt"
+	"maps"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,7 +17,7 @@ import (
 	"golang.org/x/text/message"
 )
 
-//go:embed *.yaml
+//go:embed en zh
 var files embed.FS
 
 // Locale is one language. It is safe for concurrent use.
@@ -24,16 +25,17 @@ type Locale struct {
 	// Tag is the language's BCP 47 tag, and Name what it calls itself.
 	Tag, Name string
 
-	words   catalogue
+	words   Catalogue
 	printer *message.Printer
 	regions display.Namer
 	units   []unit // of short numbers, largest first
 }
 
-type catalogue struct {
+// Catalogue is the words of one language.
+type Catalogue struct {
 	Sentences map[string]string
 	Terms     map[string]map[string]string
-	// Errors are keyed by a problem's code, or by "field.code".
+	// Errors are keyed by a problem's id, or by "field.id", and name its values in braces.
 	Errors map[string]string
 }
 
@@ -47,16 +49,45 @@ func Load() (Set, error) {
 		{Tag: "zh-Hans", Name: "简体中文", regions: display.SimplifiedChinese.Regions(), units: []unit{{1e8, "亿"}, {1e4, "万"}}},
 	}
 	for _, l := range set {
-		data, err := files.ReadFile(primary(l.Tag) + ".yaml")
-		if err == nil {
-			err = yaml.Unmarshal(data, &l.words)
-		}
+		words, err := Read(primary(l.Tag))
 		if err != nil {
-			return nil, fmt.Errorf("read the %s catalogue: %w", l.Tag, err)
+			return nil, err
 		}
+		l.words = words
 		l.printer = message.NewPrinter(language.MustParse(l.Tag))
 	}
 	return set, nil
+}
+
+// Read joins the files of a language's folder.
+func Read(folder string) (all Catalogue, err error) {
+	entries, err := files.ReadDir(folder)
+	if err != nil {
+		return all, err
+	}
+	all = Catalogue{map[string]string{}, map[string]map[string]string{}, map[string]string{}}
+	for _, entry := range entries {
+		name := folder + "/" + entry.Name()
+		data, err := files.ReadFile(name)
+		if err != nil {
+			return all, err
+		}
+		var part Catalogue
+		if err := yaml.Unmarshal(data, &part); err != nil {
+			return all, fmt.Errorf("read the catalogue %s: %w", name, err)
+		}
+		all.add(part)
+	}
+	return all, nil
+}
+
+func (c Catalogue) add(part Catalogue) {
+	maps.Copy(c.Sentences, part.Sentences)
+	maps.Copy(c.Errors, part.Errors)
+	for kind, terms := range part.Terms {
+		maps.Copy(terms, c.Terms[kind])
+		c.Terms[kind] = terms
+	}
 }
 
 func primary(tag string) string {

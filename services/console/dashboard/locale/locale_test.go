@@ -2,8 +2,6 @@ package locale
 
 import (
 	"testing"
-
-	"github.com/hopline/hopline/services/internal/problem"
 )
 
 func TestWording(t *testing.T) {
@@ -12,7 +10,6 @@ func TestWording(t *testing.T) {
 		t.Fatal(err)
 	}
 	en, zh := set.Choose("", "fr, zh;q=0.5, en;q=0.8"), set.Choose("nonsense!", "zh-TW,en;q=0.9;q=0.9")
-	long := problem.Field("title", "too_long", "is longer than the limit of 9 characters")
 	for i, c := range []struct{ got, want any }{
 		{en.N(1, "%d link", "%d links"), "1 link"},
 		{en.N(1200, "%d link", "%d links"), "1,200 links"},
@@ -26,9 +23,6 @@ func TestWording(t *testing.T) {
 		{Percent(999_999, 1_000_000), "99.9%"},
 		{zh.Country("DE"), "德国"},
 		{en.Country(""), ""},
-		{en.Explain(long), Explanation{Message: "This is longer than the limit of 9 characters."}},
-		{zh.Explain(long), Explanation{"内容过长。", "This is longer than the limit of 9 characters."}},
-		{zh.Explain(problem.New(problem.Conflict, "brand_new", "not now")), Explanation{"当前无法执行此操作", "Not now."}},
 	} {
 		if c.got != c.want {
 			t.Errorf("case %d: got %q, want %q", i, c.got, c.want)

@@ -8,48 +8,42 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// Explanation is a problem as a person reads it.
-type Explanation struct {
-	Message string `json:"message"`
-	// Detail is the service's own English, where Message leaves out its particulars.
-	Detail string `json:"detail,omitempty"`
-}
-
-// Explain words a problem. A service's detail is written for the API, so the
-// name of its field gives way to the label on the form.
-func (l *Locale) Explain(p *problem.Error) Explanation {
+// Explain words a problem for a person, by its code and named values. The
+// catalogue's most particular entry wins. English needs one only where the
+// API's wording would not do beside a form's field.
+func (l *Locale) Explain(p *problem.Error) string {
 	field := p.Field[strings.LastIndexByte(p.Field, '.')+1:]
-	if message, ok := l.words.Errors[field+"."+p.Code]; ok {
-		return Explanation{Message: message}
-	}
-	detail := l.relabel(p, field)
-	if message, ok := l.words.Errors[p.Code]; ok {
-		if l.Tag == "en" || !strings.ContainsAny(detail, `"0123456789`) {
-			detail = ""
+	for _, key := range []string{field + "." + p.ID(), p.ID(), p.Code} {
+		if text, ok := l.words.Errors[key]; ok && hasValues(p, text) {
+			return p.Fill(text)
 		}
-		return Explanation{message, detail}
 	}
-	if l.Tag == "en" {
-		return Explanation{Message: detail}
+	if l.Tag != "en" {
+		return l.Term("status", p.Kind.Status())
 	}
-	return Explanation{l.Term("status", p.Kind.Status()), detail}
+	return sentence(p)
 }
 
-func (l *Locale) relabel(p *problem.Error, field string) string {
-	text, hadField := strings.CutPrefix(p.Detail, p.Field+": ")
-	verb, _, _ := strings.Cut(text, " ")
-	switch verb {
-	case "is", "must", "has", "needs", "can", "cannot", "contains", "would", "never":
-		if hadField {
-			text = "this " + text
+// hasValues is false for a problem that was stored, or sent by another version,
+// without a value that text needs.
+func hasValues(p *problem.Error, text string) bool {
+	for _, name := range problem.Names(text) {
+		if _, ok := p.Values[name]; !ok {
+			return false
 		}
 	}
-	if field == "expires_at" {
-		text = strings.Replace(text, "starts_at", "the start", 1)
+	return true
+}
+
+// sentence makes one of the API's detail. The field's name gives way to its label
+// on the form, and a value at the start, such as a host, keeps its case.
+func sentence(p *problem.Error) string {
+	text := strings.TrimSuffix(strings.TrimPrefix(p.Detail, p.Field+": "), ".") + "."
+	for _, value := range p.Values {
+		if strings.HasPrefix(text, value+" ") {
+			return text
+		}
 	}
 	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 || strings.ContainsAny(verb, "./:") { // a host or an address keeps its case
-		return text
-	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+	return string(unicode.ToUpper(first)) + text[size:]
 }

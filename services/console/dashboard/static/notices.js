@@ -19,19 +19,17 @@ export function toastLater(text) {
 
 /** @param {import("./server.js").Refusal} refusal */
 export function toastRefusal(refusal) {
-  toast([refusal.message, refusal.detail].filter(Boolean).join(" "), true);
+  toast(refusal.message, true);
 }
 
 /**
- * @param {{message: string, detail?: string}} refusal
+ * @param {{message: string}} refusal
  * @param {string} className
  * @returns {HTMLElement}
  */
 export function explain(refusal, className) {
   const note = create("p", className, refusal.message);
   note.setAttribute("role", "alert");
-  if (refusal.detail)
-    note.append(Object.assign(create("small", "", refusal.detail), { lang: "en" }));
   return note;
 }
 
@@ -62,7 +60,7 @@ function blamed(form, field) {
 /**
  * Shows a refusal at the input that it blames, or else above the form's buttons.
  * @param {HTMLFormElement} form
- * @param {{message: string, detail?: string, field?: string}} refusal
+ * @param {{message: string, field?: string}} refusal
  * @param {boolean} [moveFocus]
  */
 export function showRefusal(form, refusal, moveFocus = true) {

@@ -1,12 +1,11 @@
 /** A request that failed, in the reader's language. */
 export class Refusal extends Error {
   /**
-   * @param {{message?: string, detail?: string, code?: string, field?: string}} problem
+   * @param {{message?: string, code?: string, field?: string}} problem
    * @param {number} status is 0 if the server was not reached
    */
   constructor(problem, status) {
     super(problem.message ?? document.body.dataset.offline);
-    this.detail = problem.detail;
     this.code = problem.code;
     this.field = problem.field;
     this.status = status;

@@ -34,11 +34,7 @@ async function preview(form) {
     fill(target, html);
     if (focused) document.getElementById(focused)?.focus();
   } catch (refusal) {
-    showRefusal(form, {
-      message: refusal.message,
-      detail: refusal.detail,
-      field: refusal.field ?? "file",
-    });
+    showRefusal(form, { message: refusal.message, field: refusal.field ?? "file" });
   }
   form.querySelector("[data-after-file]").hidden = false;
   setBusy(target, false);

@@ -45,7 +45,7 @@ func Open(ctx context.Context, s *store.Store) (*Directory, error) {
 func ParseBaseURL(baseURL string) (host, clean string, err error) {
 	u, err := url.Parse(baseURL)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
-		return "", "", problem.Field("base_url", "invalid_url", "must be like https://go.example.com, with no path")
+		return "", "", problem.Field("base_url", "invalid_url:base_url", "must be like https://go.example.com, with no path")
 	}
 	if host, err = link.CleanHost(u.Host); err != nil {
 		return "", "", err

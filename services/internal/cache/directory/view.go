@@ -157,7 +157,7 @@ func (v *View) Groups(ctx context.Context, workspaceID int64) ([]link.Group, err
 func (v *View) Workspace(ctx context.Context, id int64) (link.Workspace, error) {
 	workspace, err := remember(ctx, v, &v.workspaces, id, controldb.Workspace)
 	if store.IsMissing(err) {
-		return workspace, problem.New(problem.NotFound, "workspace_not_found", "there is no workspace with the id %d", id)
+		return workspace, problem.New(problem.NotFound, "workspace_not_found", "there is no workspace with the id {id}", id)
 	}
 	return workspace, err
 }

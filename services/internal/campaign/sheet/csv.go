@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 type csvBook struct {
@@ -185,7 +187,7 @@ func (r *csvRows) quoted() error {
 }
 
 func (r *csvRows) unclosed() error {
-	return unreadable("row %d opens a quotation mark (\") that is not closed; close or remove it", r.number)
+	return problem.New(problem.Invalid, "unreadable_file:open_quote", "row {row} opens a quotation mark (\") that is not closed; close or remove it", r.number)
 }
 
 func (r *csvRows) atCellEnd() bool {

@@ -16,7 +16,7 @@ func parseDelimiter(name string) (byte, error) {
 		return d, nil
 	}
 	if len(name) != 1 || name[0] >= 0x80 || strings.Contains("\"\r\n", name) {
-		return 0, problem.Field("delimiter", "invalid_delimiter", `%.20q is not one character, "tab" or "none"`, name)
+		return 0, problem.Field("delimiter", "invalid_delimiter", `{value:.20q} is not one character, "tab" or "none"`, name)
 	}
 	return name[0], nil
 }

@@ -26,7 +26,7 @@ func chooseEncoding(file io.ReaderAt, size int64, label string) (encoding.Encodi
 	if label != "" {
 		enc, err := htmlindex.Get(label)
 		if err != nil {
-			return nil, problem.Field("encoding", "unknown_encoding", "%.40q is not an encoding; try utf-8, gbk, big5 or windows-1252", label)
+			return nil, problem.Field("encoding", "unknown_encoding", "{value:.40q} is not an encoding; try utf-8, gbk, big5 or windows-1252", label)
 		}
 		return enc, nil
 	}

@@ -35,7 +35,7 @@ type linkID struct {
 func compareIDs(a, b linkID) int { return cmp.Compare(a.hash, b.hash) }
 
 func tooManyLinks() error {
-	return problem.New(problem.TooLarge, "too_many_hyperlinks", "the worksheet has more than the limit of %d hyperlinks", maxHyperlinks)
+	return problem.New(problem.TooLarge, "too_many_hyperlinks", "the worksheet has more than the limit of {limit} hyperlinks", maxHyperlinks)
 }
 
 func (h *hyperlinks) load(b *xlsxBook, part string) error {

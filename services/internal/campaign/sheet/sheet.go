@@ -60,7 +60,7 @@ func (l Limits) OrDefault() Limits {
 // CheckSize refuses a file of the given size if it is over the limit.
 func (l Limits) CheckSize(size int64) error {
 	if most := l.OrDefault().Bytes; size > most {
-		return problem.New(problem.TooLarge, "file_too_large", "the file is larger than the limit of %s; split it", sizeText(most))
+		return problem.New(problem.TooLarge, "file_too_large", "the file is larger than the limit of {limit}; split it", sizeText(most))
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func (l Limits) CheckSize(size int64) error {
 // Counting is the caller's job, because only it knows where the header is.
 func (l Limits) CheckRows(rows int64) error {
 	if most := l.OrDefault().Rows; rows > most {
-		return problem.New(problem.TooLarge, "too_many_rows", "the file has more than the limit of %d rows; split it", most)
+		return problem.New(problem.TooLarge, "too_many_rows", "the file has more than the limit of {limit} rows; split it", most)
 	}
 	return nil
 }
@@ -84,7 +84,7 @@ func (l Limits) CheckText(bytes int64) error {
 }
 
 func unpacksTooLarge(limit int64) error {
-	return problem.New(problem.TooLarge, "unpacks_too_large", "the workbook unpacks to more than the limit of %s; split it or save it as CSV", sizeText(limit))
+	return problem.New(problem.TooLarge, "unpacks_too_large", "the workbook unpacks to more than the limit of {limit}; split it or save it as CSV", sizeText(limit))
 }
 
 // Options say how to open a file. What is left empty is detected.
@@ -240,20 +240,16 @@ func cutColumn(ref []byte) (column int, rest []byte) {
 	return column - 1, ref[n:]
 }
 
-func unreadable(format string, args ...any) error {
-	return problem.New(problem.Invalid, "unreadable_file", format, args...)
-}
-
 func unsupported(kind string) error {
-	return problem.New(problem.Invalid, "unsupported_file", "the file is %s; save it as XLSX or CSV, without a password", kind)
+	return problem.New(problem.Invalid, "unsupported_file", "the file is {kind}; save it as XLSX or CSV, without a password", kind)
 }
 
 func tooWide(row int64) error {
-	return problem.New(problem.TooLarge, "too_many_columns", "row %d has more than the limit of %d columns", row, MaxColumns)
+	return problem.New(problem.TooLarge, "too_many_columns", "row {row} has more than the limit of {limit} columns", row, MaxColumns)
 }
 
 func rowTooLarge(row int64) error {
-	return problem.New(problem.TooLarge, "row_too_large", "row %d holds more than the limit of %s", row, sizeText(MaxRowBytes))
+	return problem.New(problem.TooLarge, "row_too_large", "row {row} holds more than the limit of {limit}", row, sizeText(MaxRowBytes))
 }
 
 func sizeText(n int64) string {

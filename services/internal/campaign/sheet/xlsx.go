@@ -7,6 +7,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 const (
@@ -82,7 +84,7 @@ func partKey(name string) string {
 }
 
 func damaged(cause error) error {
-	return unreadable("the workbook is damaged or incomplete (%v); open it and save it again", cause)
+	return problem.New(problem.Invalid, "unreadable_file:damaged", "the workbook is damaged or incomplete ({cause}); open it and save it again", cause)
 }
 
 func (b *xlsxBook) load() error {
@@ -196,7 +198,7 @@ func (b *xlsxBook) loadSheets(workbook string, related relations) error {
 		return nil
 	})
 	if err == nil && len(b.names) == 0 {
-		return unreadable("the workbook has no visible worksheet")
+		return problem.New(problem.Invalid, "unreadable_file:no_worksheet", "the workbook has no visible worksheet")
 	}
 	return err
 }

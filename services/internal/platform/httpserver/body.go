@@ -52,15 +52,15 @@ func (b *body) Read(p []byte) (int, error) {
 	case b.read > b.limit:
 		return 0, b.tooLarge()
 	case b.waited > bodyGrace+time.Duration(b.read/leastRate)*time.Second:
-		return 0, b.refuse(problem.New(problem.Malformed, "body_too_slow", "the body is arriving at less than %d bytes a second", leastRate))
+		return 0, b.refuse(problem.New(problem.Malformed, "body_too_slow", "the body is arriving at less than {least} bytes a second", leastRate))
 	case err != nil && !errors.Is(err, io.EOF):
-		return n, b.refuse(problem.New(problem.Malformed, "body_incomplete", "the body stopped after %d bytes", b.read))
+		return n, b.refuse(problem.New(problem.Malformed, "body_incomplete", "the body stopped after {size} bytes", b.read))
 	}
 	return n, err
 }
 
 func (b *body) tooLarge() error {
-	return b.refuse(problem.New(problem.TooLarge, "body_too_large", "the body is larger than the limit of %d bytes", b.limit))
+	return b.refuse(problem.New(problem.TooLarge, "body_too_large", "the body is larger than the limit of {limit} bytes", b.limit))
 }
 
 func (b *body) refuse(err error) error {

@@ -62,7 +62,7 @@ func (l *Limiter) Allow(ctx context.Context, rule Rule, key string) error {
 	}
 	l.refused.WithLabelValues(rule.Name).Inc()
 	wait = (wait + time.Second - 1).Truncate(time.Second)
-	err := problem.New(problem.RateLimited, "rate_limited", "too many %s; try again in %d s", rule.What, int(wait.Seconds()))
+	err := problem.New(problem.RateLimited, "rate_limited", "too many {what}; try again in {seconds} s", rule.What, int(wait.Seconds()))
 	err.RetryAfter = wait
 	return err
 }

@@ -12,7 +12,7 @@ import (
 func Load(field, name string) (*time.Location, error) {
 	location, err := time.LoadLocation(name)
 	if err != nil || name == "Local" {
-		return nil, problem.Field(field, "unknown_zone", "%.64q is not an IANA time zone such as Asia/Shanghai or UTC", name)
+		return nil, problem.Field(field, "unknown_zone", "{name:.64q} is not an IANA time zone such as Asia/Shanghai or UTC", name)
 	}
 	return location, nil
 }

@@ -36,7 +36,7 @@ type Request struct {
 // is stored only as a keyed hash.
 func ClaimRequest(ctx context.Context, s *store.Store, workspaceID int64, key string, body []byte) (Request, error) {
 	if len(key) > MaxIdempotencyKey {
-		return Request{}, problem.Field("idempotency_key", "too_long", "is longer than the limit of %d bytes", MaxIdempotencyKey)
+		return Request{}, problem.Field("idempotency_key", "too_long:bytes", "is longer than the limit of {limit} bytes", MaxIdempotencyKey)
 	}
 	sum := func(purpose string, data []byte) []byte {
 		mac := hmac.New(sha256.New, s.Installation.Key(purpose))

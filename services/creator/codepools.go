@@ -11,28 +11,28 @@ import (
 )
 
 const (
-	// stockLife is no longer than a request may take between its two commits, so
+	// poolLife is no longer than a request may take between its two commits, so
 	// that a shard which is restored loses no more routes than it could anyway.
-	stockLife = 2 * time.Second
-	maxLot    = 1024
-	// leastStockedLength leaves so many codes that unused ones are no loss.
-	leastStockedLength = 7
+	poolLife  = 2 * time.Second
+	maxRefill = 1024
+	// leastPooledLength leaves so many codes that unused ones are no loss.
+	leastPooledLength = 7
 )
 
-// stock claims routes ahead for groups that get many small requests. A shared
+// codePools claims routes ahead for groups that get many small requests. A shared
 // commit costs three statements for each shard that it touches, however few its
 // routes, and that is most of what a single link costs the database.
 //
 // A code that lapses here is a route with no link, as after a crash.
-type stock struct {
+type codePools struct {
 	claim   func(context.Context, []*item) error
 	now     func() time.Time
-	refills *coalesce.Runner[*shelf, *shelf]
+	refills *coalesce.Runner[*codePool, *codePool]
 
-	mu sync.Mutex // guards the fields below, and those of each shelf
-	// shelves has the kinds that were asked for since turned, and older those
-	// of the stockLife before.
-	shelves, older map[kind]*shelf
+	mu sync.Mutex // guards the fields below, and those of each codePool
+	// current has the kinds that were asked for since turned, and older those
+	// of the poolLife before.
+	current, older map[kind]*codePool
 	turned         time.Time
 }
 
@@ -43,89 +43,89 @@ type kind struct {
 	length            int
 }
 
-type shelf struct {
+type codePool struct {
 	group     link.Group
 	domain    *link.Domain
-	codes     []stockedCode // oldest first
-	asked     int           // halved at each turn
+	codes     []pooledCode // oldest first
+	asked     int          // halved at each turn
 	refilling bool
 }
 
-type stockedCode struct {
+type pooledCode struct {
 	code   string
 	lapses time.Time
 }
 
-// lot is how many codes to claim at once: at most half a second's worth.
-func (s *shelf) lot() int { return min(s.asked/8, maxLot) }
+// refillSize is how many codes to claim at once: at most half a second's worth.
+func (s *codePool) refillSize() int { return min(s.asked/8, maxRefill) }
 
-func newStock(claim func(context.Context, []*item) error, now func() time.Time) *stock {
-	s := &stock{claim: claim, now: now}
-	s.refills = coalesce.New(coalesce.Options{MaxSize: 1, MaxQueued: 64, Timeout: stockLife}, s.refill)
+func newCodePools(claim func(context.Context, []*item) error, now func() time.Time) *codePools {
+	s := &codePools{claim: claim, now: now}
+	s.refills = coalesce.New(coalesce.Options{MaxSize: 1, MaxQueued: 64, Timeout: poolLife}, s.refill)
 	return s
 }
 
 // supply makes those items ready for which it has a code. It never waits.
-func (s *stock) supply(items []*item) {
+func (s *codePools) supply(items []*item) {
 	for _, it := range items {
 		arbitrary := it.group.Strategy == link.Snowflake || it.group.Strategy == link.Random
-		if it.stage == unclaimed && !it.custom && arbitrary && it.group.CodeLength >= leastStockedLength {
+		if it.stage == unclaimed && !it.custom && arbitrary && it.group.CodeLength >= leastPooledLength {
 			s.take(it)
 		}
 	}
 }
 
-func (s *stock) take(it *item) {
+func (s *codePools) take(it *item) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.now()
-	sh := s.shelfFor(it, now)
-	for len(sh.codes) > 0 && it.stage != ready {
-		if next := sh.codes[0]; now.Before(next.lapses) {
+	pool := s.poolFor(it, now)
+	for len(pool.codes) > 0 && it.stage != ready {
+		if next := pool.codes[0]; now.Before(next.lapses) {
 			it.name(next.code)
 			it.stage = ready
 		}
-		sh.codes = sh.codes[1:]
+		pool.codes = pool.codes[1:]
 	}
-	if sh.asked++; sh.lot() > maxShared && len(sh.codes) < sh.lot()/2 && !sh.refilling {
-		sh.refilling = s.refills.Send(sh)
+	if pool.asked++; pool.refillSize() > maxShared && len(pool.codes) < pool.refillSize()/2 && !pool.refilling {
+		pool.refilling = s.refills.Send(pool)
 	}
 }
 
-func (s *stock) shelfFor(it *item, now time.Time) *shelf {
-	if age := now.Sub(s.turned); age > 2*stockLife {
-		s.shelves, s.older, s.turned = map[kind]*shelf{}, nil, now
-	} else if age > stockLife {
-		s.shelves, s.older, s.turned = map[kind]*shelf{}, s.shelves, now
+func (s *codePools) poolFor(it *item, now time.Time) *codePool {
+	if age := now.Sub(s.turned); age > 2*poolLife {
+		s.current, s.older, s.turned = map[kind]*codePool{}, nil, now
+	} else if age > poolLife {
+		s.current, s.older, s.turned = map[kind]*codePool{}, s.current, now
 	}
 	k := kind{it.group.ID, it.domain.ID, it.group.Strategy, it.group.CodeLength}
-	sh := s.shelves[k]
-	if sh == nil {
-		if sh = s.older[k]; sh == nil {
-			sh = &shelf{group: it.group, domain: it.domain}
+	pool := s.current[k]
+	if pool == nil {
+		if pool = s.older[k]; pool == nil {
+			pool = &codePool{group: it.group, domain: it.domain}
 		}
-		sh.asked /= 2
-		s.shelves[k] = sh
+		pool.asked /= 2
+		s.current[k] = pool
 	}
-	return sh
+	return pool
 }
 
 // refill passes over a failure: requests then claim for themselves, and report it.
-func (s *stock) refill(ctx context.Context, one []*shelf) ([]*shelf, error) {
-	sh := one[0]
+func (s *codePools) refill(ctx context.Context, one []*codePool) ([]*codePool, error) {
+	pool := one[0]
 	s.mu.Lock()
-	items, lapses := make([]*item, sh.lot()), s.now().Add(stockLife)
+	items, lapses := make([]*item, pool.refillSize()), s.now().Add(poolLife)
 	s.mu.Unlock()
 	for i := range items {
-		items[i] = &item{group: sh.group, domain: sh.domain}
+		items[i] = &item{group: pool.group, domain: pool.domain}
 	}
 	_ = s.claim(ctx, items)
 	items = slices.DeleteFunc(items, func(it *item) bool { return it.stage != ready })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, it := range items {
-		sh.codes = append(sh.codes, stockedCode{it.link.Code, lapses})
+		pool.codes = append(pool.codes, pooledCode{it.link.Code, lapses})
 	}
-	sh.refilling = false
+	pool.refilling = false
 	return one, nil
 }

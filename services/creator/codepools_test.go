@@ -11,8 +11,8 @@ import (
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
-// crowdIn makes enough small requests for a group to be stocked, and returns
-// the codes that are in stock once the refills have ended.
+// crowdIn makes enough small requests for a group to be pooled, and returns
+// the codes that are in its pool once the refills have ended.
 func (f fixture) crowdIn(group link.Group) (codes []string) {
 	drafts := make([]link.Draft, maxShared)
 	for i := range drafts {
@@ -21,21 +21,21 @@ func (f fixture) crowdIn(group link.Group) (codes []string) {
 	}
 	for range 10 {
 		f.create(drafts...)
-		must(f.stock.refills.Do(f.ctx, &shelf{}))
+		must(f.pools.refills.Do(f.ctx, &codePool{}))
 	}
-	for _, sh := range f.stock.shelves {
-		for i := 0; sh.group.ID == group.ID && i < len(sh.codes); i++ {
-			codes = append(codes, sh.codes[i].code)
+	for _, pool := range f.pools.current {
+		for i := 0; pool.group.ID == group.ID && i < len(pool.codes); i++ {
+			codes = append(codes, pool.codes[i].code)
 		}
 	}
 	return codes
 }
 
-func TestStockedCodes(t *testing.T) {
+func TestPooledCodes(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		f, began := start(t, s, nil), time.Now()
 		var elapsed atomic.Int64
-		f.stock.now = func() time.Time { return began.Add(time.Duration(elapsed.Load())) }
+		f.pools.now = func() time.Time { return began.Add(time.Duration(elapsed.Load())) }
 		group := must(f.CreateGroup(f.ctx, link.Group{Name: "busy"}))
 		create := func(code string) link.Link {
 			draft := to("stocked")
@@ -51,26 +51,26 @@ func TestStockedCodes(t *testing.T) {
 		}
 		codes := f.crowdIn(group)
 		if len(codes) < 3 {
-			t.Fatalf("a busy group has %d codes in stock", len(codes))
+			t.Fatalf("a busy group has %d codes in its pool", len(codes))
 		}
 		if got := create("").Code; got != codes[0] {
-			t.Errorf("got %s, want %s from the stock", got, codes[0])
+			t.Errorf("got %s, want %s from the pool", got, codes[0])
 		}
 		if chosen := create(codes[1]); create("").Code == chosen.Code {
-			t.Error("a stocked code was given out after somebody chose it")
+			t.Error("a pooled code was given out after somebody chose it")
 		}
-		elapsed.Store(int64(stockLife))
+		elapsed.Store(int64(poolLife))
 		if got := create("").Code; got == codes[2] {
 			t.Error("a code was given out after it had lapsed")
 		}
 	})
 }
 
-func TestScarceAndMeaningfulCodesAreNeverStocked(t *testing.T) {
+func TestScarceAndMeaningfulCodesAreNeverPooled(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		f := start(t, s, nil)
 		for _, given := range []link.Group{
-			{Strategy: link.Random, CodeLength: leastStockedLength - 1}, {Strategy: link.Hash, CodeLength: 9}, {Strategy: link.Counter, CodeLength: 8},
+			{Strategy: link.Random, CodeLength: leastPooledLength - 1}, {Strategy: link.Hash, CodeLength: 9}, {Strategy: link.Counter, CodeLength: 8},
 		} {
 			given.Name = string(given.Strategy)
 			if codes := f.crowdIn(must(f.CreateGroup(f.ctx, given))); len(codes) > 0 {

@@ -48,7 +48,7 @@ type Service struct {
 	ids      *store.Sequence
 	codes    *proposer
 	commits  *committer
-	stock    *stock
+	pools    *codePools
 	reuseKey []byte
 
 	created    prometheus.Counter
@@ -75,7 +75,7 @@ func New(cfg Config) (*Service, error) {
 			Name: "hopline_code_collisions_total", Help: "Proposed codes that were taken, by what noticed it.",
 		}, []string{"caught_by"}),
 	}
-	s.stock = newStock(s.claim, time.Now)
+	s.pools = newCodePools(s.claim, time.Now)
 	s.collisions.WithLabelValues("filter")
 	s.collisions.WithLabelValues("database")
 	return s, nil

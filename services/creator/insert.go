@@ -28,7 +28,7 @@ func (s *Service) finish(ctx context.Context, items []*item, insert inserter) er
 		err := s.recall(ctx, where(items, func(it *item) bool { return it.stage != done && (round > 0 || it.reuse != "") }))
 		if err == nil {
 			if round == 0 && len(items) <= maxShared {
-				s.stock.supply(items)
+				s.pools.supply(items)
 			}
 			err = s.claim(ctx, items)
 		}

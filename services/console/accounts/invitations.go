@@ -28,7 +28,7 @@ func (i NewInvitation) Path() string { return "/-/invite?token=" + i.Token }
 
 // Invite needs an owner. note says whom the invitation is for, and may be empty.
 func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.Role, note string) (NewInvitation, error) {
-	if err := requireSteward(actor); err != nil {
+	if err := requireOwnerSession(actor); err != nil {
 		return NewInvitation{}, err
 	}
 	if err := checkRole(role); err != nil {
@@ -67,7 +67,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.
 
 // Invitations returns the open invitations, newest first. It needs an owner.
 func (s *Service) Invitations(ctx context.Context, actor account.Actor) ([]account.Invitation, error) {
-	if err := requireSteward(actor); err != nil {
+	if err := requireOwnerSession(actor); err != nil {
 		return nil, err
 	}
 	return accountdb.Invitations(ctx, s.db(), actor.WorkspaceID, time.Now().UnixMilli())
@@ -75,7 +75,7 @@ func (s *Service) Invitations(ctx context.Context, actor account.Actor) ([]accou
 
 // RevokeInvitation needs an owner.
 func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id int64) error {
-	if err := requireSteward(actor); err != nil {
+	if err := requireOwnerSession(actor); err != nil {
 		return err
 	}
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {

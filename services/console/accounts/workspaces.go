@@ -90,8 +90,8 @@ func (s *Service) Members(ctx context.Context, actor account.Actor) ([]account.M
 	return accountdb.Members(ctx, s.db(), actor.WorkspaceID)
 }
 
-// requireSteward guards the changes to who can get into a workspace.
-func requireSteward(actor account.Actor) error {
+// requireOwnerSession guards the changes to who can get into a workspace.
+func requireOwnerSession(actor account.Actor) error {
 	if err := actor.Require(account.Owner); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func checkRole(role account.Role) error {
 
 // SetRole needs an owner. A workspace always keeps one.
 func (s *Service) SetRole(ctx context.Context, actor account.Actor, accountID int64, role account.Role) (member account.Member, err error) {
-	if err := requireSteward(actor); err != nil {
+	if err := requireOwnerSession(actor); err != nil {
 		return member, err
 	}
 	if err := checkRole(role); err != nil {
@@ -132,7 +132,7 @@ func (s *Service) SetRole(ctx context.Context, actor account.Actor, accountID in
 func (s *Service) RemoveMember(ctx context.Context, actor account.Actor, accountID int64) error {
 	err := actor.RequirePerson()
 	if accountID != actor.AccountID {
-		err = requireSteward(actor)
+		err = requireOwnerSession(actor)
 	}
 	if err != nil {
 		return err

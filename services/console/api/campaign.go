@@ -22,7 +22,7 @@ type sheetRoutes struct {
 	submit  func(context.Context, account.Actor, *campaigns.Upload, string) (campaign.Job, error)
 }
 
-// MountCampaigns adds the routes for campaigns, rewrites, imports and exports.
+// MountCampaigns adds the routes for campaigns, fixes, imports and exports.
 func MountCampaigns(r *Router, service *campaigns.Service) {
 	sheetRoutes{service, campaign.KindImport, campaign.ForImport, service.Import}.mount(r, "/api/v1/imports")
 	h := sheetRoutes{service, campaign.KindCampaign, campaign.ForCampaign, service.Create}
@@ -30,7 +30,7 @@ func MountCampaigns(r *Router, service *campaigns.Service) {
 	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
 	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/erase", h.erase, Long)
 	r.Handle(http.MethodGet, "/api/v1/export", h.export)
-	rewriteRoutes{service}.mount(r)
+	fixRoutes{service}.mount(r)
 }
 
 func (h sheetRoutes) mount(r *Router, path string) {

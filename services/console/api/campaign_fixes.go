@@ -12,13 +12,13 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// rewriteWait is how long a request waits for its rewrite before it answers
-// that the rewrite is still under way.
-const rewriteWait = 15 * time.Minute
+// fixWait is how long a request waits for its fix before it answers
+// that the fix is still under way.
+const fixWait = 15 * time.Minute
 
-type rewriteRoutes struct{ service *campaigns.Service }
+type fixRoutes struct{ service *campaigns.Service }
 
-func (h rewriteRoutes) mount(r *Router) {
+func (h fixRoutes) mount(r *Router) {
 	const path = "/api/v1/groups/{id}/rewrites"
 	r.Handle(http.MethodPost, path, h.create, Long)
 	r.Handle(http.MethodGet, path, h.list)
@@ -26,7 +26,7 @@ func (h rewriteRoutes) mount(r *Router) {
 	r.Handle(http.MethodPost, path+"/{rewrite}/undo", h.undo, Long)
 }
 
-func (h rewriteRoutes) create(ctx context.Context, c *Call) error {
+func (h fixRoutes) create(ctx context.Context, c *Call) error {
 	var body struct {
 		Find    string  `json:"find"`
 		Replace *string `json:"replace"`
@@ -41,21 +41,21 @@ func (h rewriteRoutes) create(ctx context.Context, c *Call) error {
 	replacement := campaign.Replacement{Find: body.Find, Replace: *body.Replace}
 	if !body.DryRun {
 		return h.run(ctx, c, func() (campaign.Job, error) {
-			return h.service.Rewrite(ctx, c.Actor, c.id("id"), replacement, c.IdempotencyKey())
+			return h.service.Fix(ctx, c.Actor, c.id("id"), replacement, c.IdempotencyKey())
 		})
 	}
-	preview, err := h.service.PreviewRewrite(ctx, c.Actor, c.id("id"), replacement)
-	return replyWith(c, http.StatusOK, rewritePreviewOf, preview, err)
+	preview, err := h.service.PreviewFix(ctx, c.Actor, c.id("id"), replacement)
+	return replyWith(c, http.StatusOK, fixPreviewOf, preview, err)
 }
 
-func (h rewriteRoutes) undo(ctx context.Context, c *Call) error {
+func (h fixRoutes) undo(ctx context.Context, c *Call) error {
 	return h.run(ctx, c, func() (campaign.Job, error) {
 		return h.service.Undo(ctx, c.Actor, c.id("id"), c.id("rewrite"))
 	})
 }
 
-// run answers 200 only for a rewrite or an undo that is in force.
-func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.Job, error)) error {
+// run answers 200 only for a fix or an undo that is in force.
+func (h fixRoutes) run(ctx context.Context, c *Call, start func() (campaign.Job, error)) error {
 	wait, err := c.choice("wait")
 	if err != nil {
 		return err
@@ -68,26 +68,26 @@ func (h rewriteRoutes) run(ctx context.Context, c *Call, start func() (campaign.
 	case err != nil:
 		return err
 	case job.Busy():
-		return c.Reply(http.StatusAccepted, rewriteOf(job))
+		return c.Reply(http.StatusAccepted, fixOf(job))
 	case job.State == campaign.Failed:
-		return problem.New(problem.Internal, "rewrite_failed", "the rewrite {id} stopped part of the way ({cause}); undo it", job.ID, job.Error)
+		return problem.New(problem.Internal, "rewrite_failed", "the fix {id} stopped part of the way ({cause}); undo it", job.ID, job.Error)
 	}
-	return c.Reply(http.StatusOK, rewriteOf(job))
+	return c.Reply(http.StatusOK, fixOf(job))
 }
 
-func (h rewriteRoutes) wait(ctx context.Context, job campaign.Job) (campaign.Job, error) {
-	ctx, cancel := stream.Bound(ctx, rewriteWait)
+func (h fixRoutes) wait(ctx context.Context, job campaign.Job) (campaign.Job, error) {
+	ctx, cancel := stream.Bound(ctx, fixWait)
 	defer cancel()
 	return h.service.Wait(ctx, job)
 }
 
-func (h rewriteRoutes) get(ctx context.Context, c *Call) error {
-	job, err := h.service.GetRewrite(ctx, c.Actor, c.id("id"), c.id("rewrite"))
-	return replyWith(c, http.StatusOK, rewriteOf, job, err)
+func (h fixRoutes) get(ctx context.Context, c *Call) error {
+	job, err := h.service.GetFix(ctx, c.Actor, c.id("id"), c.id("rewrite"))
+	return replyWith(c, http.StatusOK, fixOf, job, err)
 }
 
-func (h rewriteRoutes) list(ctx context.Context, c *Call) error {
-	return replyPage(c, rewriteOf, func(cursor string, limit int) (paging.Page[campaign.Job], error) {
-		return h.service.Rewrites(ctx, c.Actor, c.id("id"), cursor, limit)
+func (h fixRoutes) list(ctx context.Context, c *Call) error {
+	return replyPage(c, fixOf, func(cursor string, limit int) (paging.Page[campaign.Job], error) {
+		return h.service.Fixes(ctx, c.Actor, c.id("id"), cursor, limit)
 	})
 }

@@ -98,7 +98,7 @@ func sheetPreviewOf(p *campaigns.Preview) sheetPreviewJSON {
 	return out
 }
 
-type rewriteJSON struct {
+type fixJSON struct {
 	ID    string `json:"id"`
 	Group string `json:"group"`
 	campaign.Replacement
@@ -111,31 +111,31 @@ type rewriteJSON struct {
 	CreatedAt Time           `json:"created_at"`
 }
 
-func rewriteOf(j campaign.Job) rewriteJSON {
-	return rewriteJSON{
+func fixOf(j campaign.Job) fixJSON {
+	return fixJSON{
 		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Replacement: j.Spec.Replacement, State: j.State,
 		Matched: j.Total, Changed: j.Done, Skipped: j.Failed, Restored: j.Restored, Error: j.Error, CreatedAt: Time(j.CreatedAt),
 	}
 }
 
-type rewritePreviewJSON struct {
-	DryRun  bool                `json:"dry_run"`
-	Matched int64               `json:"matched"`
-	Invalid int64               `json:"invalid"`
-	Samples []rewriteSampleJSON `json:"samples"`
+type fixPreviewJSON struct {
+	DryRun  bool            `json:"dry_run"`
+	Matched int64           `json:"matched"`
+	Invalid int64           `json:"invalid"`
+	Samples []fixSampleJSON `json:"samples"`
 }
 
-type rewriteSampleJSON struct {
+type fixSampleJSON struct {
 	ShortURL string `json:"short_url"`
 	Before   string `json:"before"`
 	After    string `json:"after"`
 	Error    string `json:"error,omitempty"`
 }
 
-func rewritePreviewOf(p *campaigns.RewritePreview) rewritePreviewJSON {
-	out := rewritePreviewJSON{DryRun: true, Matched: p.Matched, Invalid: p.Invalid, Samples: []rewriteSampleJSON{}}
+func fixPreviewOf(p *campaigns.FixPreview) fixPreviewJSON {
+	out := fixPreviewJSON{DryRun: true, Matched: p.Matched, Invalid: p.Invalid, Samples: []fixSampleJSON{}}
 	for _, change := range p.Samples {
-		out.Samples = append(out.Samples, rewriteSampleJSON(change))
+		out.Samples = append(out.Samples, fixSampleJSON(change))
 	}
 	return out
 }

@@ -27,14 +27,14 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 	if err := actor.Require(account.Editor); err != nil {
 		return campaign.Job{}, err
 	}
-	t, err := s.ticket(ctx, actor, kind, key, slices.Concat(up.digest, []byte(up.Fields.Encode())))
+	sub, err := s.newSubmission(ctx, actor, kind, key, slices.Concat(up.digest, []byte(up.Fields.Encode())))
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	if job, started, err := t.started(ctx); started || err != nil {
+	if job, started, err := sub.started(ctx); started || err != nil {
 		return asStarted(job), err
 	}
-	group, err := s.describe(ctx, actor, up, &t.job)
+	group, err := s.describe(ctx, actor, up, &sub.job)
 	if err != nil {
 		return campaign.Job{}, err
 	}
@@ -44,15 +44,15 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 	}
 	defer st.file.Close()
 	if survey != nil {
-		err = s.prepareImport(ctx, actor, survey, &t.job.Spec)
+		err = s.prepareImport(ctx, actor, survey, &sub.job.Spec)
 	}
 	if err == nil {
-		err = t.reserve(ctx, group)
+		err = sub.reserve(ctx, group)
 	}
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	job, err := s.store(ctx, t.job, st)
+	job, err := s.store(ctx, sub.job, st)
 	if err == nil && !job.Spec.DryRun {
 		s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
 	}

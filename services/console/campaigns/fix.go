@@ -47,9 +47,9 @@ func (s *Service) groupFor(ctx context.Context, actor account.Actor, groupID int
 	return group, err
 }
 
-// PreviewRewrite tries a replacement on every link of a group, and changes
+// PreviewFix tries a replacement on every link of a group, and changes
 // nothing.
-func (s *Service) PreviewRewrite(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement) (*RewritePreview, error) {
+func (s *Service) PreviewFix(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement) (*FixPreview, error) {
 	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
 	if err == nil {
 		err = r.Check()
@@ -60,9 +60,9 @@ func (s *Service) PreviewRewrite(ctx context.Context, actor account.Actor, group
 	return s.try(ctx, group, r)
 }
 
-func (s *Service) try(ctx context.Context, group link.Group, r campaign.Replacement) (*RewritePreview, error) {
+func (s *Service) try(ctx context.Context, group link.Group, r campaign.Replacement) (*FixPreview, error) {
 	view := s.cfg.Directory.Current()
-	var p RewritePreview
+	var p FixPreview
 	err := eachLink(ctx, s.cfg.Store.Shard(group.Shard), group.ID, linkdb.Filter{}, func(l *link.Link) error {
 		after, matched, invalid := r.Apply(s.policy(view), l.Settings)
 		if !matched {
@@ -85,9 +85,9 @@ func (s *Service) try(ctx context.Context, group link.Group, r campaign.Replacem
 	return &p, err
 }
 
-// Rewrite checks the result for every link of a group and, if all are valid,
+// Fix checks the result for every link of a group and, if all are valid,
 // starts replacing. It is in force once Wait returns it as done.
-func (s *Service) Rewrite(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement, idempotencyKey string) (campaign.Job, error) {
+func (s *Service) Fix(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement, idempotencyKey string) (campaign.Job, error) {
 	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
 	if err == nil {
 		err = r.Check()
@@ -95,7 +95,7 @@ func (s *Service) Rewrite(ctx context.Context, actor account.Actor, groupID int6
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	t, err := s.ticket(ctx, actor, campaign.KindRewrite, idempotencyKey, fmt.Appendf(nil, "%d %q %q", group.ID, r.Find, r.Replace))
+	t, err := s.newSubmission(ctx, actor, campaign.KindFix, idempotencyKey, fmt.Appendf(nil, "%d %q %q", group.ID, r.Find, r.Replace))
 	if err != nil {
 		return campaign.Job{}, err
 	}
@@ -137,7 +137,7 @@ func (s *Service) validate(ctx context.Context, group link.Group, r campaign.Rep
 }
 
 // requireIdle refuses while another job makes or changes the group's links,
-// some of which a rewrite would then miss.
+// some of which a fix would then miss.
 func requireIdle(ctx context.Context, db store.DB, groupID, ownID int64) error {
 	jobs, err := campaigndb.Busy(ctx, db, groupID)
 	for _, job := range jobs {
@@ -148,11 +148,11 @@ func requireIdle(ctx context.Context, db store.DB, groupID, ownID int64) error {
 	return err
 }
 
-// Undo starts putting back what a rewrite replaced, except in links whose
+// Undo starts putting back what a fix replaced, except in links whose
 // destinations have been edited since. Repeating it tries those again, which
-// matters when a later rewrite that stood in the way has been undone.
+// matters when a later fix that stood in the way has been undone.
 func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
-	job, err := s.GetRewrite(ctx, actor, groupID, id)
+	job, err := s.GetFix(ctx, actor, groupID, id)
 	if err != nil {
 		return campaign.Job{}, err
 	}
@@ -169,21 +169,21 @@ func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int
 	return job, err
 }
 
-// GetRewrite returns one of a group's rewrites.
-func (s *Service) GetRewrite(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
-	job, err := s.Get(ctx, actor, campaign.KindRewrite, id)
+// GetFix returns one of a group's fixes.
+func (s *Service) GetFix(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
+	job, err := s.Get(ctx, actor, campaign.KindFix, id)
 	if err == nil && job.GroupID != groupID {
-		return campaign.Job{}, notFound(campaign.KindRewrite, id)
+		return campaign.Job{}, notFound(campaign.KindFix, id)
 	}
 	return job, err
 }
 
-// Rewrites returns a page of a group's rewrites.
-func (s *Service) Rewrites(ctx context.Context, actor account.Actor, groupID int64, cursor string, limit int) (paging.Page[campaign.Job], error) {
+// Fixes returns a page of a group's fixes.
+func (s *Service) Fixes(ctx context.Context, actor account.Actor, groupID int64, cursor string, limit int) (paging.Page[campaign.Job], error) {
 	group, err := s.groupFor(ctx, actor, groupID, account.Viewer)
 	if err != nil {
 		return paging.Page[campaign.Job]{}, err
 	}
-	filter := campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: campaign.KindRewrite, GroupID: group.ID}
+	filter := campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: campaign.KindFix, GroupID: group.ID}
 	return page(ctx, []store.DB{s.cfg.Store.Shard(group.Shard)}, filter, cursor, limit)
 }

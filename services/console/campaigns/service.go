@@ -188,8 +188,8 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign
 		return job, err
 	case job.ErasedAt != 0:
 		return job, problem.New(problem.Conflict, "erased", "the campaign's rows have been erased, so it cannot go on")
-	case kind == campaign.KindRewrite:
-		return job, problem.New(problem.Conflict, "not_resumable", "a failed rewrite cannot go on; undo it")
+	case kind == campaign.KindFix:
+		return job, problem.New(problem.Conflict, "not_resumable", "a failed fix cannot go on; undo it")
 	}
 	if err := s.requireUnfixed(ctx, actor, job); err != nil {
 		return job, err
@@ -200,14 +200,14 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign
 	return job, err
 }
 
-// requireUnfixed refuses a job whose remaining rows would miss a rewrite that
+// requireUnfixed refuses a job whose remaining rows would miss a fix that
 // its first links have had.
 func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job campaign.Job) error {
-	rewrites, err := s.Rewrites(ctx, actor, job.GroupID, "", maxPage)
-	for _, rewrite := range rewrites.Items {
-		if rewrite.CreatedAt >= job.CreatedAt && rewrite.State != campaign.Undone {
+	fixes, err := s.Fixes(ctx, actor, job.GroupID, "", maxPage)
+	for _, fix := range fixes.Items {
+		if fix.CreatedAt >= job.CreatedAt && fix.State != campaign.Undone {
 			return problem.New(problem.Conflict, "fixed_meanwhile",
-				"the remaining rows would miss fix {id}; undo it, resume, and fix again when all links are made", rewrite.ID)
+				"the remaining rows would miss fix {id}; undo it, resume, and fix again when all links are made", fix.ID)
 		}
 	}
 	return err
@@ -217,7 +217,7 @@ func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job c
 // Resume lets it go on.
 func (s *Service) Cancel(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
 	job, err := s.getToChange(ctx, actor, kind, id)
-	if err != nil || job.State != campaign.Running || kind == campaign.KindRewrite {
+	if err != nil || job.State != campaign.Running || kind == campaign.KindFix {
 		return job, err
 	}
 	db, err := s.shard(ctx, job.GroupID)

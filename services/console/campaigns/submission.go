@@ -13,10 +13,10 @@ import (
 	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
-// ticket ties every attempt at a request to one job. The answer recorded under
+// submission ties every attempt at a request to one job. The answer recorded under
 // the idempotency key is the job's group and id, saved before the job is
 // stored, so that whichever attempt gets furthest completes the same job.
-type ticket struct {
+type submission struct {
 	service *Service
 	actor   account.Actor
 	key     string // empty if the caller gave none
@@ -25,14 +25,14 @@ type ticket struct {
 	job     campaign.Job // its ID is zero until an attempt has reserved one
 }
 
-func (s *Service) ticket(ctx context.Context, actor account.Actor, kind campaign.Kind, key string, body []byte) (*ticket, error) {
-	t := &ticket{service: s, actor: actor, key: key, body: append([]byte(kind), body...), job: campaign.Job{
+func (s *Service) newSubmission(ctx context.Context, actor account.Actor, kind campaign.Kind, key string, body []byte) (*submission, error) {
+	t := &submission{service: s, actor: actor, key: key, body: append([]byte(kind), body...), job: campaign.Job{
 		WorkspaceID: actor.WorkspaceID, Kind: kind, CreatedBy: actor.AccountID, CreatedAt: time.Now().UnixMilli(),
 	}}
 	return t, t.refresh(ctx)
 }
 
-func (t *ticket) refresh(ctx context.Context) (err error) {
+func (t *submission) refresh(ctx context.Context) (err error) {
 	if t.key == "" {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (t *ticket) refresh(ctx context.Context) (err error) {
 }
 
 // started returns the job, if an earlier attempt got it going.
-func (t *ticket) started(ctx context.Context) (campaign.Job, bool, error) {
+func (t *submission) started(ctx context.Context) (campaign.Job, bool, error) {
 	if t.job.ID == 0 {
 		return campaign.Job{}, false, nil
 	}
@@ -57,7 +57,7 @@ func (t *ticket) started(ctx context.Context) (campaign.Job, bool, error) {
 
 // reserve gives the job its id and its group, which is created if its ID is
 // zero.
-func (t *ticket) reserve(ctx context.Context, group link.Group) (err error) {
+func (t *submission) reserve(ctx context.Context, group link.Group) (err error) {
 	s := t.service
 	if t.key != "" {
 		turn := &s.reserving[int(t.request.RetryKey[link.RetryKeyBytes-1])%len(s.reserving)]
@@ -81,7 +81,7 @@ func (t *ticket) reserve(ctx context.Context, group link.Group) (err error) {
 	return err
 }
 
-func (t *ticket) take(ctx context.Context, groupID int64) error {
+func (t *submission) take(ctx context.Context, groupID int64) error {
 	control := t.service.cfg.Store.Control()
 	id, err := store.Next(ctx, control, "job", 1)
 	if err != nil || t.key == "" {

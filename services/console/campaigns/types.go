@@ -1,4 +1,4 @@
-// Package campaigns is the console's side of campaigns, rewrites, imports and
+// Package campaigns is the console's side of campaigns, fixes, imports and
 // exports. It checks requests and records them as jobs, which creators carry
 // out.
 package campaigns
@@ -73,11 +73,11 @@ type Download struct {
 	ContentType string
 }
 
-// RewritePreview shows what a replacement would do.
-type RewritePreview struct {
+// FixPreview shows what a replacement would do.
+type FixPreview struct {
 	Matched int64
 	// Invalid counts the results that are not allowed. Unless it is zero, the
-	// rewrite is refused.
+	// fix is refused.
 	Invalid int64
 	// Samples holds the first few changes, those that are invalid first.
 	Samples []Change

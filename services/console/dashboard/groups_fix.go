@@ -17,7 +17,7 @@ type fixPage struct {
 	// Example is the destination of one of the group's links.
 	Example string
 	paging.Page[campaign.Job]
-	Preview *campaigns.RewritePreview
+	Preview *campaigns.FixPreview
 }
 
 func (p *fixPage) Busy() bool {
@@ -44,7 +44,7 @@ func (d *Dashboard) fixPage(ctx context.Context, r *request) (err error) {
 	if page.Group, err = d.cfg.Links.Group(ctx, r.actor, r.c.Param("id")); err != nil {
 		return err
 	}
-	if page.Page, err = d.cfg.Campaigns.Rewrites(ctx, r.actor, page.Group.ID, r.text("cursor"), pageSize); err != nil {
+	if page.Page, err = d.cfg.Campaigns.Fixes(ctx, r.actor, page.Group.ID, r.text("cursor"), pageSize); err != nil {
 		return err
 	}
 	newest, err := d.cfg.Links.List(ctx, r.actor, links.Query{Filter: links.Filter{Group: r.c.Param("id")}, Limit: 1})
@@ -62,7 +62,7 @@ func (r *request) replacement() campaign.Replacement {
 }
 
 func (d *Dashboard) previewFix(ctx context.Context, r *request) error {
-	preview, err := d.cfg.Campaigns.PreviewRewrite(ctx, r.actor, r.id(), r.replacement())
+	preview, err := d.cfg.Campaigns.PreviewFix(ctx, r.actor, r.id(), r.replacement())
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *Dashboard) previewFix(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) fix(ctx context.Context, r *request) error {
-	_, err := d.cfg.Campaigns.Rewrite(ctx, r.actor, r.id(), r.replacement(), r.idempotencyKey())
+	_, err := d.cfg.Campaigns.Fix(ctx, r.actor, r.id(), r.replacement(), r.idempotencyKey())
 	return r.done(err, "")
 }
 

@@ -13,12 +13,12 @@ import (
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-// sliceLinks is the most links that a rewrite locks at a time.
+// sliceLinks is the most links that a fix locks at a time.
 const sliceLinks = 1000
 
-// rewriteSlice checks each result again: a link may have been edited, or a
+// fixSlice checks each result again: a link may have been edited, or a
 // host blocked, since the console checked them all.
-func (r *run) rewriteSlice(ctx context.Context) error {
+func (r *run) fixSlice(ctx context.Context) error {
 	ids, last, err := campaigndb.Candidates(ctx, r.home.db, r.job, sliceLinks)
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func (r *run) rewriteSlice(ctx context.Context) error {
 		return r.finishEdits(ctx, campaign.Done)
 	}
 	policy := r.cfg.Creator.Policy(r.view)
-	return r.edit(ctx, link.Rewrite, ids, last, func(l *link.Link, p *campaign.Progress) (link.Settings, bool) {
+	return r.edit(ctx, link.Fix, ids, last, func(l *link.Link, p *campaign.Progress) (link.Settings, bool) {
 		after, matched, err := r.job.Spec.Apply(policy, l.Settings)
 		switch {
 		case !matched || l.Life != link.Kept:
@@ -42,7 +42,7 @@ func (r *run) rewriteSlice(ctx context.Context) error {
 }
 
 func (r *run) undoSlice(ctx context.Context) error {
-	before, last, err := campaigndb.Rewritten(ctx, r.home.db, r.job, sliceLinks)
+	before, last, err := campaigndb.Fixed(ctx, r.home.db, r.job, sliceLinks)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (r *run) edit(ctx context.Context, action link.Action, ids []int64, last in
 		if err := campaigndb.Advance(ctx, tx, r.job, last, progress); err != nil || len(changes) == 0 {
 			return err
 		}
-		return linkdb.Save(ctx, tx, changes, linkdb.Cause{At: time.Now().UnixMilli(), By: r.job.CreatedBy, Action: action, RewriteID: r.job.ID})
+		return linkdb.Save(ctx, tx, changes, linkdb.Cause{At: time.Now().UnixMilli(), By: r.job.CreatedBy, Action: action, FixID: r.job.ID})
 	}
 	err := r.inTurn(ctx, r.home.db, func() error { return r.home.db.Tx(ctx, slice) })
 	if err == nil {

@@ -17,8 +17,8 @@ import (
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 
-// wish is one link that an imported row asks for.
-type wish struct {
+// request is one link that an imported row asks for.
+type request struct {
 	row   int // in its chunk
 	draft link.Draft
 	// domain has the ID zero if a dry run would add it.
@@ -30,12 +30,12 @@ type wish struct {
 	err    error
 }
 
-func (w *wish) open() bool { return w.err == nil && !w.exists }
+func (req *request) open() bool { return req.err == nil && !req.exists }
 
-// hashes identify the wish's address, even on a domain with no id, and its
+// hashes identify the request's address, even on a domain with no id, and its
 // destination.
-func (w *wish) hashes() (address, destination uint64) {
-	return murmur3.StringSum64(w.domain.Host + "/" + w.key.Code), murmur3.StringSum64(w.draft.URL)
+func (req *request) hashes() (address, destination uint64) {
+	return murmur3.StringSum64(req.domain.Host + "/" + req.key.Code), murmur3.StringSum64(req.draft.URL)
 }
 
 // importRows does the chunk at the job's position, and never overwrites. A code
@@ -45,17 +45,17 @@ func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 	if err := r.recallPlans(ctx); err != nil {
 		return err
 	}
-	wishes := r.wishes(rows)
-	if err := r.compareWithStored(ctx, wishes); err != nil {
+	requests := r.requestsOf(rows)
+	if err := r.compareWithStored(ctx, requests); err != nil {
 		return err
 	}
-	r.compareWithEarlier(wishes)
+	r.compareWithEarlier(requests)
 	hidden := false
 	for _, row := range rows {
 		hidden = r.mapper.HidePassword(row) || hidden
 	}
 	record := func(tx store.DB) error {
-		outcomes, progress := summarize(len(rows), wishes)
+		outcomes, progress := summarize(len(rows), requests)
 		if err := campaigndb.FinishChunk(ctx, tx, r.job, r.job.Position, outcomes, progress); err != nil || !hidden {
 			return err
 		}
@@ -64,7 +64,7 @@ func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 	if r.job.Spec.DryRun {
 		return r.home.db.Tx(ctx, record)
 	}
-	return r.grant(ctx, wishes, record)
+	return r.createLinks(ctx, requests, record)
 }
 
 // recallPlans lets a dry run notice a code that comes twice in the file, also
@@ -79,12 +79,12 @@ func (r *run) recallPlans(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.compareWithEarlier(r.wishes(rows))
+		r.compareWithEarlier(r.requestsOf(rows))
 	}
 	return nil
 }
 
-func (r *run) wishes(rows []sheet.Row) (wishes []*wish) {
+func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 	policy := r.cfg.Creator.Policy(r.view)
 	for i, row := range rows {
 		if !r.job.Spec.Layout.WantsLink(row) {
@@ -95,33 +95,33 @@ func (r *run) wishes(rows []sheet.Row) (wishes []*wish) {
 			err = policy.Clean(&record.Draft.Settings)
 		}
 		if err != nil {
-			wishes = append(wishes, &wish{row: i, err: err})
+			requests = append(requests, &request{row: i, err: err})
 			continue
 		}
 		for _, name := range record.Names {
-			wishes = append(wishes, r.wish(i, &record, name))
+			requests = append(requests, r.newRequest(i, &record, name))
 			record.Draft.Clicks, record.Draft.BotClicks = 0, 0 // or the totals would count once for each alias
 		}
 	}
-	return wishes
+	return requests
 }
 
-func (r *run) wish(row int, record *campaign.Record, name campaign.Name) *wish {
-	w := &wish{row: row, draft: record.Draft}
-	if w.domain, w.err = r.domainFor(name); w.err != nil {
-		return w
+func (r *run) newRequest(row int, record *campaign.Record, name campaign.Name) *request {
+	req := &request{row: row, draft: record.Draft}
+	if req.domain, req.err = r.domainFor(name); req.err != nil {
+		return req
 	}
-	w.draft.Domain, w.draft.Code, w.draft.GroupID = w.domain.Host, name.Code, r.job.GroupID
-	w.key, w.made = w.domain.Key(name.Code), campaign.Made{DomainID: w.domain.ID, Code: name.Code}
+	req.draft.Domain, req.draft.Code, req.draft.GroupID = req.domain.Host, name.Code, r.job.GroupID
+	req.key, req.made = req.domain.Key(name.Code), campaign.Made{DomainID: req.domain.ID, Code: name.Code}
 	if name.Code == "" {
-		w.made.DomainID = 0 // no short URL to show until it is made
-		return w
+		req.made.DomainID = 0 // no short URL to show until it is made
+		return req
 	}
 	if group, ok := r.job.Spec.Groups[record.Group.Key()]; ok {
-		w.draft.GroupID = group
+		req.draft.GroupID = group
 	}
-	w.err = link.CheckCode(name.Code)
-	return w
+	req.err = link.CheckCode(name.Code)
+	return req
 }
 
 func (r *run) domainFor(name campaign.Name) (*link.Domain, error) {
@@ -141,49 +141,49 @@ func (r *run) domainFor(name campaign.Name) (*link.Domain, error) {
 		"{host} is not a domain of this workspace; have an administrator add it, or choose a domain for the import", name.Host)
 }
 
-func (r *run) compareWithEarlier(wishes []*wish) {
-	for _, w := range wishes {
-		if !w.open() || w.draft.Code == "" {
+func (r *run) compareWithEarlier(requests []*request) {
+	for _, req := range requests {
+		if !req.open() || req.draft.Code == "" {
 			continue
 		}
-		address, destination := w.hashes()
+		address, destination := req.hashes()
 		switch earlier, twice := r.planned[address]; {
 		case !twice:
 			r.planned[address] = destination
 		case earlier == destination:
-			w.exists = true
+			req.exists = true
 		default:
-			w.err = conflict(w, "an earlier row gives it another destination")
+			req.err = conflict(req, "an earlier row gives it another destination")
 		}
 	}
 }
 
-func conflict(w *wish, why string) error {
-	return problem.New(problem.Conflict, "code_taken:in_import", "conflict: the code {code:q} is taken on {host}: {why}", w.draft.Code, w.domain.Host, why)
+func conflict(req *request, why string) error {
+	return problem.New(problem.Conflict, "code_taken:in_import", "conflict: the code {code:q} is taken on {host}: {why}", req.draft.Code, req.domain.Host, why)
 }
 
-// grant makes the links. Those of other groups go first, in commits of their
+// createLinks makes the links. Those of other groups go first, in commits of their
 // own: they all have codes, so after a crash they are found to be there.
-func (r *run) grant(ctx context.Context, wishes []*wish, record func(store.DB) error) error {
-	byGroup := map[int64][]*wish{}
-	for _, w := range wishes {
-		if !w.open() {
+func (r *run) createLinks(ctx context.Context, requests []*request, record func(store.DB) error) error {
+	byGroup := map[int64][]*request{}
+	for _, req := range requests {
+		if !req.open() {
 			continue
 		}
-		if err := hashPassword(ctx, &w.draft); err != nil {
+		if err := hashPassword(ctx, &req.draft); err != nil {
 			return err
 		}
-		byGroup[w.draft.GroupID] = append(byGroup[w.draft.GroupID], w)
+		byGroup[req.draft.GroupID] = append(byGroup[req.draft.GroupID], req)
 	}
 	for groupID, some := range byGroup {
 		if groupID == r.job.GroupID {
 			continue
 		}
-		if err := r.grantIn(ctx, groupID, some, func(store.DB) error { return nil }); err != nil {
+		if err := r.createInGroup(ctx, groupID, some, func(store.DB) error { return nil }); err != nil {
 			return err
 		}
 	}
-	return r.grantIn(ctx, r.job.GroupID, byGroup[r.job.GroupID], record)
+	return r.createInGroup(ctx, r.job.GroupID, byGroup[r.job.GroupID], record)
 }
 
 // hashPassword spares the creator, which hashes only so many in one call.
@@ -195,19 +195,19 @@ func hashPassword(ctx context.Context, d *link.Draft) (err error) {
 	return err
 }
 
-func (r *run) grantIn(ctx context.Context, groupID int64, wishes []*wish, record func(store.DB) error) error {
+func (r *run) createInGroup(ctx context.Context, groupID int64, requests []*request, record func(store.DB) error) error {
 	group, err := r.view.Group(ctx, groupID)
 	if err != nil {
 		return err
 	}
-	drafts := make([]link.Draft, len(wishes))
-	for i, w := range wishes {
-		drafts[i] = w.draft
+	drafts := make([]link.Draft, len(requests))
+	for i, req := range requests {
+		drafts[i] = req.draft
 	}
 	return r.create(ctx, group, drafts, func(tx store.DB, results []link.Result) error {
-		for i, w := range wishes {
-			if w.made, w.err = made(&results[i].Link), nil; results[i].Err != nil {
-				w.err = results[i].Err
+		for i, req := range requests {
+			if req.made, req.err = made(&results[i].Link), nil; results[i].Err != nil {
+				req.err = results[i].Err
 			}
 		}
 		return record(tx)
@@ -215,17 +215,17 @@ func (r *run) grantIn(ctx context.Context, groupID int64, wishes []*wish, record
 }
 
 // summarize counts rows, not links: a row has failed if any of its links has.
-func summarize(rows int, wishes []*wish) ([]campaign.Outcome, campaign.Progress) {
+func summarize(rows int, requests []*request) ([]campaign.Outcome, campaign.Progress) {
 	outcomes := make([]campaign.Outcome, rows)
 	conflicts, fresh := make([]bool, rows), make([]bool, rows)
-	for _, w := range wishes {
-		o := &outcomes[w.row]
-		if w.err != nil {
-			o.Error = strings.TrimPrefix(o.Error+"; "+problem.From(w.err).Detail, "; ")
-			conflicts[w.row] = conflicts[w.row] || problem.Is(w.err, problem.Conflict)
+	for _, req := range requests {
+		o := &outcomes[req.row]
+		if req.err != nil {
+			o.Error = strings.TrimPrefix(o.Error+"; "+problem.From(req.err).Detail, "; ")
+			conflicts[req.row] = conflicts[req.row] || problem.Is(req.err, problem.Conflict)
 			continue
 		}
-		o.Links, fresh[w.row] = append(o.Links, w.made), fresh[w.row] || !w.exists
+		o.Links, fresh[req.row] = append(o.Links, req.made), fresh[req.row] || !req.exists
 	}
 	progress := tally(outcomes)
 	for i, o := range outcomes {

@@ -1,5 +1,5 @@
 // Package jobs carries out the jobs that consoles record: campaigns,
-// imports and rewrites. Every creator process runs a Worker, and any of them
+// imports and fixes. Every creator process runs a Worker, and any of them
 // can take up a job where another left it.
 package jobs
 
@@ -34,7 +34,7 @@ const (
 	// stepTimeout leaves time to hash a password on every row of a chunk.
 	stepTimeout = 5 * time.Minute
 	// laneWidth is how many files a process works on at once, and also how many
-	// rewrites: a fix must not queue behind somebody else's campaigns.
+	// fixes: a fix must not queue behind somebody else's campaigns.
 	laneWidth = 3
 )
 
@@ -55,7 +55,7 @@ type Worker struct {
 	turn    chan struct{}   // see inTurn
 
 	mu   sync.Mutex
-	held map[int64]bool // by job: whether it is a rewrite
+	held map[int64]bool // by job: whether it is a fix
 
 	handled, failures *prometheus.CounterVec
 }
@@ -66,13 +66,13 @@ func New(cfg Config) *Worker {
 	w := &Worker{
 		cfg: cfg, id: 1 + rand.Int64N(1<<62), held: map[int64]bool{}, turn: make(chan struct{}, 1),
 		handled: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "hopline_job_rows_total", Help: "Rows and links that campaigns, imports and rewrites have dealt with.",
+			Name: "hopline_job_rows_total", Help: "Rows and links that campaigns, imports and fixes have dealt with.",
 		}, []string{"kind"}),
 		failures: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_job_failures_total", Help: "Jobs that stopped on an error.",
 		}, []string{"kind"}),
 	}
-	for _, kind := range []campaign.Kind{campaign.KindCampaign, campaign.KindImport, campaign.KindRewrite} {
+	for _, kind := range []campaign.Kind{campaign.KindCampaign, campaign.KindImport, campaign.KindFix} {
 		w.handled.WithLabelValues(string(kind))
 		w.failures.WithLabelValues(string(kind))
 	}
@@ -136,7 +136,7 @@ func (w *Worker) poll(ctx context.Context, server *store.Server, all *sync.WaitG
 func (w *Worker) admit(job campaign.Job) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	lane, alongside := job.Kind == campaign.KindRewrite, 0
+	lane, alongside := job.Kind == campaign.KindFix, 0
 	for _, other := range w.held {
 		if other == lane {
 			alongside++
@@ -272,8 +272,8 @@ func (r *run) step(ctx context.Context) (err error) {
 	switch {
 	case r.job.State == campaign.Undoing:
 		return r.undoSlice(ctx)
-	case r.job.Kind == campaign.KindRewrite:
-		return r.rewriteSlice(ctx)
+	case r.job.Kind == campaign.KindFix:
+		return r.fixSlice(ctx)
 	case r.job.Position >= r.job.Spec.Chunks:
 		return r.finish(ctx, campaign.Done)
 	}

@@ -112,15 +112,15 @@ func TestASliceIsNeverDoneTwice(t *testing.T) {
 		f.overtake(job)
 		f.want(job, campaign.Done, campaign.Progress{Done: 2, Failed: 1}, "https://a.com/x", "https://a.com/x")
 
-		fix := f.add(campaign.Job{Kind: campaign.KindRewrite, State: campaign.Running, Spec: campaign.Spec{Replacement: campaign.Replacement{Find: "/x", Replace: "/xx"}}})
+		fix := f.add(campaign.Job{Kind: campaign.KindFix, State: campaign.Running, Spec: campaign.Spec{Replacement: campaign.Replacement{Find: "/x", Replace: "/xx"}}})
 		f.overtake(fix)
 		f.want(fix, campaign.Done, campaign.Progress{Done: 2}, "https://a.com/xx", "https://a.com/xx")
 	})
 }
 
-// fix runs a rewrite to its end.
+// fix runs a fix to its end.
 func (f *fixture) fix(find, replace string) campaign.Job {
-	job := f.add(campaign.Job{Kind: campaign.KindRewrite, State: campaign.Running, Spec: campaign.Spec{Replacement: campaign.Replacement{Find: find, Replace: replace}}})
+	job := f.add(campaign.Job{Kind: campaign.KindFix, State: campaign.Running, Spec: campaign.Spec{Replacement: campaign.Replacement{Find: find, Replace: replace}}})
 	f.attend(f.t.Context(), job)
 	return job
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// fixRequest is the body of a rewrite.
+// fixRequest is the body of a fix.
 type fixRequest struct {
 	Find    string `json:"find"`
 	Replace string `json:"replace"`
 	DryRun  bool   `json:"dry_run"`
 }
 
-// fixAnswer is a rewrite, or its preview.
+// fixAnswer is a fix, or its preview.
 type fixAnswer struct {
 	ID, State, Error                             string
 	Matched, Changed, Skipped, Restored, Invalid int64
@@ -38,7 +38,7 @@ func fixCommand(client *jobClient) *cobra.Command {
   hopline campaign fix 12 --undo 13`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := rewritesPath(cmd.Context(), client, args, group)
+			path, err := fixesPath(cmd.Context(), client, args, group)
 			switch {
 			case err != nil:
 				return err
@@ -65,7 +65,7 @@ func fixCommand(client *jobClient) *cobra.Command {
 	return cmd
 }
 
-func rewritesPath(ctx context.Context, client *jobClient, args []string, group string) (string, error) {
+func fixesPath(ctx context.Context, client *jobClient, args []string, group string) (string, error) {
 	if (len(args) == 0) == (group == "") {
 		return "", errors.New("give either the id of a campaign or --group")
 	}

@@ -7,14 +7,14 @@ type Kind string
 const (
 	KindCampaign Kind = "campaign"
 	KindImport   Kind = "import"
-	KindRewrite  Kind = "rewrite"
+	KindFix      Kind = "rewrite"
 )
 
 // State says how far a job is. The names are stored.
 type State string
 
 // The states. A job is Staging while its rows are being stored, and is not
-// shown to anybody until then. Only a rewrite can be undone.
+// shown to anybody until then. Only a fix can be undone.
 const (
 	Staging State = "staging"
 	Running State = "running"
@@ -36,11 +36,11 @@ type Job struct {
 	// Error says why the job is Failed.
 	Error string `db:"error"`
 
-	// Total counts the rows of a file, or the links that a rewrite matched.
+	// Total counts the rows of a file, or the links that a fix matched.
 	Total int64 `db:"total"`
 	Progress
 	// Position is the chunk of a file before which all are done, or the last
-	// link that a rewrite saw.
+	// link that a fix saw.
 	Position int64 `db:"position"`
 
 	CreatedBy  int64 `db:"created_by"`
@@ -54,10 +54,10 @@ type Job struct {
 
 // Progress counts what has been dealt with.
 type Progress struct {
-	// Done counts rows that got their links, or links that were rewritten.
+	// Done counts rows that got their links, or links that were fixed.
 	Done int64 `db:"done"`
 	// Failed counts rows with an error, conflicts included, or links whose
-	// rewrite became invalid after it was checked.
+	// fix became invalid after it was checked.
 	Failed int64 `db:"failed"`
 	// Conflicts counts imported rows with a code that leads somewhere else.
 	Conflicts int64 `db:"conflicts"`

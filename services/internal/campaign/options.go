@@ -1,6 +1,6 @@
 // Package campaign makes sense of the sheets that people upload: it finds
 // their columns and turns each row into the link that it asks for. It also
-// describes the jobs that carry out campaigns and rewrites.
+// describes the jobs that carry out campaigns and fixes.
 package campaign
 
 import (

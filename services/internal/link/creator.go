@@ -93,7 +93,7 @@ const (
 	Block   Action = "block"
 	Unblock Action = "unblock"
 	Revert  Action = "revert"
-	Rewrite Action = "rewrite"
+	Fix     Action = "rewrite"
 	Undo    Action = "undo"
 )
 

@@ -161,12 +161,12 @@ func (r Ref) InBin() error {
 
 // Revision is one change in a link's history.
 type Revision struct {
-	Version   int64 // the version that the change replaced
-	At        int64
-	By        int64 // an account
-	Action    Action
-	RewriteID int64
-	Before    Settings
+	Version int64 // the version that the change replaced
+	At      int64
+	By      int64 // an account
+	Action  Action
+	FixID   int64
+	Before  Settings
 }
 
 // DefaultDomainID is the domain of --base-url, which every workspace may use.

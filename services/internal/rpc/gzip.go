@@ -8,7 +8,7 @@ import (
 	"github.com/cloudwego/kitex/pkg/remote/codec/protobuf/encoding/gzip"
 )
 
-// Stock gRPC clients offer gzip, and Kitex fails their calls unless it has it.
+// Ordinary gRPC clients offer gzip, and Kitex fails their calls unless it has it.
 // It unpacks a message whole before anyone is authenticated, hence the bound.
 func init() { encoding.RegisterCompressor(boundedGzip{encoding.GetCompressor(gzip.Name)}) }
 

@@ -12,14 +12,14 @@ import (
 const (
 	// leastCapacity is shared among the shards. It takes 2.4 MB.
 	leastCapacity    = 1_000_000
-	keepInterval     = 50 * time.Millisecond
+	buildInterval    = 50 * time.Millisecond
 	retryInterval    = 2 * time.Second
 	snapshotInterval = 5 * time.Minute
 )
 
-// keeper builds one shard's filter, replaces it with a larger one when it is
+// filterBuilder builds one shard's filter, replaces it with a larger one when it is
 // full, and saves it.
-type keeper struct {
+type filterBuilder struct {
 	*Follower
 	index     int
 	triedDisk bool
@@ -27,21 +27,21 @@ type keeper struct {
 	retryAt   time.Time
 }
 
-func (f *Follower) keepFilters(ctx context.Context) {
-	keepers := make([]keeper, len(f.shards))
-	for i := range keepers {
-		keepers[i] = keeper{Follower: f, index: i}
+func (f *Follower) buildFilters(ctx context.Context) {
+	builders := make([]filterBuilder, len(f.shards))
+	for i := range builders {
+		builders[i] = filterBuilder{Follower: f, index: i}
 	}
 	saveAll := func() {
-		for i := range keepers {
-			keepers[i].save()
+		for i := range builders {
+			builders[i].save()
 		}
 	}
 	defer saveAll()
 	lastSave := time.Now()
-	every(ctx, keepInterval, func() {
-		for i := range keepers {
-			keepers[i].keep(ctx)
+	every(ctx, buildInterval, func() {
+		for i := range builders {
+			builders[i].refresh(ctx)
 		}
 		if time.Since(lastSave) > snapshotInterval {
 			saveAll()
@@ -50,7 +50,7 @@ func (f *Follower) keepFilters(ctx context.Context) {
 	})
 }
 
-func (k *keeper) keep(ctx context.Context) {
+func (k *filterBuilder) refresh(ctx context.Context) {
 	r := &k.shards[k.index].routes
 	r.mu.RLock()
 	head, good := r.head, r.filter != nil && r.filter.epoch == r.head.Epoch && r.filter.position <= r.filter.capacity
@@ -73,7 +73,7 @@ func (k *keeper) keep(ctx context.Context) {
 
 // build starts from the saved filter if that is of any use, and reads the rest
 // of the log into it.
-func (k *keeper) build(ctx context.Context, head linkdb.Head) (*filter, error) {
+func (k *filterBuilder) build(ctx context.Context, head linkdb.Head) (*filter, error) {
 	built := k.fromDisk(head)
 	if built == nil {
 		built, k.saved = newFilter(head.Epoch, max(head.Routes*3/2, int64(leastCapacity/len(k.shards)))), 0
@@ -91,7 +91,7 @@ func (k *keeper) build(ctx context.Context, head linkdb.Head) (*filter, error) {
 	}
 }
 
-func (k *keeper) fromDisk(head linkdb.Head) *filter {
+func (k *filterBuilder) fromDisk(head linkdb.Head) *filter {
 	if k.triedDisk || k.cfg.Dir == "" {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (k *keeper) fromDisk(head linkdb.Head) *filter {
 	return saved
 }
 
-func (k *keeper) save() {
+func (k *filterBuilder) save() {
 	r := &k.shards[k.index].routes
 	r.mu.RLock()
 	var copied *filter

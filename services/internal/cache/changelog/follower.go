@@ -94,7 +94,7 @@ func (f *Follower) Run(ctx context.Context) error {
 		// A failure is logged where it happens, and shows as staleness.
 		wg.Go(func() { every(ctx, pollInterval, func() { _ = gate.Pass(ctx) }) })
 	}
-	f.keepFilters(ctx)
+	f.buildFilters(ctx)
 	wg.Wait()
 	return nil
 }

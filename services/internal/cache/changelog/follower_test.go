@@ -19,12 +19,12 @@ import (
 type bench struct {
 	*testing.T
 	*Follower
-	keeper *keeper
+	filterBuilder *filterBuilder
 }
 
 func newBench(t *testing.T, s *store.Store, dir string) bench {
 	f := New(Config{Store: s, Dir: dir, Log: slog.New(slog.DiscardHandler)})
-	b := bench{t, f, &keeper{Follower: f}}
+	b := bench{t, f, &filterBuilder{Follower: f}}
 	b.catchUp()
 	return b
 }
@@ -44,7 +44,7 @@ func (b bench) must(err error) {
 }
 
 func (b bench) catchUp() { b.must(b.CatchUp(b.Context(), 0, b.Now())) }
-func (b bench) keep()    { b.keeper.keep(b.Context()) }
+func (b bench) refresh() { b.filterBuilder.refresh(b.Context()) }
 
 func (b bench) write(fn func(store.DB) error) { b.must(b.cfg.Store.Shard(0).Tx(b.Context(), fn)) }
 
@@ -73,7 +73,7 @@ func TestAFilterThatIsLoadingOrBehindDeniesNothing(t *testing.T) {
 	onOneShard(t, func(t *testing.T, s *store.Store) {
 		b := newBench(t, s, "")
 		b.want(key("a"), Unknown)
-		built, err := b.keeper.build(t.Context(), b.shards[0].routes.head)
+		built, err := b.filterBuilder.build(t.Context(), b.shards[0].routes.head)
 		b.must(err)
 		// A route is added and caught up with between the build and the swap.
 		b.addRoutes(key("a"))
@@ -92,7 +92,7 @@ func TestANegativeEntryNeverHidesALaterRoute(t *testing.T) {
 		a := key("a")
 		b.addRoutes(a) // as if it were a false positive
 		b.catchUp()
-		b.keep()
+		b.refresh()
 		b.Watch(a, a.Hash())()
 		b.want(a, KnownAbsent)
 		if b.Check(key("same hash"), a.Hash()) != Probable {
@@ -118,7 +118,7 @@ func TestTheFilterGrowsWithTheRoutes(t *testing.T) {
 		b.addRoutes(keys...)
 		b.catchUp()
 		b.want(key("made up"), Probable) // it is saturated
-		b.keep()
+		b.refresh()
 		for i, k := range keys {
 			b.want(k, Probable)
 			b.want(key(-1-i), Filtered)
@@ -132,15 +132,15 @@ func TestSnapshotsAreUsedOnlyWhenWholeAndOfThisEpoch(t *testing.T) {
 		b := newBench(t, s, dir)
 		b.addRoutes(key("a"))
 		b.catchUp()
-		b.keep()
+		b.refresh()
 		b.addRoutes(key("b"))
 		restart := func(wantSnapshot bool) {
 			t.Helper()
 			b = newBench(t, s, dir)
-			if used := (&keeper{Follower: b.Follower}).fromDisk(b.shards[0].routes.head) != nil; used != wantSnapshot {
+			if used := (&filterBuilder{Follower: b.Follower}).fromDisk(b.shards[0].routes.head) != nil; used != wantSnapshot {
 				t.Errorf("the snapshot was used: %v", used)
 			}
-			b.keep()
+			b.refresh()
 			b.want(key("a"), Probable)
 			b.want(key("b"), Probable)
 			b.want(key("c"), Filtered)

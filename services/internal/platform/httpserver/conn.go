@@ -46,7 +46,7 @@ type conn struct {
 
 const (
 	maxUnclaimed = 1 << 20
-	meterKey     = "web.meter"
+	meterKey     = "httpserver.meter"
 	// pollEvery is how often a connection reads without yielding first. Go polls
 	// only when nothing can run, so connections that always yielded would keep
 	// those in the poller waiting for up to 10 ms.

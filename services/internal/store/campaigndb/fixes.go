@@ -12,7 +12,7 @@ import (
 )
 
 // Candidates looks at up to limit of the group's links after j.Position, and
-// returns those that the rewrite may match. last is zero at the group's end.
+// returns those that the fix may match. last is zero at the group's end.
 func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (ids []int64, last int64, err error) {
 	err = db.Each(ctx, func(rows *sqlx.Rows) error {
 		var possible bool
@@ -26,10 +26,10 @@ func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (id
 	return ids, last, err
 }
 
-// Rewritten returns, by link, the settings that a rewrite replaced, for up to
+// Fixed returns, by link, the settings that a fix replaced, for up to
 // limit links after j.Position. last is zero when there are no more. Links that
 // an earlier undo put back are left out: what they hold now is a later choice.
-func Rewritten(ctx context.Context, db store.DB, j campaign.Job, limit int) (before map[int64]link.Settings, last int64, err error) {
+func Fixed(ctx context.Context, db store.DB, j campaign.Job, limit int) (before map[int64]link.Settings, last int64, err error) {
 	const changes = " FROM $.link_history WHERE group_id = ? AND link_id > ? AND rewrite_id = ? AND action = ?"
 	before = map[int64]link.Settings{}
 	err = db.Each(ctx, func(rows *sqlx.Rows) error {
@@ -41,7 +41,7 @@ func Rewritten(ctx context.Context, db store.DB, j campaign.Job, limit int) (bef
 		err := json.Unmarshal(text, &settings)
 		before[last] = settings
 		return err
-	}, "SELECT link_id, settings"+changes+" ORDER BY link_id LIMIT ?", j.GroupID, j.Position, j.ID, string(link.Rewrite), limit)
+	}, "SELECT link_id, settings"+changes+" ORDER BY link_id LIMIT ?", j.GroupID, j.Position, j.ID, string(link.Fix), limit)
 	if err != nil {
 		return nil, 0, err
 	}

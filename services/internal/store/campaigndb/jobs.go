@@ -139,7 +139,7 @@ func Busy(ctx context.Context, db store.DB, groupID int64) ([]campaign.Job, erro
 }
 
 // Due returns some of the jobs, on shards of one server, that no creator holds.
-// Rewrites come first, since somebody is waiting for each.
+// Fixes come first, since somebody is waiting for each.
 func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job, error) {
 	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM $.jobs"+shards[0].UseIndex("jobs_by_due")+
 		" WHERE due_at BETWEEN ? AND ? ORDER BY kind DESC, id LIMIT 8", []any{dueNow, now.UnixMilli()})
@@ -161,7 +161,7 @@ func Hold(ctx context.Context, db store.DB, j campaign.Job, worker int64, until 
 }
 
 // Advance moves a job from j.Position to a later one and adds to its counts.
-// A rewrite calls it in the transaction of its slice, which ErrOvertaken must abort.
+// A fix calls it in the transaction of its slice, which ErrOvertaken must abort.
 func Advance(ctx context.Context, tx store.DB, j campaign.Job, position int64, add campaign.Progress) error {
 	return changeOne(tx.Exec(ctx, "UPDATE $.jobs SET position = ?, done = done + ?, failed = failed + ?, restored = restored + ?"+
 		theJob+" AND state = ? AND position = ?",

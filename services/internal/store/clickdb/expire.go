@@ -71,7 +71,7 @@ func expireRows(ctx context.Context, tx store.DB, groupID, before int64) (delete
 	return deleted, saveHead(ctx, tx, &head)
 }
 
-// keepHistories plants the trees that are due before these rows go, and
+// keepHistories starts the trees that are due before these rows go, and
 // returns how many are still due.
 func keepHistories(ctx context.Context, tx store.DB, head *Head, keys []rowKey) (left int, err error) {
 	ids := make([]int64, len(keys))
@@ -88,7 +88,7 @@ func keepHistories(ctx context.Context, tx store.DB, head *Head, keys []rowKey) 
 			due = append(due, l)
 		}
 	}
-	if left, err = plant(ctx, tx, head, due, plantedRows); err != nil {
+	if left, err = startTrees(ctx, tx, head, due, maxTreeStartRows); err != nil {
 		return 0, err
 	}
 	return left, grow(ctx, tx, head, nil, links)

@@ -20,8 +20,8 @@ const (
 	// other requests, which no counter shows. It is prime so that a steady
 	// pattern of traffic cannot avoid it.
 	refusalSample = 997
-	// plantedRows bounds the rows that a short transaction reads to start trees.
-	plantedRows = 1500
+	// maxTreeStartRows bounds the rows that a short transaction reads to start trees.
+	maxTreeStartRows = 1500
 )
 
 // linkState is what a writer knows about a link.
@@ -72,15 +72,15 @@ func (a *appender) addToTrees(ctx context.Context) error {
 			due = append(due, l)
 		}
 	}
-	if _, err := plant(ctx, a.tx, &a.head, due, max(plantedRows, len(a.rows))); err != nil {
+	if _, err := startTrees(ctx, a.tx, &a.head, due, max(maxTreeStartRows, len(a.rows))); err != nil {
 		return err
 	}
 	return grow(ctx, a.tx, &a.head, own, a.links)
 }
 
-// plant numbers a tree for each link, busiest first, and reads its leaves from
+// startTrees numbers a tree for each link, busiest first, and reads its leaves from
 // the log. It returns how many links it left for another transaction.
-func plant(ctx context.Context, tx store.DB, head *Head, links []*linkState, mostRows int) (left int, err error) {
+func startTrees(ctx context.Context, tx store.DB, head *Head, links []*linkState, mostRows int) (left int, err error) {
 	slices.SortFunc(links, func(x, y *linkState) int { return cmp.Compare(y.counted, x.counted) })
 	var rows int64
 	for i, l := range links {

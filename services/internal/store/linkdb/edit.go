@@ -16,9 +16,9 @@ type Change struct{ Before, After link.Link }
 
 // Cause is what a link's history says about a change.
 type Cause struct {
-	At, By    int64
-	Action    link.Action
-	RewriteID int64
+	At, By int64
+	Action link.Action
+	FixID  int64
 }
 
 // maxNamedEdits is the most links of one commit that the log names one by one.
@@ -40,7 +40,7 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 				return err
 			}
 		} else {
-			history = append(history, before.GroupID, before.ID, before.Version, cause.At, cause.By, string(cause.Action), cause.RewriteID, encode(before.Settings))
+			history = append(history, before.GroupID, before.ID, before.Version, cause.At, cause.By, string(cause.Action), cause.FixID, encode(before.Settings))
 		}
 		subjects = append(subjects, before.Key.Hash())
 	}
@@ -70,7 +70,7 @@ func History(ctx context.Context, shard store.DB, l *link.Link, version int64, l
 	err = shard.Each(ctx, func(rows *sqlx.Rows) error {
 		var r link.Revision
 		var settings []byte
-		if err := rows.Scan(&r.Version, &r.At, &r.By, &r.Action, &r.RewriteID, &settings); err != nil {
+		if err := rows.Scan(&r.Version, &r.At, &r.By, &r.Action, &r.FixID, &settings); err != nil {
 			return err
 		}
 		err := json.Unmarshal(settings, &r.Before)

@@ -151,21 +151,21 @@ func snapshot(ctx context.Context, db store.DB, read func(tx store.DB) error) er
 	})
 }
 
-// A pile is written once it has this many rows or bytes.
+// A batch is written once it has this many rows or bytes.
 const (
-	pileRows  = 20_000
-	pileBytes = 16 << 20
+	batchRows  = 20_000
+	batchBytes = 16 << 20
 )
 
-// pile measures the rows that wait to be written.
-type pile struct{ rows, bytes int }
+// batch measures the rows that wait to be written.
+type batch struct{ rows, bytes int }
 
-func (p *pile) add(row []any) (full bool) {
+func (p *batch) add(row []any) (full bool) {
 	p.rows++
 	for _, value := range row {
 		if b, ok := value.([]byte); ok {
 			p.bytes += len(b)
 		}
 	}
-	return p.rows >= pileRows || p.bytes >= pileBytes
+	return p.rows >= batchRows || p.bytes >= batchBytes
 }

@@ -23,7 +23,7 @@ type loader struct {
 
 	table *backupfile.Table // of the rows that wait
 	text  []bool            // which of its columns are bound as strings
-	pile  pile
+	batch batch
 	// values and routes wait to be written, by position in schemas.
 	values [][]any
 	routes [][]route
@@ -58,7 +58,7 @@ func (l *loader) add(ctx context.Context, t *backupfile.Table, row backupfile.Ro
 		}
 		l.values[to] = append(l.values[to], value)
 	}
-	if l.pile.add(row) {
+	if l.batch.add(row) {
 		return l.flush(ctx)
 	}
 	return nil
@@ -127,7 +127,7 @@ func (l *loader) flush(ctx context.Context) error {
 			workers.Go(func() error { return l.write(ctx, db, values, routes) })
 		}
 	}
-	l.pile = pile{}
+	l.batch = batch{}
 	return workers.Wait()
 }
 

@@ -37,7 +37,7 @@ type mirroring struct {
 	key   []int
 	to    store.DB
 
-	pile           pile
+	batch          batch
 	stale, missing []any // keys to delete, then rows to insert
 	changed        int64
 }
@@ -121,7 +121,7 @@ func (m *mirroring) replace(ctx context.Context, old, row []any) error {
 	}
 	m.missing = append(m.missing, row...)
 	m.changed++
-	if m.pile.add(row) {
+	if m.batch.add(row) {
 		return m.flush(ctx)
 	}
 	return nil
@@ -136,6 +136,6 @@ func (m *mirroring) flush(ctx context.Context) error {
 		}
 	}
 	_, err := m.to.Insert(ctx, m.table.name, quoted(m.table.columnNames()), m.missing, "")
-	m.pile, m.stale, m.missing = pile{}, nil, nil
+	m.batch, m.stale, m.missing = batch{}, nil, nil
 	return err
 }

@@ -81,14 +81,14 @@ func transfer(ctx context.Context, s *store.Store, from, to store.DB, log *slog.
 		return err
 	}
 	log.Info("pausing writes to the shard")
-	if err := fence(ctx, from, tables); err != nil {
+	if err := blockWrites(ctx, from, tables); err != nil {
 		return err
 	}
 	changed, err := mirror(ctx, from, to, tables)
 	if err != nil {
 		return err
 	}
-	if err := fence(ctx, to, tables); err != nil {
+	if err := blockWrites(ctx, to, tables); err != nil {
 		return err
 	}
 	if err := mark(ctx, from); err != nil {
@@ -146,7 +146,7 @@ func settle(ctx context.Context, s *store.Store, index int) error {
 			errs = append(errs, dropIfMarked(ctx, s.ShardOn(server, index)))
 		}
 	}
-	return errors.Join(append(errs, unfence(ctx, home))...)
+	return errors.Join(append(errs, allowWrites(ctx, home))...)
 }
 
 func dropIfMarked(ctx context.Context, db store.DB) error {
@@ -161,8 +161,8 @@ func dropIfMarked(ctx context.Context, db store.DB) error {
 	return ddl(ctx, db, "DROP DATABASE `"+db.Schema+"`")
 }
 
-// fence returns once no write to the tables is under way or can begin.
-func fence(ctx context.Context, db store.DB, tables []table) error {
+// blockWrites returns once no write to the tables is under way or can begin.
+func blockWrites(ctx context.Context, db store.DB, tables []table) error {
 	for _, t := range tables {
 		for _, event := range []string{"INSERT", "UPDATE", "DELETE"} {
 			err := ddl(ctx, db, fmt.Sprintf(`CREATE TRIGGER $.%s_%s_%s BEFORE %[3]s ON $.%[2]s FOR EACH ROW
@@ -176,7 +176,7 @@ func fence(ctx context.Context, db store.DB, tables []table) error {
 	return nil
 }
 
-func unfence(ctx context.Context, db store.DB) error {
+func allowWrites(ctx context.Context, db store.DB) error {
 	var triggers []string
 	err := db.Select(ctx, &triggers, "SELECT trigger_name FROM information_schema.triggers WHERE trigger_schema = ? AND trigger_name LIKE ?",
 		db.Schema, moveMark+"%")

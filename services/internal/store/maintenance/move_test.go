@@ -92,7 +92,7 @@ func TestAnInterruptedMoveIsPutRight(t *testing.T) {
 	}
 	wantHome(t, s, 1)
 
-	// A process that is killed after it changed the map leaves both copies fenced.
+	// A process that is killed after it changed the map leaves both copies blocked.
 	must(t, transfer(t.Context(), s, s.Shard(1), s.ShardOn(s.Servers()[0], 1), steps{}.log()))
 	must(t, MoveShard(t.Context(), s, 1, 0, steps{}.log()))
 	wantHome(t, s, 0)

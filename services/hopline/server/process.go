@@ -88,7 +88,6 @@ func Serve(ctx context.Context, s *Settings, version string) (err error) {
 	defer func() { err = errors.Join(err, p.Close()) }()
 	p.version = version
 	captureLibraryLogs(p.log)
-	paceCollector()
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	if err := p.wire(ctx); err != nil {
 		return err

@@ -3,7 +3,6 @@ package httpserver
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/netip"
 	"runtime"
@@ -26,7 +25,6 @@ const (
 // less than moving a timer twice.
 type conn struct {
 	net.Conn
-	socket   io.ReadWriter // for Conn's reads and writes
 	listener *listener
 	peer     netip.Addr
 	trusted  bool
@@ -103,7 +101,7 @@ func (c *conn) Read(p []byte) (int, error) {
 	if c.metered && c.unclaimed > maxUnclaimed {
 		return 0, errors.New("a chunked body has too much that is not data")
 	}
-	n, err := c.socket.Read(p)
+	n, err := c.Conn.Read(p)
 	c.unclaimed += n
 	return n, err
 }
@@ -114,7 +112,7 @@ func (c *conn) Write(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
 		c.writing.Store(c.listener.clock.Load())
 		var n int
-		n, err = c.socket.Write(p[written:min(written+piece, len(p))])
+		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
 		written += n
 	}
 	c.writing.Store(0)

@@ -61,7 +61,7 @@ func (l *listener) next() *conn {
 }
 
 func (l *listener) adopt(accepted net.Conn) *conn {
-	c := &conn{Conn: accepted, socket: direct(accepted), listener: l}
+	c := &conn{Conn: accepted, listener: l}
 	if addr, ok := accepted.RemoteAddr().(*net.TCPAddr); ok {
 		c.peer = addr.AddrPort().Addr().Unmap().WithZone("")
 		c.trusted = contains(l.cfg.TrustedProxies, c.peer)

@@ -8,8 +8,8 @@ import (
 
 const clientFileName = "client.json"
 
-// ClientFile, in the data folder, lets commands on the server's own machine
-// find it and get in. Whoever can read it could read the database too.
+// ClientFile lies in the data folder, and lets commands on the server's own
+// machine find it and get in. Whoever can read it could read the database too.
 type ClientFile struct {
 	URL string `json:"url"`
 	Key string `json:"key"`

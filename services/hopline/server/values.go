@@ -13,8 +13,11 @@ import (
 type List []string
 
 func (l *List) String() string { return strings.Join(*l, ",") }
-func (*List) Type() string     { return "list" }
 
+// Type implements pflag.Value.
+func (*List) Type() string { return "list" }
+
+// Set adds the values in text.
 func (l *List) Set(text string) error {
 	for value := range strings.SplitSeq(Unquote(text), ",") {
 		if value = strings.TrimSpace(value); value != "" {

@@ -37,6 +37,11 @@ require (
 )
 
 require (
+	github.com/docker/go-units v0.5.0
+	github.com/xhit/go-str2duration/v2 v2.2.0
+)
+
+require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/bits-and-blooms/bitset v1.24.4 // indirect

@@ -28,12 +28,14 @@ func fillFlags(cmd *cobra.Command) (err error) {
 			}
 		}
 	})
-	if path, _ := flags.GetString("config"); err == nil && path != "" {
-		if err = readConfig(cmd, path); err != nil {
-			return fmt.Errorf("--config %s: %w", path, err)
-		}
+	path, _ := flags.GetString("config")
+	if err != nil || path == "" {
+		return err
 	}
-	return err
+	if err := readConfig(cmd, path); err != nil {
+		return fmt.Errorf("--config %s: %w", path, err)
+	}
+	return nil
 }
 
 // configEntries returns names and values in turn. It reads every document, so

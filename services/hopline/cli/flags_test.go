@@ -26,6 +26,7 @@ func parse(t *testing.T, config string, args ...string) (*pflag.FlagSet, error) 
 	probe := &cobra.Command{Use: "probe", RunE: func(_ *cobra.Command, args []string) error { return s.Check(args) }}
 	s.Bind(probe.Flags())
 	root := rootCommand("dev")
+	acceptDays(probe)
 	root.AddCommand(probe)
 	root.SetArgs(append([]string{"probe"}, args...))
 	return probe.Flags(), root.Execute()
@@ -45,6 +46,19 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 		(*s.Lookup("mysql").Value.(*server.List))[0], value(s, "schemes")}
 	if want := []string{"flag:1", "env:2", "file:3", "off", "2MB", "a:b,c@tcp(d)/e", "weixin,shopapp"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDurationsAndSizesHaveTheirUsualSpellings(t *testing.T) {
+	for _, c := range []struct{ flag, given, want string }{
+		{"audit-retention", "365d", "8760h0m0s"}, {"audit-retention", "8760h", "8760h0m0s"}, {"audit-retention", "0", "0s"},
+		{"max-stale", "1d12h", "36h0m0s"}, {"redis-timeout", "0.25s", "250ms"},
+		{"click-retention", "720h", "30d"}, {"click-retention", "30d", "30d"}, {"click-retention", "30", "30d"}, {"click-retention", "0", "0d"},
+		{"cache-size", "67108864", "64MB"}, {"cache-size", "64m", "64MB"}, {"cache-size", "1.5GiB", "1.5GB"},
+	} {
+		if s, err := parse(t, "", "--"+c.flag, c.given); err != nil || value(s, c.flag) != c.want {
+			t.Errorf("--%s %s gave %s, %v; want %s", c.flag, c.given, value(s, c.flag), err, c.want)
+		}
 	}
 }
 
@@ -70,6 +84,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		{"", "--schemes javascript", "can never be allowed"},
 		{"", "--trusted-proxies 10.0.0.0/33", "10.0.0.0/33"},
 		{"", "--country-header CF-IPCountry", "needs --trusted-proxies"},
+		{"", "--click-retention 6m", "whole number of days"},
+		{"", "--max-stale 90", "such as 90s"},
 		{"", "--cache-size lots", "expected a size"},
 		{"listen: a\nlisen: b", "", `line 2: "lisen" is not a setting`},
 		{"listen: a\nlisten: b", "", "is set twice"},

@@ -49,6 +49,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
 		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
 	)
+	acceptDays(root)
 	return root
 }
 

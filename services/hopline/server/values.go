@@ -2,10 +2,12 @@ package server
 
 import (
 	"errors"
-	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/docker/go-units"
+	"github.com/xhit/go-str2duration/v2"
 )
 
 // List is a flag of comma-separated values. Unlike pflag's own it cannot fail,
@@ -33,24 +35,15 @@ type byteSize int64
 func (*byteSize) Type() string { return "size" }
 
 func (b *byteSize) String() string {
-	n, unit := int64(*b), 0
-	for ; n != 0 && n%1024 == 0 && unit < 4; unit++ {
-		n /= 1024
-	}
-	return strconv.FormatInt(n, 10) + [...]string{"", "KB", "MB", "GB", "TB"}[unit]
+	return units.CustomSize("%.6g%s", float64(*b), 1024, []string{"", "KB", "MB", "GB", "TB"})
 }
 
 func (b *byteSize) Set(text string) error {
-	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), "B"), "I")
-	shift := 0
-	if i := strings.IndexAny(number, "KMGT"); i >= 0 && i == len(number)-1 {
-		number, shift = number[:i], 10*(1+strings.IndexByte("KMGT", number[i]))
-	}
-	n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
-	if err != nil || n < 0 || n > math.MaxInt64>>shift {
+	n, err := units.RAMInBytes(strings.TrimSpace(text))
+	if err != nil || n < 0 {
 		return errors.New("expected a size such as 512KB, 64MB or 2GB")
 	}
-	*b = byteSize(n << shift)
+	*b = byteSize(n)
 	return nil
 }
 
@@ -63,8 +56,8 @@ func Unquote(value string) string {
 	return value
 }
 
-// wholeDays is a flag such as 90d. It has no other unit, because "6m" meant as
-// months would delete the log.
+// wholeDays is a flag such as 90d, 2160h or a bare 90. It takes no part of a day,
+// because "6m" meant as months would delete the log.
 type wholeDays time.Duration
 
 const oneDay = wholeDays(24 * time.Hour)
@@ -73,10 +66,13 @@ func (*wholeDays) Type() string     { return "days" }
 func (d *wholeDays) String() string { return strconv.Itoa(int(*d/oneDay)) + "d" }
 
 func (d *wholeDays) Set(text string) error {
-	n, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16)
-	if err != nil {
-		return errors.New("expected a number of days such as 90d, at most 65535d")
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "d"
 	}
-	*d = wholeDays(n) * oneDay
+	duration, err := str2duration.ParseDuration(text)
+	if err != nil || duration < 0 || wholeDays(duration)%oneDay != 0 {
+		return errors.New("expected a whole number of days such as 90d or 720h, at most 106751d")
+	}
+	*d = wholeDays(duration)
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/docker/go-units"
 )
 
 type unit struct {
@@ -44,12 +46,7 @@ func Percent(part, whole int64) string {
 
 // Bytes writes a size.
 func Bytes(n int64) string {
-	for _, u := range []unit{{1 << 30, " GB"}, {1 << 20, " MB"}, {1 << 10, " KB"}} {
-		if float64(n) >= u.size {
-			return tenths(float64(n)/u.size) + u.name
-		}
-	}
-	return strconv.FormatInt(n, 10) + " B"
+	return units.CustomSize("%.4g %s", float64(n), 1024, []string{"B", "KB", "MB", "GB", "TB"})
 }
 
 // Format writes t in a layout that the catalogue names, such as "date".

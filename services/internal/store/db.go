@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -29,6 +30,15 @@ type DB struct {
 	tx        *sqlx.Tx // nil outside a transaction
 	stale     bool     // reads may go to the replica
 	urgent    bool
+	untimed   bool // a transaction's statements may take any time
+}
+
+// String names the schema and its server, for messages.
+func (db DB) String() string {
+	if db.Index < 0 {
+		return "the control schema on " + db.Server.Name
+	}
+	return fmt.Sprintf("shard %d on %s", db.Index, db.Server.Name)
 }
 
 // Replica returns a DB whose reads may lag, for lists, statistics and exports.
@@ -146,8 +156,12 @@ func (db DB) Tx(ctx context.Context, fn func(tx DB) error) error {
 	if db.tx != nil {
 		return fn(db)
 	}
+	pool := db.Server.writer
+	if db.untimed && db.Server.mysql {
+		pool = db.Server.untimed
+	}
 	for attempt := 1; ; attempt++ {
-		err := db.attempt(ctx, db.Server.writer, nil, fn)
+		err := db.attempt(ctx, pool, nil, fn)
 		if !isDeadlock(err) {
 			return err
 		}

@@ -38,10 +38,19 @@ func (db DB) OrderedJoin() string {
 // two columns sort before ("<") or after (">") the two values. It is written
 // the way in which each engine can seek in an index.
 func (db DB) Compare(first, second, operator string, a, b any) (condition string, args []any) {
-	if db.Server.mysql {
-		return fmt.Sprintf("(%[1]s %[3]s ? OR (%[1]s = ? AND %[2]s %[3]s ?))", first, second, operator), []any{a, a, b}
+	return db.compareKey([]string{first, second}, operator, []any{a, b})
+}
+
+// compareKey is Compare for any number of columns. It also takes "<=" and ">=".
+func (db DB) compareKey(columns []string, operator string, values []any) (condition string, args []any) {
+	if len(columns) == 1 {
+		return columns[0] + " " + operator + " ?", slices.Clone(values)
 	}
-	return fmt.Sprintf("(%s, %s) %s (?, ?)", first, second, operator), []any{a, b}
+	if !db.Server.mysql {
+		return "(" + strings.Join(columns, ", ") + ") " + operator + " " + placeholders(len(values)), slices.Clone(values)
+	}
+	rest, args := db.compareKey(columns[1:], operator, values[1:])
+	return fmt.Sprintf("(%[1]s %[2]s ? OR (%[1]s = ? AND %[3]s))", columns[0], operator[:1], rest), append([]any{values[0], values[0]}, args...)
 }
 
 // UsePrimaryKey is UseIndex for a table's primary key.

@@ -22,8 +22,13 @@ const (
 	mysqlDiskFull        = 1021
 	mysqlTooManyClients  = 1040
 	mysqlUnknownSchema   = 1049
+	mysqlTableExists     = 1050
 	mysqlShuttingDown    = 1053
+	mysqlUnknownColumn   = 1054
+	mysqlDuplicateColumn = 1060
+	mysqlDuplicateIndex  = 1061
 	mysqlDuplicateKey    = 1062
+	mysqlNothingToDrop   = 1091
 	mysqlTableFull       = 1114
 	mysqlUnknownTable    = 1146
 	mysqlLockWaitTimeout = 1205

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -23,8 +21,8 @@ func (s *Store) install(ctx context.Context) error {
 	if _, err := s.Version(ctx); err != nil && s.cfg.MustExist {
 		return fmt.Errorf("there is no installation on %s (check --mysql or --data): %w", s.control.Server.Name, err)
 	}
-	if !s.ready(ctx) {
-		if err := s.locked(ctx, func() error { return s.upgrade(ctx) }); err != nil {
+	if s.readyVersion(ctx) < SchemaVersion {
+		if err := s.locked(ctx, func() error { return s.prepare(ctx) }); err != nil {
 			return err
 		}
 	}
@@ -34,12 +32,24 @@ func (s *Store) install(ctx context.Context) error {
 	if err := s.load(ctx); err != nil {
 		return err
 	}
-	return s.verify(ctx)
+	outdated, err := s.verify(ctx)
+	if err != nil || !outdated {
+		return err
+	}
+	// A shard has been put back to what it was before an upgrade.
+	return s.locked(ctx, func() error { return s.upgrade(ctx) })
 }
 
-func (s *Store) ready(ctx context.Context) bool {
-	var version int
-	return s.control.Get(ctx, &version, "SELECT ready FROM $.installation") == nil && version >= SchemaVersion
+// readyVersion returns the version that every schema has reached, or zero if
+// there is no installation yet.
+func (s *Store) readyVersion(ctx context.Context) (version int) {
+	_ = s.control.Get(ctx, &version, "SELECT ready FROM $.installation") // the table may not exist
+	return version
+}
+
+func (s *Store) markReady(ctx context.Context) error {
+	_, err := s.control.Exec(ctx, "UPDATE $.installation SET ready = ? WHERE ready < ?", SchemaVersion, SchemaVersion)
+	return err
 }
 
 // locked runs fn while no other process migrates. On SQLite, transactions see
@@ -67,32 +77,37 @@ func (s *Store) locked(ctx context.Context, fn func() error) error {
 	return errors.Join(err, released)
 }
 
-func (s *Store) upgrade(ctx context.Context) error {
-	if s.ready(ctx) {
-		return nil
-	}
+// prepare makes a new installation, or upgrades an older one.
+func (s *Store) prepare(ctx context.Context) error {
 	if err := s.refuseStrays(ctx); err != nil {
 		return err
 	}
-	if err := s.control.Migrate(ctx); err != nil {
-		return err
+	// Version 1 has the installation's row, and its steps change nothing that exists.
+	if s.readyVersion(ctx) == 0 {
+		if err := (Migration{Schemas: []DB{s.control}, Version: 1, Empty: true}).Run(ctx); err != nil {
+			return err
+		}
 	}
 	if err := s.control.Tx(ctx, func(tx DB) error { return s.record(ctx, tx) }); err != nil {
 		return err
 	}
+	var ready int
+	if err := s.control.Get(ctx, &ready, "SELECT ready FROM $.installation"); err != nil || ready >= SchemaVersion {
+		return err
+	}
+	if ready > 0 {
+		return s.upgrade(ctx)
+	}
 	if err := s.load(ctx); err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, shard := range s.Shards() {
-		group.Go(func() error { return s.prepareShard(ctx, shard) })
-	}
-	if err := group.Wait(); err != nil {
+	if err := (Migration{Schemas: s.Schemas(), Version: SchemaVersion, Empty: true}).Run(ctx); err != nil {
 		return err
 	}
-	_, err := s.control.Exec(ctx, "UPDATE $.installation SET ready = ?", SchemaVersion)
-	return err
+	if err := eachSchema(s.Shards(), func(shard DB) error { return s.recordShard(ctx, shard) }); err != nil {
+		return err
+	}
+	return s.markReady(ctx)
 }
 
 // refuseStrays stops a second installation from being made over the shards of
@@ -143,10 +158,7 @@ func (s *Store) record(ctx context.Context, tx DB) error {
 	return err
 }
 
-func (s *Store) prepareShard(ctx context.Context, shard DB) error {
-	if err := shard.Migrate(ctx); err != nil {
-		return fmt.Errorf("shard %d on %s: %w", shard.Index, shard.Server.Name, err)
-	}
+func (s *Store) recordShard(ctx context.Context, shard DB) error {
 	return shard.Tx(ctx, func(tx DB) error {
 		_, err := tx.Insert(ctx, "shard_identity", "shard, installation", []any{shard.Index, s.Installation.ID}, tx.KeepExisting("shard"))
 		if err != nil {
@@ -206,32 +218,45 @@ func (s *Store) serverOf(shard, position int) (*Server, error) {
 	return s.addSQLite(fmt.Sprintf("shard-%02d.db", shard))
 }
 
-// verify checks that every shard which can be reached is where the map says.
-func (s *Store) verify(ctx context.Context) error {
+// verify checks that every shard which can be reached is where the map says,
+// and reports whether one has yet to be upgraded.
+func (s *Store) verify(ctx context.Context) (outdated bool, err error) {
 	down := map[*Server]bool{}
 	for _, shard := range s.Shards() {
 		if down[shard.Server] {
 			continue
 		}
-		var owner string
-		limited, cancel := context.WithTimeout(ctx, 5*time.Second)
-		err := shard.Get(limited, &owner, "SELECT installation FROM $.shard_identity WHERE shard = ?", shard.Index)
-		if err == nil {
-			_, err = shard.schemaVersion(limited)
-		}
-		cancel()
-		switch {
-		case err == nil && owner == s.Installation.ID:
-		case shard.Server.mysql && problem.Is(err, problem.Unavailable) && !isMySQL(err, mysqlUnknownSchema, mysqlUnknownTable):
+		current, err := s.verifyShard(ctx, shard)
+		if shard.Server.mysql && problem.Is(err, problem.Unavailable) && !isMySQL(err, mysqlUnknownSchema, mysqlUnknownTable) {
 			down[shard.Server] = true
 			s.cfg.Log.Warn("starting while a database server does not answer", "server", shard.Server.Name, "error", err)
-		case owner == Restoring:
-			return fmt.Errorf("a restore into %s was interrupted: remove what it wrote and restore again", shard.Server.Name)
-		case err == nil:
-			return fmt.Errorf("shard %d on %s belongs to another installation: check --mysql or --data", shard.Index, shard.Server.Name)
-		default:
-			return fmt.Errorf("the recorded map puts shard %d on %s, where it cannot be used (check --mysql or --data): %w", shard.Index, shard.Server.Name, err)
+			continue
 		}
+		if err != nil {
+			return false, err
+		}
+		outdated = outdated || !current
 	}
-	return nil
+	return outdated, nil
+}
+
+// verifyShard also reports whether the shard has finished SchemaVersion.
+func (s *Store) verifyShard(ctx context.Context, shard DB) (current bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	var owner string
+	err = shard.Get(ctx, &owner, "SELECT installation FROM $.shard_identity WHERE shard = ?", shard.Index)
+	switch {
+	case err != nil:
+		return false, fmt.Errorf("the recorded map puts %s, where it cannot be used (check --mysql or --data): %w", shard, err)
+	case owner == Restoring:
+		return false, fmt.Errorf("a restore into %s was interrupted: remove what it wrote and restore again", shard.Server.Name)
+	case owner != s.Installation.ID:
+		return false, fmt.Errorf("%s belongs to another installation: check --mysql or --data", shard)
+	}
+	if version, err := shard.schemaVersion(ctx); err != nil || version < SchemaVersion {
+		return false, err
+	}
+	err = shard.Get(ctx, &current, "SELECT COUNT(*) = 0 FROM $.migration_progress")
+	return current, err
 }

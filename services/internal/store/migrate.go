@@ -2,51 +2,86 @@ package store
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"io/fs"
-	"path"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// SchemaVersion is the version of the tables that this program writes.
-const SchemaVersion = 1
+// A schema lists a version in migrations as soon as it begins on it, which
+// keeps older programs from starting, and has a row in migration_progress until
+// it has finished.
+var migrationTables = []string{
+	"CREATE TABLE IF NOT EXISTS $.migrations (version BIGINT NOT NULL, PRIMARY KEY (version))",
+	`CREATE TABLE IF NOT EXISTS $.migration_progress (
+		version BIGINT NOT NULL, finished_step VARCHAR(255) NOT NULL, slice_end BLOB, PRIMARY KEY (version))`,
+}
 
-// Schema files are named VERSION_topic.sql, and a version may have several.
-// They are written for MySQL, with one column or KEY on each line and a
-// PRIMARY KEY line before the KEY lines. MySQL commits each DDL statement on
-// its own, so every statement must be safe to run twice.
-//
-//go:embed schema
-var schemaFiles embed.FS
+// progress is how far a schema has come with one version.
+type progress struct {
+	FinishedStep string `db:"finished_step"`
+	// SliceEnd is the last key that the next step has filled, if it is a backfill.
+	SliceEnd []byte `db:"slice_end"`
+}
 
-// Migrate creates db's schema or brings it to SchemaVersion. It refuses a
-// schema that a newer program wrote. Open calls it for every schema in the map.
-func (db DB) Migrate(ctx context.Context) error {
+// migrationWorkers is how many shards are migrated at a time.
+const migrationWorkers = 8
+
+// Migration brings schemas to a version. It can be stopped at any point, and
+// run again.
+type Migration struct {
+	Schemas []DB
+	Version int
+	// Empty says that the schemas have no rows, so that backfills are left out.
+	Empty bool
+}
+
+// Run refuses a schema that a newer program wrote.
+func (m Migration) Run(ctx context.Context) error {
+	if err := eachSchema(m.Schemas, func(db DB) error { return db.createSchema(ctx) }); err != nil {
+		return err
+	}
+	for version := 1; version <= m.Version; version++ {
+		if err := m.apply(ctx, version); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachSchema(schemas []DB, fn func(DB) error) error {
+	var group errgroup.Group
+	group.SetLimit(migrationWorkers)
+	for _, db := range schemas {
+		group.Go(func() error {
+			if err := fn(db); err != nil {
+				return fmt.Errorf("%s: %w", db, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (db DB) createSchema(ctx context.Context) error {
 	if db.Server.mysql {
 		// In a binary schema VARCHAR and TEXT hold any bytes and compare exactly.
 		if _, err := db.Exec(ctx, "CREATE DATABASE IF NOT EXISTS `"+db.Schema+"` CHARACTER SET binary"); err != nil {
 			return err
 		}
 	}
-	run := func(db DB) error {
-		if _, err := db.Exec(ctx, "CREATE TABLE IF NOT EXISTS $.migrations (version BIGINT NOT NULL, PRIMARY KEY (version))"); err != nil {
+	for _, statement := range migrationTables {
+		if err := db.execAll(ctx, db.translate(statement)); err != nil {
 			return err
 		}
-		have, err := db.schemaVersion(ctx)
-		for version := have + 1; err == nil && version <= SchemaVersion; version++ {
-			err = db.apply(ctx, version)
-		}
-		return err
 	}
-	if db.Server.mysql {
-		return run(db)
-	}
-	return db.Tx(ctx, run)
+	_, err := db.schemaVersion(ctx)
+	return err
 }
 
+// schemaVersion returns the latest version that the schema has begun on.
 func (db DB) schemaVersion(ctx context.Context) (version int, err error) {
 	if err := db.Get(ctx, &version, "SELECT COALESCE(MAX(version), 0) FROM $.migrations"); err != nil {
 		return 0, err
@@ -58,55 +93,110 @@ func (db DB) schemaVersion(ctx context.Context) (version int, err error) {
 	return version, nil
 }
 
-func (db DB) apply(ctx context.Context, version int) error {
-	kind := "shard"
-	if db.Index < 0 {
-		kind = "control"
+func (m Migration) apply(ctx context.Context, version int) error {
+	var schema fs.FS = schemaFiles
+	if other := m.Schemas[0].store.cfg.schemaFiles; other != nil {
+		schema = other
 	}
-	files, err := fs.Glob(schemaFiles, fmt.Sprintf("schema/%s/%04d_*.sql", kind, version))
+	files, err := stepFiles(schema, version)
 	if err != nil {
 		return err
 	}
+	if err := eachSchema(m.Schemas, func(db DB) error { return db.beginVersion(ctx, version) }); err != nil {
+		return err
+	}
 	for _, file := range files {
-		text, err := schemaFiles.ReadFile(file)
+		schemas := slices.DeleteFunc(slices.Clone(m.Schemas), func(db DB) bool { return file.control != (db.Index < 0) })
+		if err := eachSchema(schemas, func(db DB) error { return m.runFile(ctx, db, version, file) }); err != nil {
+			return err
+		}
+	}
+	return eachSchema(m.Schemas, func(db DB) error {
+		_, err := db.Exec(ctx, "DELETE FROM $.migration_progress WHERE version = ?", version)
+		return err
+	})
+}
+
+func (db DB) beginVersion(ctx context.Context, version int) error {
+	return db.Tx(ctx, func(tx DB) error {
+		added, err := tx.Insert(ctx, "migrations", "version", []any{version}, tx.KeepExisting("version"))
+		if err != nil || added == 0 {
+			return err
+		}
+		_, err = tx.Insert(ctx, "migration_progress", "version, finished_step", []any{version, ""}, "")
+		return err
+	})
+}
+
+func (m Migration) runFile(ctx context.Context, db DB, version int, file stepFile) error {
+	run := func(db DB) error {
+		for _, s := range file.steps {
+			if err := m.runStep(ctx, db, version, s); err != nil {
+				return fmt.Errorf("migration %s: %w", s.id, err)
+			}
+		}
+		return nil
+	}
+	if m.Empty && !db.Server.mysql {
+		return db.Tx(ctx, run) // spares a sync for each step
+	}
+	return run(db)
+}
+
+// runStep repeats one transaction, which does a piece of the step and notes
+// that it has, until the step is finished.
+func (m Migration) runStep(ctx context.Context, db DB, version int, s step) error {
+	db.untimed = true
+	for finished := false; !finished; {
+		err := db.Tx(ctx, func(tx DB) error {
+			var at progress
+			err := tx.Get(ctx, &at, "SELECT finished_step, slice_end FROM $.migration_progress WHERE version = ?"+tx.ForUpdate(), version)
+			if finished = IsMissing(err) || at.FinishedStep >= s.id; finished {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			if at.SliceEnd, err = m.advance(ctx, tx, s, at.SliceEnd); err != nil {
+				return err
+			}
+			if finished = at.SliceEnd == nil; finished {
+				at.FinishedStep = s.id
+			}
+			_, err = tx.Exec(ctx, "UPDATE $.migration_progress SET finished_step = ?, slice_end = ? WHERE version = ?", at.FinishedStep, at.SliceEnd, version)
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		for _, statement := range db.statements(string(text)) {
-			if _, err := db.Exec(ctx, statement); err != nil {
-				return fmt.Errorf("migration %s: %w", path.Base(file), err)
-			}
-		}
 	}
-	_, err = db.Exec(ctx, "INSERT INTO $.migrations (version) VALUES ("+strconv.Itoa(version)+")")
-	return err
+	return nil
 }
 
-var (
-	sqlComment  = regexp.MustCompile(`--.*`)
-	createTable = regexp.MustCompile(`^CREATE TABLE IF NOT EXISTS \$\.(\w+)`)
-	inlineIndex = regexp.MustCompile(`,\s*(UNIQUE )?KEY (\w+) (\([^)]*\))`)
-)
+// advance does the next piece of a step. It returns nil after the last.
+func (m Migration) advance(ctx context.Context, tx DB, s step, after []byte) (end []byte, err error) {
+	if strings.HasPrefix(s.statement, "BACKFILL ") {
+		if m.Empty {
+			return nil, nil
+		}
+		return tx.backfill(ctx, s.statement, after)
+	}
+	err = tx.execAll(ctx, tx.translate(s.statement))
+	// MySQL commits a change of tables on its own, whole or not at all, so a
+	// process may have died between making it and noting it.
+	renames := strings.Contains(s.statement, "RENAME ")
+	if isMySQL(err, mysqlDuplicateColumn, mysqlDuplicateIndex, mysqlNothingToDrop) ||
+		renames && isMySQL(err, mysqlUnknownColumn, mysqlUnknownTable, mysqlTableExists) {
+		return nil, nil
+	}
+	return nil, err
+}
 
-// statements splits a schema file and adapts it to db's engine. SQLite takes
-// indexes as statements of their own, and needs telling to keep rows in the
-// order of the primary key, as InnoDB does.
-func (db DB) statements(file string) (all []string) {
-	for statement := range strings.SplitSeq(sqlComment.ReplaceAllString(file, ""), ";") {
-		statement = strings.TrimSpace(statement)
-		table := createTable.FindStringSubmatch(statement)
-		switch {
-		case statement == "":
-		case table == nil:
-			all = append(all, statement)
-		case db.Server.mysql:
-			all = append(all, statement+" ENGINE=InnoDB DEFAULT CHARSET=binary")
-		default:
-			all = append(all, inlineIndex.ReplaceAllString(statement, "")+" WITHOUT ROWID")
-			for _, index := range inlineIndex.FindAllStringSubmatch(statement, -1) {
-				all = append(all, fmt.Sprintf("CREATE %sINDEX IF NOT EXISTS %s ON %s %s", index[1], index[2], table[1], index[3]))
-			}
+func (db DB) execAll(ctx context.Context, statements []string) error {
+	for _, statement := range statements {
+		if _, err := db.Exec(ctx, statement); err != nil {
+			return err
 		}
 	}
-	return all
+	return nil
 }

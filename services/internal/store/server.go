@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -31,12 +32,13 @@ type Server struct {
 	// time, so writes queue for a single connection instead of polling a lock.
 	writer, reader *sqlx.DB
 	urgent         *sqlx.DB // see DB.Urgent
+	untimed        *sqlx.DB // for migrations on MySQL, where an index can take hours
 	replica        *sqlx.DB // nil if there is none
 }
 
 func (s *Server) close() error {
 	var errs []error
-	for _, pool := range []*sqlx.DB{s.replica, s.urgent, s.reader, s.writer} {
+	for _, pool := range []*sqlx.DB{s.replica, s.untimed, s.urgent, s.reader, s.writer} {
 		if pool != nil {
 			errs = append(errs, pool.Close())
 		}
@@ -103,18 +105,22 @@ func (s *Store) connectMySQL() error {
 		return fmt.Errorf(`--mysql-replicas lists %d servers and --mysql %d; write "-" for a server with no replica`, n, len(s.cfg.MySQL))
 	}
 	for i, dsn := range s.cfg.MySQL {
-		pool, cfg, err := s.openMySQL(dsn)
+		pool, cfg, err := s.openMySQL(dsn, time.Minute)
 		if err != nil {
 			return fmt.Errorf("--mysql, entry %d: %w", i+1, err)
 		}
 		server := &Server{Index: i, Name: cfg.Addr, mysql: true, prefix: cfg.DBName, writer: pool, reader: pool}
 		s.servers = append(s.servers, server)
-		if server.urgent, _, err = s.openMySQL(dsn); err != nil {
+		if server.urgent, _, err = s.openMySQL(dsn, time.Minute); err != nil {
 			return err
 		}
 		server.urgent.SetMaxOpenConns(1)
+		if server.untimed, _, err = s.openMySQL(dsn, 0); err != nil {
+			return err
+		}
+		server.untimed.SetConnMaxIdleTime(time.Second)
 		if len(s.cfg.Replicas) > 0 && s.cfg.Replicas[i] != "-" {
-			if server.replica, _, err = s.openMySQL(s.cfg.Replicas[i]); err != nil {
+			if server.replica, _, err = s.openMySQL(s.cfg.Replicas[i], time.Minute); err != nil {
 				return fmt.Errorf("--mysql-replicas, entry %d: %w", i+1, err)
 			}
 		}
@@ -126,7 +132,7 @@ func (s *Store) connectMySQL() error {
 // openMySQL returns a pool that has no default schema, and the parsed DSN,
 // whose DBName is the prefix. Its errors never quote the DSN, since a mistyped
 // one can have its password anywhere.
-func (s *Store) openMySQL(dsn string) (*sqlx.DB, *mysql.Config, error) {
+func (s *Store) openMySQL(dsn string, readTimeout time.Duration) (*sqlx.DB, *mysql.Config, error) {
 	given, err := mysql.ParseDSN(dsn)
 	if err != nil || (given.Net != "tcp" && given.Net != "unix") {
 		return nil, nil, errors.New("not a DSN of the form user:password@tcp(host:3306)/hopline")
@@ -146,12 +152,9 @@ func (s *Store) openMySQL(dsn string) (*sqlx.DB, *mysql.Config, error) {
 		cfg.TLS = s.cfg.TLS.Clone()
 	}
 	// Commit ignores its context, so only these end a wait on a frozen server.
-	for timeout, fallback := range map[*time.Duration]time.Duration{
-		&cfg.Timeout: 3 * time.Second, &cfg.ReadTimeout: time.Minute, &cfg.WriteTimeout: time.Minute,
-	} {
-		if *timeout == 0 {
-			*timeout = fallback
-		}
+	cfg.Timeout, cfg.WriteTimeout = cmp.Or(cfg.Timeout, 3*time.Second), cmp.Or(cfg.WriteTimeout, time.Minute)
+	if cfg.ReadTimeout == 0 || readTimeout == 0 {
+		cfg.ReadTimeout = readTimeout
 	}
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {

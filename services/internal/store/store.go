@@ -12,7 +12,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -49,6 +51,10 @@ type Config struct {
 
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+
+	// Tests of migrations replace the schema files and the size of a slice.
+	schemaFiles fs.FS
+	sliceRows   int
 }
 
 // Installation is what all processes of one installation share.
@@ -87,11 +93,10 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	if len(cfg.MySQL) > 0 {
 		connect = s.connectMySQL
 	}
-	err := connect()
-	if err == nil {
-		err = s.install(ctx)
+	if err := connect(); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	if err != nil {
+	if err := s.install(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -115,6 +120,9 @@ func (s *Store) Shards() []DB { return *s.shards.Load() }
 
 // Shard returns the shard with the given index.
 func (s *Store) Shard(index int) DB { return s.Shards()[index] }
+
+// Schemas returns the shards, and then the control schema.
+func (s *Store) Schemas() []DB { return append(slices.Clone(s.Shards()), s.control) }
 
 // Servers returns the MySQL servers, or the SQLite files, by index.
 func (s *Store) Servers() []*Server { return s.servers }

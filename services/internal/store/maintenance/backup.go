@@ -23,7 +23,7 @@ func Backup(ctx context.Context, s *store.Store, w io.Writer) (Contents, error) 
 		return nil, err
 	}
 	contents := Contents{}
-	for _, db := range schemas(s) {
+	for _, db := range s.Schemas() {
 		if err := snapshot(ctx, db, func(tx store.DB) error { return dump(ctx, tx, out, contents) }); err != nil {
 			return nil, err
 		}

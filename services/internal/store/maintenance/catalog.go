@@ -17,7 +17,7 @@ import (
 // layoutTables describe where data lies and who serves it, or are derived from
 // it. A backup leaves them out, and a restored installation makes its own.
 var layoutTables = []string{
-	"migrations", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
+	"migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
 }
 
 type table struct {
@@ -57,7 +57,7 @@ func allTables(ctx context.Context, db store.DB) (tables []table, err error) {
 		err = db.Select(ctx, &columns, sqliteColumns)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("list the tables of %s: %w", describe(db), err)
+		return nil, fmt.Errorf("list the tables of %s: %w", db, err)
 	}
 	for _, c := range columns {
 		if len(tables) == 0 || tables[len(tables)-1].name != c.Table {
@@ -73,19 +73,10 @@ func allTables(ctx context.Context, db store.DB) (tables []table, err error) {
 func dataTables(ctx context.Context, db store.DB) ([]table, error) {
 	tables, err := allTables(ctx, db)
 	if err == nil && len(tables) == 0 {
-		err = fmt.Errorf("%s has no tables", describe(db))
+		err = fmt.Errorf("%s has no tables", db)
 	}
 	return slices.DeleteFunc(tables, func(t table) bool { return slices.Contains(layoutTables, t.name) }), err
 }
-
-func describe(db store.DB) string {
-	if db.Index < 0 {
-		return "the control schema on " + db.Server.Name
-	}
-	return fmt.Sprintf("shard %d on %s", db.Index, db.Server.Name)
-}
-
-func schemas(s *store.Store) []store.DB { return append(slices.Clone(s.Shards()), s.Control()) }
 
 func (t table) columnNames() (names []string) {
 	for _, c := range t.columns {
@@ -125,7 +116,7 @@ func (t table) each(ctx context.Context, db store.DB, visit func(row []any) erro
 		return visitErr
 	}, query)
 	if err != nil && visitErr == nil {
-		return fmt.Errorf("read %s of %s: %w", t.name, describe(db), err)
+		return fmt.Errorf("read %s of %s: %w", t.name, db, err)
 	}
 	return visitErr // as it was, and not taken for the database's
 }
@@ -144,7 +135,7 @@ func snapshot(ctx context.Context, db store.DB, read func(tx store.DB) error) er
 	return db.Snapshot(ctx, func(tx store.DB) error {
 		if onMySQL(tx) {
 			if _, err := tx.Exec(ctx, "SET SESSION net_write_timeout = 86400, wait_timeout = 86400"); err != nil {
-				return fmt.Errorf("%s: %w", describe(db), err)
+				return fmt.Errorf("%s: %w", db, err)
 			}
 		}
 		return read(tx)

@@ -54,7 +54,7 @@ func Check(ctx context.Context, s *store.Store) (report Report, err error) {
 	for _, shard := range s.Shards() {
 		for _, check := range []func(context.Context, store.DB, *Report) error{checkRouteLog, checkCounts, checkOwners(s)} {
 			if err := check(ctx, shard, &report); err != nil {
-				return report, fmt.Errorf("check %s: %w", describe(shard), err)
+				return report, fmt.Errorf("check %s: %w", shard, err)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ type loader struct {
 }
 
 func newLoader(ctx context.Context, s *store.Store) (l *loader, err error) {
-	l = &loader{schemas: schemas(s)}
+	l = &loader{schemas: s.Schemas()}
 	l.values, l.routes = make([][]any, len(l.schemas)), make([][]route, len(l.schemas))
 	if l.shard, err = dataTables(ctx, s.Shard(0)); err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (l *loader) write(ctx context.Context, db store.DB, values []any, routes []
 		return addRoutes(ctx, tx, routes)
 	})
 	if err != nil {
-		return fmt.Errorf("restore %s to %s: %w", l.table.Name, describe(db), err)
+		return fmt.Errorf("restore %s to %s: %w", l.table.Name, db, err)
 	}
 	return nil
 }

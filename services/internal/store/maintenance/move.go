@@ -116,7 +116,7 @@ func prepareCopy(ctx context.Context, from, to store.DB) ([]table, error) {
 	if err := mark(ctx, to); err != nil {
 		return nil, err
 	}
-	if err := to.Migrate(ctx); err != nil {
+	if err := (store.Migration{Schemas: []store.DB{to}, Version: store.SchemaVersion, Empty: true}).Run(ctx); err != nil {
 		return nil, err
 	}
 	return allTables(ctx, from)
@@ -202,9 +202,9 @@ func ddl(ctx context.Context, db store.DB, statement string) error {
 		case err == nil:
 			return nil
 		case !ok || refusal.Number != lockWaitTimeout:
-			return fmt.Errorf("%s: %w", describe(db), err)
+			return fmt.Errorf("%s: %w", db, err)
 		case attempt == ddlAttempts:
-			return fmt.Errorf("a long transaction, such as a backup's, holds %s", describe(db))
+			return fmt.Errorf("a long transaction, such as a backup's, holds %s", db)
 		}
 		time.Sleep(time.Second)
 	}

@@ -65,7 +65,7 @@ func TestAMoveKeepsWhatIsWrittenDuringTheCopy(t *testing.T) {
 		"changing the map": func() {
 			for _, copy := range []store.DB{old, s.ShardOn(s.Servers()[0], 1)} {
 				if _, err := copy.Exec(t.Context(), "UPDATE $.links SET uses = 1"); !problem.Is(err, problem.Unavailable) {
-					t.Errorf("a write to %s: %v", describe(copy), err)
+					t.Errorf("a write to %s: %v", copy, err)
 				}
 			}
 			wantRows(t, other, want)

@@ -79,7 +79,7 @@ func renewLogs(ctx context.Context, s *store.Store) error {
 			err = rebuildRouteLog(ctx, shard)
 		}
 		if err != nil {
-			return fmt.Errorf("renew the change log of %s: %w", describe(shard), err)
+			return fmt.Errorf("renew the change log of %s: %w", shard, err)
 		}
 	}
 	return nil

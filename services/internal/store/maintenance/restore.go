@@ -28,17 +28,20 @@ func Verify(ctx context.Context, r io.Reader) (backupfile.Header, Contents, erro
 
 func openBackup(r io.Reader) (*backupfile.Reader, error) {
 	in, err := backupfile.NewReader(r)
-	if err == nil && in.Header.Schema > store.SchemaVersion {
-		err = fmt.Errorf("the backup was written by a newer Hopline (schema version %d; this program knows %d): upgrade this program",
+	if err != nil {
+		return nil, err
+	}
+	if in.Header.Schema > store.SchemaVersion {
+		return nil, fmt.Errorf("the backup was written by a newer Hopline (schema version %d; this program knows %d): upgrade this program",
 			in.Header.Schema, store.SchemaVersion)
 	}
-	return in, err
+	return in, nil
 }
 
 // Restore fills an empty store, of either engine and any number of shards, from
 // a backup that has passed Verify. If it fails it empties the store again. The
 // store keeps its own id and epochs, so nothing that was cached of the original
-// is believed. It must be opened anew afterwards, because its secret changes.
+// is believed. Nothing else may use it meanwhile.
 func Restore(ctx context.Context, s *store.Store, r io.Reader) error {
 	in, err := openBackup(r)
 	if err != nil {
@@ -47,12 +50,10 @@ func Restore(ctx context.Context, s *store.Store, r io.Reader) error {
 	if err := requireEmpty(ctx, s); err != nil {
 		return err
 	}
-	if err = identify(ctx, s, store.Restoring); err == nil {
-		err = fill(ctx, s, in)
-	}
+	err = fill(ctx, s, in)
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
-		if undoErr := empty(ctx, s); undoErr != nil {
+		if undoErr := reset(ctx, s, store.SchemaVersion); undoErr != nil {
 			return fmt.Errorf("%w; remove the partly restored data, which could not be undone: %w", err, undoErr)
 		}
 	}
@@ -65,12 +66,12 @@ func requireEmpty(ctx context.Context, s *store.Store) error {
 		if err := db.Select(ctx, &found, "SELECT 1 FROM $."+t.name+" LIMIT 1"); err != nil || len(found) == 0 {
 			return err
 		}
-		return fmt.Errorf("%s is not empty, and a restore overwrites nothing: give a new --data folder, or a new database name in --mysql", describe(db))
+		return fmt.Errorf("%s is not empty, and a restore overwrites nothing: give a new --data folder, or a new database name in --mysql", db)
 	})
 }
 
 func eachTable(ctx context.Context, s *store.Store, visit func(store.DB, table) error) error {
-	for _, db := range slices.Backward(schemas(s)) {
+	for _, db := range slices.Backward(s.Schemas()) {
 		tables, err := dataTables(ctx, db)
 		if err != nil {
 			return err
@@ -87,34 +88,53 @@ func eachTable(ctx context.Context, s *store.Store, visit func(store.DB, table) 
 func identify(ctx context.Context, s *store.Store, installation string) error {
 	for _, shard := range s.Shards() {
 		if _, err := shard.Exec(ctx, "UPDATE $.shard_identity SET installation = ?", installation); err != nil {
-			return fmt.Errorf("%s: %w", describe(shard), err)
+			return fmt.Errorf("%s: %w", shard, err)
 		}
 	}
 	return nil
 }
 
-func empty(ctx context.Context, s *store.Store) error {
-	for _, shard := range s.Shards() {
-		if err := truncate(ctx, shard, "routes"); err != nil {
+// identityTables say which installation a schema belongs to, and outlast a reset.
+var identityTables = []string{"installation", "shards", "shard_identity", "log_heads"}
+
+// reset leaves the store with the empty tables of a version.
+func reset(ctx context.Context, s *store.Store, version int) error {
+	for _, db := range s.Schemas() {
+		tables, err := allTables(ctx, db)
+		if err != nil {
 			return err
 		}
+		for _, t := range tables {
+			if slices.Contains(identityTables, t.name) {
+				continue
+			}
+			if _, err := db.Exec(ctx, "DROP TABLE $."+t.name); err != nil {
+				return fmt.Errorf("%s: %w", db, err)
+			}
+		}
+	}
+	if err := (store.Migration{Schemas: s.Schemas(), Version: version, Empty: true}).Run(ctx); err != nil {
+		return err
+	}
+	for _, shard := range s.Shards() {
 		if err := rebuildRouteLog(ctx, shard); err != nil {
 			return err
 		}
 	}
-	return eachTable(ctx, s, func(db store.DB, t table) error { return truncate(ctx, db, t.name) })
+	return nil
 }
 
-func truncate(ctx context.Context, db store.DB, table string) error {
-	verb := "DELETE FROM"
-	if onMySQL(db) {
-		verb = "TRUNCATE TABLE"
-	}
-	_, err := db.Exec(ctx, verb+" $."+table)
-	return err
-}
-
+// fill loads a backup into the tables of its own version, and then upgrades
+// them as it would the installation that the backup was taken from.
 func fill(ctx context.Context, s *store.Store, in *backupfile.Reader) error {
+	if err := identify(ctx, s, store.Restoring); err != nil {
+		return err
+	}
+	if in.Header.Schema < store.SchemaVersion {
+		if err := reset(ctx, s, in.Header.Schema); err != nil {
+			return err
+		}
+	}
 	l, err := newLoader(ctx, s)
 	if err != nil {
 		return err
@@ -125,14 +145,21 @@ func fill(ctx context.Context, s *store.Store, in *backupfile.Reader) error {
 	if err := l.flush(ctx); err != nil {
 		return err
 	}
-	return s.Change(ctx, func(tx store.DB) error {
-		// An answer from after the start may name a link that the backup lacks.
-		if _, err := tx.Exec(ctx, "DELETE FROM $.requests WHERE created_at >= ?", in.Header.Started.UnixMilli()); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(ctx, "UPDATE $.installation SET secret = ?", in.Header.Secret); err != nil {
-			return err
-		}
-		return noteLoss(ctx, tx, time.Since(in.Header.Started).Abs()+clockError)
-	})
+	if err := s.Change(ctx, func(tx store.DB) error { return adopt(ctx, tx, in.Header) }); err != nil {
+		return err
+	}
+	s.Installation.Secret = in.Header.Secret
+	return store.Migration{Schemas: s.Schemas(), Version: store.SchemaVersion}.Run(ctx)
+}
+
+// adopt makes the control schema carry on from a backup.
+func adopt(ctx context.Context, tx store.DB, header backupfile.Header) error {
+	// An answer from after the start may name a link that the backup lacks.
+	if _, err := tx.Exec(ctx, "DELETE FROM $.requests WHERE created_at >= ?", header.Started.UnixMilli()); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, "UPDATE $.installation SET secret = ?", header.Secret); err != nil {
+		return err
+	}
+	return noteLoss(ctx, tx, time.Since(header.Started).Abs()+clockError)
 }

@@ -81,7 +81,7 @@ func (p pairing) run(ctx context.Context, s *store.Store) (count int64, err erro
 	}
 	for _, shard := range s.Shards() {
 		if err := snapshot(ctx, shard, func(tx store.DB) error { return eachRoute(ctx, tx, p.from, add) }); err != nil {
-			return count, fmt.Errorf("the %s of %s: %w", p.from, describe(shard), err)
+			return count, fmt.Errorf("the %s of %s: %w", p.from, shard, err)
 		}
 	}
 	return count, flush()
@@ -101,7 +101,7 @@ func (p pairing) lookUp(ctx context.Context, shard store.DB, routes []route) err
 		return err
 	}, "SELECT domain_id, code, group_id FROM $."+p.in+" WHERE code IN "+list+" AND domain_id = ?", append(args, routes[0].DomainID)...)
 	if err != nil {
-		return fmt.Errorf("the %s of %s: %w", p.in, describe(shard), err)
+		return fmt.Errorf("the %s of %s: %w", p.in, shard, err)
 	}
 	var missing []route
 	for _, r := range routes {

@@ -1811,6 +1811,14 @@ components:
       type: object
       required: [when, url]
       properties:
+        id:
+          type: integer
+          minimum: 1
+          maximum: 32767
+          description: >-
+            What its clicks are counted under; always in an answer, and never given to another rule of
+            the link. Send it back to change the rule and keep its results. A rule with no id, or one
+            that the link does not have, takes over that of a rule with the same condition, or else gets a new one.
         when: { $ref: "#/components/schemas/Condition" }
         url: { type: string }
     Condition:
@@ -1826,6 +1834,11 @@ components:
       type: object
       required: [url, weight]
       properties:
+        id:
+          type: integer
+          minimum: 1
+          maximum: 32767
+          description: As in a rule. A variant with no id takes over that of a variant with the same URL.
         url: { type: string }
         weight: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
     Batch:

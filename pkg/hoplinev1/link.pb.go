@@ -268,9 +268,11 @@ func (x *Link) GetVersion() int64 {
 }
 
 type Rule struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	When          *Condition             `protobuf:"bytes,1,opt,name=when,proto3" json:"when,omitempty"`
-	Url           string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	When  *Condition             `protobuf:"bytes,1,opt,name=when,proto3" json:"when,omitempty"`
+	Url   string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	// What its clicks are counted under. Leave it out for a new rule.
+	Id            int32 `protobuf:"varint,3,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -317,6 +319,13 @@ func (x *Rule) GetUrl() string {
 		return x.Url
 	}
 	return ""
+}
+
+func (x *Rule) GetId() int32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
 }
 
 type Condition struct {
@@ -396,9 +405,11 @@ func (x *Condition) GetLanguage() []string {
 }
 
 type Variant struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
-	Weight        int32                  `protobuf:"varint,2,opt,name=weight,proto3" json:"weight,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Url    string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	Weight int32                  `protobuf:"varint,2,opt,name=weight,proto3" json:"weight,omitempty"`
+	// As in Rule.
+	Id            int32 `protobuf:"varint,3,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -443,6 +454,13 @@ func (x *Variant) GetUrl() string {
 func (x *Variant) GetWeight() int32 {
 	if x != nil {
 		return x.Weight
+	}
+	return 0
+}
+
+func (x *Variant) GetId() int32 {
+	if x != nil {
+		return x.Id
 	}
 	return 0
 }
@@ -1933,19 +1951,21 @@ const file_link_proto_rawDesc = "" +
 	"bot_clicks\x18\x15 \x01(\x03R\tbotClicks\x12\x14\n" +
 	"\x05state\x18\x16 \x01(\tR\x05state\x12\x12\n" +
 	"\x04uses\x18\x17 \x01(\x03R\x04uses\x12\x18\n" +
-	"\aversion\x18\x18 \x01(\x03R\aversion\"C\n" +
+	"\aversion\x18\x18 \x01(\x03R\aversion\"S\n" +
 	"\x04Rule\x12)\n" +
 	"\x04when\x18\x01 \x01(\v2\x15.hopline.v1.ConditionR\x04when\x12\x10\n" +
-	"\x03url\x18\x02 \x01(\tR\x03url\"{\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\x05R\x02id\"{\n" +
 	"\tCondition\x12\x16\n" +
 	"\x06device\x18\x01 \x03(\tR\x06device\x12\x0e\n" +
 	"\x02os\x18\x02 \x03(\tR\x02os\x12\x10\n" +
 	"\x03app\x18\x03 \x03(\tR\x03app\x12\x18\n" +
 	"\acountry\x18\x04 \x03(\tR\acountry\x12\x1a\n" +
-	"\blanguage\x18\x05 \x03(\tR\blanguage\"3\n" +
+	"\blanguage\x18\x05 \x03(\tR\blanguage\"C\n" +
 	"\aVariant\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
-	"\x06weight\x18\x02 \x01(\x05R\x06weight\"\xe5\x04\n" +
+	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\x05R\x02id\"\xe5\x04\n" +
 	"\x11CreateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +

@@ -57,6 +57,9 @@ func (s *Service) createOnce(ctx context.Context, c caller, request link.CreateR
 			return nil, err
 		}
 		err = json.Unmarshal(saved, &answer)
+		for i := range answer {
+			answer[i].Link.NumberByPosition()
+		}
 		return answer, err
 	}
 	answer, err = s.create(ctx, c, request.Drafts, record.RetryKey)

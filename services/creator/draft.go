@@ -84,6 +84,9 @@ func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
 	if d.Reuse {
 		it.reuse = o.reuseToken(&it.link, d.Password)
 	}
+	if err := it.link.AssignIDs(); err != nil {
+		return err
+	}
 	if d.Password != "" {
 		it.link.PasswordHash, err = o.hash(ctx, d.Password)
 	}
@@ -110,7 +113,7 @@ func (o *order) place(ctx context.Context, it *item, d *link.Draft) (err error) 
 // other. The digest is keyed because the password is part of it.
 func (s *Service) reuseToken(l *link.Link, password string) linkdb.Token {
 	mac := hmac.New(sha256.New, s.reuseKey)
-	_ = json.NewEncoder(mac).Encode([]any{l.DomainID, l.Key.Code, l.Settings, password}) // cannot fail
+	_ = json.NewEncoder(mac).Encode([]any{l.DomainID, l.Key.Code, l.WithoutIDs(), password}) // cannot fail
 	return linkdb.ReuseToken(mac.Sum(nil)[:16])
 }
 

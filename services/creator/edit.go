@@ -46,8 +46,8 @@ func (s *Service) UpdateLink(ctx context.Context, ref link.Ref, patch link.Patch
 			return link.Link{}, err
 		}
 	}
-	return s.edit(ctx, c, ref, link.Update, strings.Join(patch.Fields, ", "), func(_ store.DB, l *link.Link) error {
-		before := l.Settings
+	return s.edit(ctx, c, ref, link.Update, strings.Join(patch.Fields, ", "), func(tx store.DB, l *link.Link) error {
+		before := *l
 		if _, err := patch.Apply(&l.Settings); err != nil {
 			return err
 		}
@@ -57,7 +57,10 @@ func (s *Service) UpdateLink(ctx context.Context, ref link.Ref, patch link.Patch
 		if before.MaxClicks == 0 && l.MaxClicks != 0 {
 			l.Uses = max(l.Uses, l.Clicks) // a limit that comes late counts the clicks so far
 		}
-		return s.Policy(c.view).CleanEdit(&l.Settings, before)
+		if err := s.Policy(c.view).CleanEdit(&l.Settings, before.Settings); err != nil {
+			return err
+		}
+		return l.KeepIDs(before.Settings, func() (link.Lineage, error) { return linkdb.Lineage(ctx, tx, &before) })
 	})
 }
 
@@ -114,8 +117,12 @@ func (s *Service) revert(ctx context.Context, c caller, tx store.DB, l *link.Lin
 	if len(history) == 0 || history[0].Version != version {
 		return problem.Field("version", "unknown_version", "must be between 1 and {most}", l.Version)
 	}
-	before, then := l.Settings, history[0].Before
-	l.URL, l.FallbackURL, l.Rules, l.Variants = then.URL, then.FallbackURL, then.Rules, then.Variants
+	lineage, err := linkdb.Lineage(ctx, tx, l)
+	if err != nil {
+		return err
+	}
+	before := l.Settings
+	l.Settings = before.Reverted(lineage.Numbered(history[0]).Before, lineage)
 	return s.Policy(c.view).CleanEdit(&l.Settings, before)
 }
 

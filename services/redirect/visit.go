@@ -194,13 +194,13 @@ func (v *visit) use(ctx context.Context, e *entry, l *link.Link, spend bool) (le
 func (v *visit) destination(e *entry, l *link.Link) string {
 	url := e.url
 	if rule := v.matchingRule(l.Rules); rule > 0 {
-		url, v.click.Rule = l.Rules[rule-1].URL, rule
+		url, v.click.Rule = l.Rules[rule-1].URL, l.Rules[rule-1].ID
 	} else if len(l.Variants) > 0 {
 		// With no cookie to go by, a visitor is an address and a user agent.
 		address := v.click.IP.As16()
 		visitor := murmur3.SeedSum64(murmur3.SeedSum64(uint64(e.linkID), address[:]), v.click.UserAgent)
 		i := link.PickVariant(l.Variants, visitor)
-		url, v.click.Variant = l.Variants[i].URL, i+1
+		url, v.click.Variant = l.Variants[i].URL, l.Variants[i].ID
 	}
 	if query := v.c.Request.URI().QueryString(); l.ForwardQuery && len(query) > 0 {
 		return string(link.AppendWithQuery(nil, url, query))

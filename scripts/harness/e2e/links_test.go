@@ -52,8 +52,8 @@ func TestPatchKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
 			"title": "Spring <sale>", "tags": []any{"sms", "春节"}, "forward_query": true, "redirect_status": 307.0,
 			"starts_at": "2020-01-01T00:00:00Z", "expires_at": "2200-01-01T00:00:00Z",
 			"fallback_url": "https://example.com/over", "max_clicks": 5.0,
-			"rules":    []any{rig.JSON{"when": rig.JSON{"os": []any{"ios"}}, "url": "https://example.com/ios"}},
-			"variants": []any{rig.JSON{"url": "https://example.com/a", "weight": 1.0}},
+			"rules":    []any{rig.JSON{"id": 1.0, "when": rig.JSON{"os": []any{"ios"}}, "url": "https://example.com/ios"}},
+			"variants": []any{rig.JSON{"id": 1.0, "url": "https://example.com/a", "weight": 1.0}},
 		}
 		fields := maps.Clone(options)
 		fields["url"] = "https://example.com/old"

@@ -97,7 +97,7 @@ func (f *linkForm) rows(list string) (names []string) {
 func (f *linkForm) rules() (rules []link.Rule) {
 	for _, name := range f.rows("rules") {
 		when := name + ".when."
-		rules = append(rules, link.Rule{URL: destination(f.Get(name + ".url")), When: link.Condition{
+		rules = append(rules, link.Rule{ID: int(f.number(name + ".id")), URL: destination(f.Get(name + ".url")), When: link.Condition{
 			Device: f.Values[when+"device"], OS: f.Values[when+"os"], App: f.Values[when+"app"],
 			Country: splitList(strings.ToUpper(f.Get(when + "country"))), Language: splitList(f.Get(when + "language")),
 		}})
@@ -107,7 +107,7 @@ func (f *linkForm) rules() (rules []link.Rule) {
 
 func (f *linkForm) variants() (variants []link.Variant) {
 	for _, name := range f.rows("variants") {
-		variants = append(variants, link.Variant{URL: destination(f.Get(name + ".url")), Weight: int(f.number(name + ".weight"))})
+		variants = append(variants, link.Variant{ID: int(f.number(name + ".id")), URL: destination(f.Get(name + ".url")), Weight: int(f.number(name + ".weight"))})
 	}
 	return variants
 }

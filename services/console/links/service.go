@@ -82,6 +82,6 @@ func (s *Service) History(ctx context.Context, actor account.Actor, ref link.Ref
 	}
 	before := func(r link.Revision) int64 { return r.Version - 1 }
 	return paging.ByNumber(cursor, l.Version, limit, before, func(from int64, limit int) ([]link.Revision, error) {
-		return linkdb.History(ctx, s.store.Shard(group.Shard), &l, from, limit)
+		return linkdb.NumberedHistory(ctx, s.store.Shard(group.Shard), &l, from, limit)
 	})
 }

@@ -66,7 +66,7 @@ func (p Policy) clean(s *Settings, stored []string) error {
 		}
 		return err
 	})
-	for _, check := range []func(*Settings) error{cleanLabels, checkLimits, cleanRules, checkVariants} {
+	for _, check := range []func(*Settings) error{cleanLabels, checkLimits, cleanRules, checkVariants, checkIDs} {
 		if err == nil {
 			err = check(s)
 		}

@@ -29,6 +29,11 @@ type Settings struct {
 	// PasswordHash is empty in a link that came from a creator by RPC; use
 	// Link.HasPassword to tell whether there is one.
 	PasswordHash string `json:"password_hash,omitempty"`
+
+	// LastRuleID and LastVariantID are the highest ids given out so far. Format 1
+	// had no ids, so while one is zero, the ids of its list are the positions.
+	LastRuleID    int `json:"last_rule_id,omitempty"`
+	LastVariantID int `json:"last_variant_id,omitempty"`
 }
 
 // Status returns the HTTP status of the link's redirect.

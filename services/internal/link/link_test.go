@@ -56,7 +56,7 @@ func TestInvalidOptionsNameTheirField(t *testing.T) {
 		{"rules[1].when.country", Settings{Rules: rule(Condition{Country: []string{"CHN"}})}},
 		{"rules[1].when.device", Settings{Rules: rule(Condition{Device: []string{"watch"}})}},
 		{"rules[1].when.language", Settings{Rules: rule(Condition{Language: []string{"chinese"}})}},
-		{"variants[1].weight", Settings{Variants: []Variant{{url, 1}, {url, 0}}}},
+		{"variants[1].weight", Settings{Variants: []Variant{{URL: url, Weight: 1}, {URL: url}}}},
 	} {
 		c.s.URL = url
 		if err := (Policy{}).Clean(&c.s); err == nil || problem.From(err).Field != c.field {

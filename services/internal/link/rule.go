@@ -7,6 +7,9 @@ import (
 
 // Rule sends the visitors who match it to a URL of its own.
 type Rule struct {
+	// ID is what the rule's clicks are counted under. It counts from 1, and is
+	// never given to another rule of the link.
+	ID   int       `json:"id,omitempty"`
 	When Condition `json:"when"`
 	URL  string    `json:"url"`
 }
@@ -23,6 +26,8 @@ type Condition struct {
 
 // Variant is one arm of an A/B test.
 type Variant struct {
+	// ID is as in Rule. Rules and variants are numbered apart.
+	ID     int    `json:"id,omitempty"`
 	URL    string `json:"url"`
 	Weight int    `json:"weight"`
 }

@@ -38,10 +38,10 @@ func settingsFrom(m settingsMessage) link.Settings {
 	for _, rule := range m.GetRules() {
 		w := rule.GetWhen()
 		when := link.Condition{Device: w.GetDevice(), OS: w.GetOs(), App: w.GetApp(), Country: w.GetCountry(), Language: w.GetLanguage()}
-		s.Rules = append(s.Rules, link.Rule{When: when, URL: rule.GetUrl()})
+		s.Rules = append(s.Rules, link.Rule{ID: int(rule.GetId()), When: when, URL: rule.GetUrl()})
 	}
 	for _, variant := range m.GetVariants() {
-		s.Variants = append(s.Variants, link.Variant{URL: variant.GetUrl(), Weight: int(variant.GetWeight())})
+		s.Variants = append(s.Variants, link.Variant{ID: int(variant.GetId()), URL: variant.GetUrl(), Weight: int(variant.GetWeight())})
 	}
 	return s
 }
@@ -50,14 +50,14 @@ func rulesTo(rules []link.Rule) (messages []*pb.Rule) {
 	for _, rule := range rules {
 		w := rule.When
 		when := &pb.Condition{Device: w.Device, Os: w.OS, App: w.App, Country: w.Country, Language: w.Language}
-		messages = append(messages, &pb.Rule{When: when, Url: rule.URL})
+		messages = append(messages, &pb.Rule{Id: narrow(rule.ID), When: when, Url: rule.URL})
 	}
 	return messages
 }
 
 func variantsTo(variants []link.Variant) (messages []*pb.Variant) {
 	for _, variant := range variants {
-		messages = append(messages, &pb.Variant{Url: variant.URL, Weight: narrow(variant.Weight)})
+		messages = append(messages, &pb.Variant{Id: narrow(variant.ID), Url: variant.URL, Weight: narrow(variant.Weight)})
 	}
 	return messages
 }

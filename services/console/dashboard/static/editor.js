@@ -44,7 +44,7 @@ on("click", "[data-add-row]", (button) => {
   blank.before(row);
   renumber(list);
   enhance(row);
-  row.querySelector("summary, input").focus();
+  row.querySelector("summary, input:not([type=hidden])").focus();
 });
 
 on("click", "[data-remove-row]", (button) => {

@@ -42,11 +42,11 @@ func appendRow(values []any, l *link.Link) []any {
 
 // extra encodes the settings that have no column.
 func extra(s link.Settings) string {
-	if len(s.Tags)+len(s.Rules)+len(s.Variants)+len(s.FallbackURL)+len(s.PasswordHash) == 0 && s.RedirectStatus == 0 && !s.ForwardQuery {
-		return ""
-	}
 	s.URL, s.Title, s.Disabled, s.StartsAt, s.ExpiresAt, s.MaxClicks = "", "", false, 0, 0, 0
-	return encode(s)
+	if text := encode(s); text != "{}" {
+		return text
+	}
+	return ""
 }
 
 func encode(s link.Settings) string {
@@ -77,6 +77,7 @@ func queryLinks(ctx context.Context, db store.DB, counted bool, query string, ar
 			if err := json.Unmarshal([]byte(rest), &l.Settings); err != nil {
 				return fmt.Errorf("link %d: %w", l.ID, err)
 			}
+			l.NumberByPosition()
 		}
 		l.Key.DomainID, l.Code, l.HasPassword = l.DomainID, spelling, l.PasswordHash != ""
 		if spelling == "" {

@@ -144,3 +144,4 @@ errors:
   too_many:values: 最多只能列出 {limit} 个值。
   unknown_group: 该分组不存在。
   unknown_version: 版本号必须在 1 到 {most} 之间。
+  too_many:ids: 这条链接已用完该列表的全部 {limit} 个编号。请按编号修改现有条目，不要再新增。

@@ -41,6 +41,8 @@ require (
 	github.com/xhit/go-str2duration/v2 v2.2.0
 )
 
+require github.com/agnivade/levenshtein v1.2.2
+
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

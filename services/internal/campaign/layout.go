@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -25,6 +26,8 @@ type Layout struct {
 	UTM       map[string]string `json:"utm,omitempty"`
 	Zone      string            `json:"zone,omitempty"`
 	DateOrder DateOrder         `json:"date_order,omitempty"`
+	// Stale lists the columns that Hopline added when it returned this sheet before.
+	Stale []int `json:"stale,omitempty"`
 }
 
 // Column returns the index of the field's column, or -1.
@@ -37,6 +40,9 @@ func (l *Layout) Column(f Field) int {
 
 // Name returns the header of column i, or "".
 func (l *Layout) Name(i int) string { return sheet.Row{Cells: l.Header}.Text(i) }
+
+// Label returns the header of column i, or else its letter.
+func (l *Layout) Label(i int) string { return cmp.Or(l.Name(i), sheet.ColumnName(i)) }
 
 // WantsLink reports whether the row is neither a title, the header nor empty.
 func (l *Layout) WantsLink(row sheet.Row) bool { return row.Number >= l.FirstRow && !row.Empty() }

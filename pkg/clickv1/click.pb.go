@@ -132,7 +132,10 @@ type Batch struct {
 	// the identity of clicks[i] is (segment, first + i).
 	First uint64 `protobuf:"varint,2,opt,name=first,proto3" json:"first,omitempty"`
 	// At most 10,000.
-	Clicks        []*Click `protobuf:"bytes,3,rep,name=clicks,proto3" json:"clicks,omitempty"`
+	Clicks []*Click `protobuf:"bytes,3,rep,name=clicks,proto3" json:"clicks,omitempty"`
+	// The installation that served the clicks; several may share a topic. It is
+	// empty in the batches of Hopline's first release.
+	Installation  string `protobuf:"bytes,4,opt,name=installation,proto3" json:"installation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +191,13 @@ func (x *Batch) GetClicks() []*Click {
 	return nil
 }
 
+func (x *Batch) GetInstallation() string {
+	if x != nil {
+		return x.Installation
+	}
+	return ""
+}
+
 // Click is one request for a link, by a person or a bot. The fields of type
 // bytes hold what the visitor sent, which need not be UTF-8.
 type Click struct {
@@ -212,14 +222,23 @@ type Click struct {
 	Head bool `protobuf:"varint,9,opt,name=head,proto3" json:"head,omitempty"`
 	// A header said that no person asked for the page.
 	Prefetch bool `protobuf:"varint,10,opt,name=prefetch,proto3" json:"prefetch,omitempty"`
-	// The visitor's address in network order: 4 or 16 bytes, or none if unknown.
+	// What --ip-storage keeps of the visitor's address, in network order: 4 or 16
+	// bytes, or none.
 	Ip []byte `protobuf:"bytes,11,opt,name=ip,proto3" json:"ip,omitempty"`
 	// The first 1,024 bytes of the User-Agent header.
 	UserAgent []byte `protobuf:"bytes,12,opt,name=user_agent,json=userAgent,proto3" json:"user_agent,omitempty"`
 	// The first 2,048 bytes of the Referer header.
 	Referrer []byte `protobuf:"bytes,13,opt,name=referrer,proto3" json:"referrer,omitempty"`
 	// The country that a trusted CDN reported, if there is one.
-	Country       []byte `protobuf:"bytes,14,opt,name=country,proto3" json:"country,omitempty"`
+	Country []byte `protobuf:"bytes,14,opt,name=country,proto3" json:"country,omitempty"`
+	// A keyed hash of the group and the whole address (of IPv6, its first half).
+	// It tells visitors apart, and cannot be reversed without the installation's secret.
+	Pseudonym uint64 `protobuf:"fixed64,15,opt,name=pseudonym,proto3" json:"pseudonym,omitempty"`
+	// Where the node's --geo-db puts the whole address: an ISO 3166 country code,
+	// and the region and city in English.
+	PlaceCountry  []byte `protobuf:"bytes,16,opt,name=place_country,json=placeCountry,proto3" json:"place_country,omitempty"`
+	PlaceRegion   []byte `protobuf:"bytes,17,opt,name=place_region,json=placeRegion,proto3" json:"place_region,omitempty"`
+	PlaceCity     []byte `protobuf:"bytes,18,opt,name=place_city,json=placeCity,proto3" json:"place_city,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,15 +371,44 @@ func (x *Click) GetCountry() []byte {
 	return nil
 }
 
+func (x *Click) GetPseudonym() uint64 {
+	if x != nil {
+		return x.Pseudonym
+	}
+	return 0
+}
+
+func (x *Click) GetPlaceCountry() []byte {
+	if x != nil {
+		return x.PlaceCountry
+	}
+	return nil
+}
+
+func (x *Click) GetPlaceRegion() []byte {
+	if x != nil {
+		return x.PlaceRegion
+	}
+	return nil
+}
+
+func (x *Click) GetPlaceCity() []byte {
+	if x != nil {
+		return x.PlaceCity
+	}
+	return nil
+}
+
 var File_click_proto protoreflect.FileDescriptor
 
 const file_click_proto_rawDesc = "" +
 	"\n" +
-	"\vclick.proto\x12\x10hopline.click.v1\"h\n" +
+	"\vclick.proto\x12\x10hopline.click.v1\"\x8c\x01\n" +
 	"\x05Batch\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\fR\asegment\x12\x14\n" +
 	"\x05first\x18\x02 \x01(\x04R\x05first\x12/\n" +
-	"\x06clicks\x18\x03 \x03(\v2\x17.hopline.click.v1.ClickR\x06clicks\"\xf4\x02\n" +
+	"\x06clicks\x18\x03 \x03(\v2\x17.hopline.click.v1.ClickR\x06clicks\x12\"\n" +
+	"\finstallation\x18\x04 \x01(\tR\finstallation\"\xf9\x03\n" +
 	"\x05Click\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12\x19\n" +
 	"\bgroup_id\x18\x02 \x01(\x03R\agroupId\x12\x17\n" +
@@ -377,7 +425,12 @@ const file_click_proto_rawDesc = "" +
 	"\n" +
 	"user_agent\x18\f \x01(\fR\tuserAgent\x12\x1a\n" +
 	"\breferrer\x18\r \x01(\fR\breferrer\x12\x18\n" +
-	"\acountry\x18\x0e \x01(\fR\acountry*\xa2\x02\n" +
+	"\acountry\x18\x0e \x01(\fR\acountry\x12\x1c\n" +
+	"\tpseudonym\x18\x0f \x01(\x06R\tpseudonym\x12#\n" +
+	"\rplace_country\x18\x10 \x01(\fR\fplaceCountry\x12!\n" +
+	"\fplace_region\x18\x11 \x01(\fR\vplaceRegion\x12\x1d\n" +
+	"\n" +
+	"place_city\x18\x12 \x01(\fR\tplaceCity*\xa2\x02\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12OUTCOME_REDIRECTED\x10\x01\x12\x14\n" +

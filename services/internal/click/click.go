@@ -2,7 +2,11 @@
 // a link.
 package click
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/hopline/hopline/services/internal/click/geo"
+)
 
 // Outcome is what the visitor was given. The numbers are stored and sent to
 // Kafka, so they never change.
@@ -65,6 +69,11 @@ type Click struct {
 	UserAgent []byte
 	Referrer  []byte
 	Country   []byte // from a trusted CDN's header, if there is one
+
+	// A Masker sets these, and cuts IP. The first release recorded whole addresses
+	// and neither of them.
+	Pseudonym uint64    // stands for the whole address within the group; never zero
+	Place     geo.Place // of the whole address
 }
 
 // Batch is a run of clicks from one spool segment. The identity of Clicks[i]

@@ -6,4 +6,5 @@ const (
 	MaxUserAgent = 1024
 	MaxReferrer  = 2048
 	MaxCountry   = 8
+	MaxPlace     = 100
 )

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/spool"
 )
 
@@ -130,6 +131,7 @@ func TestAClickArrivesAsItWasRecorded(t *testing.T) {
 	want := click.Click{
 		At: 1, GroupID: 2, LinkID: 3, DomainID: 4, Code: "春节", Outcome: click.Fallback, Rule: 5, Variant: 6, Head: true,
 		Prefetch: true, IP: netip.MustParseAddr("2001:db8::1"), UserAgent: []byte("\xff"), Referrer: []byte("r"), Country: []byte("CN"),
+		Pseudonym: 7, Place: geo.Place{Country: "CN", Region: "Jilin", City: "Changchun"},
 	}
 	sink := new(ledger)
 	s := newShipper(t, ShipperConfig{Sink: sink})

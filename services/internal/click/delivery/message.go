@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/pkg/clickbatch"
 	"github.com/hopline/hopline/pkg/clickv1"
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/spool"
 )
 
@@ -65,6 +66,12 @@ func toClick(c *clickv1.Click) click.Click {
 		UserAgent: cut(c.GetUserAgent(), click.MaxUserAgent),
 		Referrer:  cut(c.GetReferrer(), click.MaxReferrer),
 		Country:   cut(c.GetCountry(), click.MaxCountry),
+		Pseudonym: c.GetPseudonym(),
+		Place: geo.Place{
+			Country: geo.Country(c.GetPlaceCountry()),
+			Region:  string(cut(c.GetPlaceRegion(), click.MaxPlace)),
+			City:    string(cut(c.GetPlaceCity(), click.MaxPlace)),
+		},
 	}
 }
 

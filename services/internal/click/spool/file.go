@@ -81,7 +81,7 @@ func listFiles(dir string, first [16]byte) ([]*file, error) {
 }
 
 func leftFile(path, segment, number, version string) (*file, error) {
-	if version != strconv.Itoa(formatVersion) {
+	if n, _ := strconv.Atoi(version); n > formatVersion { // fileName has checked it
 		return nil, fmt.Errorf("%s was written by a newer version of Hopline: run \"hopline spool drain\" with that version first", path)
 	}
 	info, err := os.Stat(path)

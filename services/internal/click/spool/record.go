@@ -34,7 +34,7 @@ func checksumSeed(segment [16]byte) uint32 {
 
 // putFrame encodes c into buf, which must hold maxFrame bytes.
 func putFrame(buf []byte, seed uint32, index uint64, c *click.Click) []byte {
-	frame := appendClick(buf[:frameHeader], c)
+	frame := AppendClick(buf[:frameHeader], c)
 	binary.LittleEndian.PutUint16(frame[4:], uint16(len(frame)-frameHeader))
 	binary.LittleEndian.PutUint64(frame[6:], index)
 	binary.LittleEndian.PutUint32(frame, crc32.Update(seed, castagnoli, frame[4:]))
@@ -58,10 +58,10 @@ func parseFrame(b []byte, seed uint32) (index uint64, encoded []byte) {
 	return index, b[frameHeader:end]
 }
 
-// appendClick writes what proto.Marshal would for idl/click.proto, without
+// AppendClick writes what proto.Marshal would for idl/click.proto, without
 // building a message first. The time is always written, so no click is empty.
-func appendClick(b []byte, c *click.Click) []byte {
-	b = protowire.AppendVarint(append(b, tag(1, protowire.VarintType)), uint64(c.At))
+func AppendClick(b []byte, c *click.Click) []byte {
+	b = protowire.AppendVarint(protowire.AppendTag(b, 1, protowire.VarintType), uint64(c.At))
 	b = appendNumber(b, 2, uint64(c.GroupID))
 	b = appendNumber(b, 3, uint64(c.LinkID))
 	b = appendNumber(b, 4, uint64(c.DomainID))
@@ -77,24 +77,27 @@ func appendClick(b []byte, c *click.Click) []byte {
 	}
 	b = appendBytes(b, 12, c.UserAgent, click.MaxUserAgent)
 	b = appendBytes(b, 13, c.Referrer, click.MaxReferrer)
-	return appendBytes(b, 14, c.Country, click.MaxCountry)
+	b = appendBytes(b, 14, c.Country, click.MaxCountry)
+	if c.Pseudonym != 0 {
+		b = protowire.AppendFixed64(protowire.AppendTag(b, 15, protowire.Fixed64Type), c.Pseudonym)
+	}
+	b = appendBytes(b, 16, c.Place.Country, click.MaxCountry)
+	b = appendBytes(b, 17, c.Place.Region, click.MaxPlace)
+	return appendBytes(b, 18, c.Place.City, click.MaxPlace)
 }
 
-// tag holds for field numbers up to 15, which take one byte.
-func tag(field byte, kind protowire.Type) byte { return field<<3 | byte(kind) }
-
-func appendNumber(b []byte, field byte, value uint64) []byte {
+func appendNumber(b []byte, field protowire.Number, value uint64) []byte {
 	if value == 0 {
 		return b
 	}
-	return protowire.AppendVarint(append(b, tag(field, protowire.VarintType)), value)
+	return protowire.AppendVarint(protowire.AppendTag(b, field, protowire.VarintType), value)
 }
 
-func appendBytes[T string | []byte](b []byte, field byte, value T, limit int) []byte {
+func appendBytes[T string | []byte](b []byte, field protowire.Number, value T, limit int) []byte {
 	if len(value) == 0 {
 		return b
 	}
 	value = value[:min(len(value), limit)]
-	b = protowire.AppendVarint(append(b, tag(field, protowire.BytesType)), uint64(len(value)))
+	b = protowire.AppendVarint(protowire.AppendTag(b, field, protowire.BytesType), uint64(len(value)))
 	return append(b, value...)
 }

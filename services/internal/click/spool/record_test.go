@@ -12,11 +12,13 @@ import (
 
 	"github.com/hopline/hopline/pkg/clickv1"
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/geo"
 )
 
 func TestClicksAreEncodedAsTheGeneratedTypeWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		header := rapid.SliceOfN(rapid.Byte(), 0, 300)
+		place := rapid.SliceOfN(rapid.Byte(), 2, click.MaxPlace)
 		ip := rapid.SliceOfN(rapid.Byte(), 16, 16).Draw(t, "ip")[:rapid.SampledFrom([]int{0, 4, 16}).Draw(t, "ip length")]
 		want := &clickv1.Click{
 			At: rapid.Int64Min(1).Draw(t, "at"), GroupId: rapid.Int64().Draw(t, "group"),
@@ -25,13 +27,15 @@ func TestClicksAreEncodedAsTheGeneratedTypeWould(t *testing.T) {
 			Rule: rapid.Uint32Max(500).Draw(t, "rule"), Variant: rapid.Uint32Max(500).Draw(t, "variant"),
 			Head: rapid.Bool().Draw(t, "head"), Prefetch: rapid.Bool().Draw(t, "prefetch"), Ip: ip,
 			UserAgent: header.Draw(t, "agent"), Referrer: header.Draw(t, "referrer"),
-			Country: rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(t, "country"),
+			Country:   rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(t, "country"),
+			Pseudonym: rapid.Uint64().Draw(t, "pseudonym"), PlaceCountry: place.Draw(t, "place")[:2], PlaceRegion: place.Draw(t, "region"), PlaceCity: place.Draw(t, "city"),
 		}
 		address, _ := netip.AddrFromSlice(ip)
-		got := appendClick(nil, &click.Click{
+		got := AppendClick(nil, &click.Click{
 			At: want.At, GroupID: want.GroupId, LinkID: want.LinkId, DomainID: want.DomainId, Code: string(want.Code),
 			Outcome: click.Outcome(want.Outcome), Rule: int(want.Rule), Variant: int(want.Variant), Head: want.Head,
 			Prefetch: want.Prefetch, IP: address, UserAgent: want.UserAgent, Referrer: want.Referrer, Country: want.Country,
+			Pseudonym: want.Pseudonym, Place: geo.Place{Country: string(want.PlaceCountry), Region: string(want.PlaceRegion), City: string(want.PlaceCity)},
 		})
 		if marshalled, err := proto.Marshal(want); err != nil || !bytes.Equal(got, marshalled) {
 			t.Fatalf("got %x, want %x (%v)", got, marshalled, err)
@@ -53,6 +57,7 @@ func TestTheLargestClickIsCutToFitAFrame(t *testing.T) {
 	frame := putFrame(make([]byte, maxFrame), 0, 0, &click.Click{
 		At: -1, GroupID: -1, LinkID: -1, DomainID: -1, Code: string(long), Outcome: 255, Rule: -1, Variant: -1,
 		Head: true, Prefetch: true, IP: netip.IPv6Loopback(), UserAgent: long, Referrer: long, Country: long,
+		Pseudonym: 1, Place: geo.Place{Country: string(long), Region: string(long), City: string(long)},
 	})
 	_, encoded := parseFrame(frame, 0)
 	var got clickv1.Click

@@ -21,7 +21,7 @@ func (s *Store) install(ctx context.Context) error {
 	if _, err := s.Version(ctx); err != nil && s.cfg.MustExist {
 		return fmt.Errorf("there is no installation on %s (check --mysql or --data): %w", s.control.Server.Name, err)
 	}
-	if s.readyVersion(ctx) < SchemaVersion {
+	if s.readyVersion(ctx) < s.cfg.Version {
 		if err := s.locked(ctx, func() error { return s.prepare(ctx) }); err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func (s *Store) readyVersion(ctx context.Context) (version int) {
 }
 
 func (s *Store) markReady(ctx context.Context) error {
-	_, err := s.control.Exec(ctx, "UPDATE $.installation SET ready = ? WHERE ready < ?", SchemaVersion, SchemaVersion)
+	_, err := s.control.Exec(ctx, "UPDATE $.installation SET ready = ? WHERE ready < ?", s.cfg.Version, s.cfg.Version)
 	return err
 }
 
@@ -92,7 +92,7 @@ func (s *Store) prepare(ctx context.Context) error {
 		return err
 	}
 	var ready int
-	if err := s.control.Get(ctx, &ready, "SELECT ready FROM $.installation"); err != nil || ready >= SchemaVersion {
+	if err := s.control.Get(ctx, &ready, "SELECT ready FROM $.installation"); err != nil || ready >= s.cfg.Version {
 		return err
 	}
 	if ready > 0 {
@@ -101,7 +101,7 @@ func (s *Store) prepare(ctx context.Context) error {
 	if err := s.load(ctx); err != nil {
 		return err
 	}
-	if err := (Migration{Schemas: s.Schemas(), Version: SchemaVersion, Empty: true}).Run(ctx); err != nil {
+	if err := (Migration{Schemas: s.Schemas(), Version: s.cfg.Version, Empty: true}).Run(ctx); err != nil {
 		return err
 	}
 	if err := eachSchema(s.Shards(), func(shard DB) error { return s.recordShard(ctx, shard) }); err != nil {
@@ -240,7 +240,7 @@ func (s *Store) verify(ctx context.Context) (outdated bool, err error) {
 	return outdated, nil
 }
 
-// verifyShard also reports whether the shard has finished SchemaVersion.
+// verifyShard also reports whether the shard is up to date.
 func (s *Store) verifyShard(ctx context.Context, shard DB) (current bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
@@ -254,8 +254,9 @@ func (s *Store) verifyShard(ctx context.Context, shard DB) (current bool, err er
 	case owner != s.Installation.ID:
 		return false, fmt.Errorf("%s belongs to another installation: check --mysql or --data", shard)
 	}
-	if version, err := shard.schemaVersion(ctx); err != nil || version < SchemaVersion {
-		return false, err
+	// The first release kept no progress, and noted a version once it was finished.
+	if version, err := shard.schemaVersion(ctx); err != nil || version < s.cfg.Version || version == 1 {
+		return version >= s.cfg.Version, err
 	}
 	err = shard.Get(ctx, &current, "SELECT COUNT(*) = 0 FROM $.migration_progress")
 	return current, err

@@ -129,8 +129,19 @@ func (db DB) beginVersion(ctx context.Context, version int) error {
 }
 
 func (m Migration) runFile(ctx context.Context, db DB, version int, file stepFile) error {
+	var finished string
+	err := db.Get(ctx, &finished, "SELECT finished_step FROM $.migration_progress WHERE version = ?", version)
+	if IsMissing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	run := func(db DB) error {
 		for _, s := range file.steps {
+			if s.id <= finished {
+				continue
+			}
 			if err := m.runStep(ctx, db, version, s); err != nil {
 				return fmt.Errorf("migration %s: %w", s.id, err)
 			}

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -52,7 +53,10 @@ type Config struct {
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 
-	// Tests of migrations replace the schema files and the size of a slice.
+	// Version is for tests of migrations, which install an older one. Zero
+	// means SchemaVersion.
+	Version int
+	// Those tests also replace the schema files and the size of a slice.
 	schemaFiles fs.FS
 	sliceRows   int
 }
@@ -83,6 +87,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	if cfg.Shards < 0 || cfg.Shards > MaxShards {
 		return nil, fmt.Errorf("--shards must be between 1 and %d", MaxShards)
 	}
+	cfg.Version = cmp.Or(cfg.Version, SchemaVersion)
 	metrics := promauto.With(cfg.Metrics)
 	s := &Store{
 		cfg:     cfg,

@@ -20,6 +20,9 @@ var layoutTables = []string{
 	"migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
 }
 
+// IsBackedUp reports whether backups hold a table's rows.
+func IsBackedUp(table string) bool { return !slices.Contains(layoutTables, table) }
+
 type table struct {
 	name    string
 	columns []column
@@ -75,7 +78,7 @@ func dataTables(ctx context.Context, db store.DB) ([]table, error) {
 	if err == nil && len(tables) == 0 {
 		err = fmt.Errorf("%s has no tables", db)
 	}
-	return slices.DeleteFunc(tables, func(t table) bool { return slices.Contains(layoutTables, t.name) }), err
+	return slices.DeleteFunc(tables, func(t table) bool { return !IsBackedUp(t.name) }), err
 }
 
 func (t table) columnNames() (names []string) {

@@ -1041,13 +1041,14 @@ paths:
     patch:
       tags: [Workspaces]
       operationId: renameWorkspace
-      summary: Rename the workspace
+      summary: Rename the workspace, or set its time zone
       description: Needs an owner.
       requestBody:
         required: true
         content:
           application/json:
-            schema: { $ref: "#/components/schemas/WorkspaceName" }
+            schema: { $ref: "#/components/schemas/WorkspaceChange" }
+            example: { time_zone: Asia/Shanghai }
       responses:
         "200":
           description: The workspace.
@@ -2264,10 +2265,11 @@ components:
       enum: [viewer, editor, owner]
     Workspace:
       type: object
-      required: [id, name, default_group, created_at]
+      required: [id, name, time_zone, default_group, created_at]
       properties:
         id: { type: string }
         name: { type: string }
+        time_zone: { type: string, nullable: true, description: Null while it follows the server's `--visitor-zone`. }
         default_group: { type: string }
         created_at: { type: string, format: date-time }
     WorkspacePage:
@@ -2281,6 +2283,12 @@ components:
       required: [name]
       properties:
         name: { type: string, maxLength: 200 }
+        time_zone: { type: string, description: "An IANA name, such as Asia/Shanghai. Without it, the server's `--visitor-zone`." }
+    WorkspaceChange:
+      type: object
+      properties:
+        name: { type: string, maxLength: 200 }
+        time_zone: { type: string, nullable: true, description: "The IANA zone of visitors' days, reports and the dates in sheets. Null follows the server's `--visitor-zone`." }
     Membership:
       type: object
       required: [id, name, role]
@@ -2396,6 +2404,7 @@ components:
         name: { type: string, description: "An e-mail address or a plain name, of up to 254 bytes. Case is ignored." }
         password: { type: string, format: password, minLength: 10, description: "Up to 1,024 bytes." }
         workspace: { type: string, maxLength: 200, description: The name of your workspace; unused with an invitation. }
+        time_zone: { type: string, description: The IANA zone of your workspace; unused with an invitation. }
         token: { type: string }
         captcha: { type: string }
     Login:

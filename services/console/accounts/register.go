@@ -14,8 +14,9 @@ import (
 // Signup is what a person fills in to get an account.
 type Signup struct {
 	Name, Password string
-	// Workspace names their workspace, and may be empty. Join ignores it.
-	Workspace string
+	// Workspace and TimeZone are the name and zone of their workspace, and may
+	// be empty. Join ignores them.
+	Workspace, TimeZone string
 }
 
 func (f *Signup) clean() (err error) {
@@ -23,6 +24,9 @@ func (f *Signup) clean() (err error) {
 		return err
 	}
 	if f.Workspace, err = cleanLabel("workspace", f.Workspace); err != nil {
+		return err
+	}
+	if f.TimeZone, err = cleanZone(f.TimeZone); err != nil {
 		return err
 	}
 	return account.CheckPassword("password", f.Password)
@@ -102,7 +106,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 		form.Workspace = string(name[:min(len(name), MaxLabel)])
 	}
 	login, err := s.createAccount(ctx, form, func(tx store.DB, id int64) error {
-		_, err := accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, form.Workspace, id)
+		_, err := accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, form.Workspace, form.TimeZone, id)
 		return err
 	})
 	if err != nil {

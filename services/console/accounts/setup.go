@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -16,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // SetupLifetime is how long a set-up link works.
@@ -107,14 +109,20 @@ func claimFirst(ctx context.Context, tx store.DB, first *accountdb.Login, form S
 		return setupDone()
 	}
 	first.Account, first.Name = stored.Account, form.Name
-	if err := accountdb.UpdateAccount(ctx, tx, *first); err != nil || form.Workspace == "" {
+	if err := accountdb.UpdateAccount(ctx, tx, *first); err != nil {
 		return err
 	}
 	workspaces, err := accountdb.Memberships(ctx, tx, first.ID)
 	if err != nil || len(workspaces) == 0 || workspaces[0].Role != account.Owner {
 		return err
 	}
-	return accountdb.RenameWorkspace(ctx, tx, workspaces[0].WorkspaceID, form.Workspace)
+	workspace, err := controldb.Workspace(ctx, tx, workspaces[0].WorkspaceID)
+	if err != nil {
+		return err
+	}
+	// A zone that was chosen over the API outranks the browser's.
+	workspace.Name, workspace.TimeZone = cmp.Or(form.Workspace, workspace.Name), cmp.Or(workspace.TimeZone, form.TimeZone)
+	return accountdb.UpdateWorkspace(ctx, tx, workspace)
 }
 
 // LocalKey returns a key of the first administrator, for client commands on the

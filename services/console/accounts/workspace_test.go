@@ -48,7 +48,7 @@ func TestAKeyNeverOutranksItsMaker(t *testing.T) {
 		want(t, c.actor(ordinary.Secret).RequireAdmin(), "forbidden")
 		want(t, errOf(c.CreateKey(ctx, c.actor(ordinary.Secret), KeyDraft{Name: "k"})), "session_required")
 		want(t, c.RevokeKey(ctx, bo, ordinary.ID), "key_not_found")
-		second := must(c.CreateWorkspace(ctx, admin, "Second"))
+		second := must(c.CreateWorkspace(ctx, admin, WorkspaceDraft{Name: "Second"}))
 		want(t, errOf(c.Admit(ctx, visitor, account.Credential{Token: ordinary.Secret, WorkspaceID: second.ID})), "workspace_not_found")
 
 		must(c.SetRole(ctx, admin, bo.AccountID, account.Viewer))

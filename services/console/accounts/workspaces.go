@@ -1,11 +1,15 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -35,26 +39,51 @@ func (s *Service) MayCreateWorkspace(actor account.Actor) bool {
 	return actor.Admin || (s.cfg.OpenRegistration && actor.KeyID == 0)
 }
 
+// WorkspaceDraft describes a workspace to be made.
+type WorkspaceDraft struct {
+	Name string
+	// TimeZone is an IANA name, or empty for the installation's zone.
+	TimeZone string
+}
+
+func (d *WorkspaceDraft) clean() (err error) {
+	if d.Name, err = requireLabel("name", d.Name); err != nil {
+		return err
+	}
+	d.TimeZone, err = cleanZone(d.TimeZone)
+	return err
+}
+
+func cleanZone(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	_, err := timezone.Load("time_zone", name)
+	return name, err
+}
+
+// DefaultZone returns the time zone of a workspace that has chosen none.
+func (s *Service) DefaultZone() *time.Location { return s.cfg.Directory.DefaultZone() }
+
 // CreateWorkspace makes a workspace that the actor owns.
-func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, name string) (workspace link.Workspace, err error) {
+func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, draft WorkspaceDraft) (workspace link.Workspace, err error) {
 	if !s.MayCreateWorkspace(actor) {
 		return workspace, actor.RequireAdmin()
 	}
-	if name, err = requireLabel("name", name); err != nil {
+	if err := draft.clean(); err != nil {
 		return workspace, err
 	}
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
 		if err := roomForMembership(ctx, tx, actor.AccountID); err != nil {
 			return err
 		}
-		workspace, err = accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, name, actor.AccountID)
+		workspace, err = accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, draft.Name, draft.TimeZone, actor.AccountID)
 		return err
 	})
-	if err == nil {
-		actor.WorkspaceID = workspace.ID
-		s.cfg.Guard.Record(ctx, actor, "workspace.create", name, "")
+	if err != nil {
+		return link.Workspace{}, err
 	}
-	return workspace, err
+	actor.WorkspaceID = workspace.ID
+	s.cfg.Guard.Record(ctx, actor, "workspace.create", workspace.Name, "")
+	return workspace, nil
 }
 
 func roomForMembership(ctx context.Context, tx store.DB, accountID int64) error {
@@ -65,21 +94,44 @@ func roomForMembership(ctx context.Context, tx store.DB, accountID int64) error 
 	return err
 }
 
-// RenameWorkspace needs an owner.
-func (s *Service) RenameWorkspace(ctx context.Context, actor account.Actor, name string) (link.Workspace, error) {
+// WorkspacePatch sets the fields of a workspace that are not nil.
+type WorkspacePatch struct{ Name, TimeZone *string }
+
+func (p WorkspacePatch) apply(w *link.Workspace) error {
+	draft := WorkspaceDraft{Name: *cmp.Or(p.Name, &w.Name), TimeZone: *cmp.Or(p.TimeZone, &w.TimeZone)}
+	if err := draft.clean(); err != nil {
+		return err
+	}
+	w.Name, w.TimeZone = draft.Name, draft.TimeZone
+	return nil
+}
+
+// UpdateWorkspace needs an owner.
+func (s *Service) UpdateWorkspace(ctx context.Context, actor account.Actor, patch WorkspacePatch) (link.Workspace, error) {
 	if err := actor.Require(account.Owner); err != nil {
 		return link.Workspace{}, err
 	}
-	name, err := requireLabel("name", name)
+	var before, after link.Workspace
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		if before, err = controldb.Workspace(ctx, tx, actor.WorkspaceID); err != nil {
+			return err
+		}
+		after = before
+		if err := patch.apply(&after); err != nil {
+			return err
+		}
+		return accountdb.UpdateWorkspace(ctx, tx, after)
+	})
 	if err != nil {
 		return link.Workspace{}, err
 	}
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.RenameWorkspace(ctx, tx, actor.WorkspaceID, name) })
-	if err != nil {
-		return link.Workspace{}, err
+	if after.Name != before.Name {
+		s.cfg.Guard.Record(ctx, actor, "workspace.rename", after.Name, "")
 	}
-	s.cfg.Guard.Record(ctx, actor, "workspace.rename", name, "")
-	return s.Workspace(ctx, actor)
+	if after.TimeZone != before.TimeZone {
+		s.cfg.Guard.Record(ctx, actor, "workspace.set_time_zone", cmp.Or(after.TimeZone, s.DefaultZone().String()), "")
+	}
+	return after, nil
 }
 
 // Members returns the members of the actor's workspace.

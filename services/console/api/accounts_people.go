@@ -48,12 +48,13 @@ type signupJSON struct {
 	Name      string `json:"name"`
 	Password  string `json:"password"`
 	Workspace string `json:"workspace"`
+	TimeZone  string `json:"time_zone"`
 	Token     string `json:"token"`
 	Captcha   string `json:"captcha"`
 }
 
 func (j signupJSON) form() accounts.Signup {
-	return accounts.Signup{Name: j.Name, Password: j.Password, Workspace: j.Workspace}
+	return accounts.Signup{Name: j.Name, Password: j.Password, Workspace: j.Workspace, TimeZone: j.TimeZone}
 }
 
 func signUp(use func(ctx context.Context, client accounts.Client, token string, form accounts.Signup) (accounts.SignedIn, error)) Handler {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
@@ -11,9 +12,9 @@ import (
 
 func (h accountRoutes) mountWorkspaces(r *Router) {
 	r.Handle(http.MethodGet, "/api/v1/workspaces", h.workspaces)
-	r.Handle(http.MethodPost, "/api/v1/workspaces", nameWorkspace(http.StatusCreated, h.accounts.CreateWorkspace))
+	r.Handle(http.MethodPost, "/api/v1/workspaces", h.createWorkspace)
 	r.Handle(http.MethodGet, "/api/v1/workspace", h.workspace)
-	r.Handle(http.MethodPatch, "/api/v1/workspace", nameWorkspace(http.StatusOK, h.accounts.RenameWorkspace))
+	r.Handle(http.MethodPatch, "/api/v1/workspace", h.updateWorkspace)
 	r.Handle(http.MethodGet, "/api/v1/members", h.members)
 	r.Handle(http.MethodPatch, "/api/v1/members/{id}", h.setRole)
 	r.Handle(http.MethodDelete, "/api/v1/members/{id}", h.removeMember)
@@ -25,14 +26,15 @@ func (h accountRoutes) mountWorkspaces(r *Router) {
 }
 
 type workspaceJSON struct {
-	ID           string `json:"id"`
-	Name         string `json:"name"`
-	DefaultGroup string `json:"default_group"`
-	CreatedAt    Time   `json:"created_at"`
+	ID           string  `json:"id"`
+	Name         string  `json:"name"`
+	TimeZone     *string `json:"time_zone"`
+	DefaultGroup string  `json:"default_group"`
+	CreatedAt    Time    `json:"created_at"`
 }
 
 func workspaceOf(w link.Workspace) workspaceJSON {
-	return workspaceJSON{link.FormatID(w.ID), w.Name, link.FormatID(w.DefaultGroupID), Time(w.CreatedAt)}
+	return workspaceJSON{link.FormatID(w.ID), w.Name, orNull(w.TimeZone), link.FormatID(w.DefaultGroupID), Time(w.CreatedAt)}
 }
 
 func (h accountRoutes) workspaces(ctx context.Context, c *Call) error {
@@ -47,17 +49,28 @@ func (h accountRoutes) workspace(ctx context.Context, c *Call) error {
 	return replyWith(c, http.StatusOK, workspaceOf, workspace, err)
 }
 
-func nameWorkspace(status int, use func(context.Context, account.Actor, string) (link.Workspace, error)) Handler {
-	return func(ctx context.Context, c *Call) error {
-		var body struct {
-			Name string `json:"name"`
-		}
-		if err := c.Decode(&body); err != nil {
-			return err
-		}
-		workspace, err := use(ctx, c.Actor, body.Name)
-		return replyWith(c, status, workspaceOf, workspace, err)
+func (h accountRoutes) createWorkspace(ctx context.Context, c *Call) error {
+	var body struct {
+		Name     string `json:"name"`
+		TimeZone string `json:"time_zone"`
 	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	workspace, err := h.accounts.CreateWorkspace(ctx, c.Actor, accounts.WorkspaceDraft(body))
+	return replyWith(c, http.StatusCreated, workspaceOf, workspace, err)
+}
+
+func (h accountRoutes) updateWorkspace(ctx context.Context, c *Call) error {
+	var body struct {
+		Name     clearable `json:"name"`
+		TimeZone clearable `json:"time_zone"`
+	}
+	if err := c.Decode(&body); err != nil {
+		return err
+	}
+	workspace, err := h.accounts.UpdateWorkspace(ctx, c.Actor, accounts.WorkspacePatch{Name: body.Name.value, TimeZone: body.TimeZone.value})
+	return replyWith(c, http.StatusOK, workspaceOf, workspace, err)
 }
 
 type memberJSON struct {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 
+	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/useragent"
@@ -44,7 +45,7 @@ func (d *Dashboard) revokeSession(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) createWorkspace(ctx context.Context, r *request) error {
-	workspace, err := d.cfg.Accounts.CreateWorkspace(ctx, r.actor, r.text("name"))
+	workspace, err := d.cfg.Accounts.CreateWorkspace(ctx, r.actor, accounts.WorkspaceDraft{Name: r.text("name"), TimeZone: r.browserZone()})
 	if err != nil {
 		return err
 	}

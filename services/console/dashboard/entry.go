@@ -21,7 +21,15 @@ type entryPage struct {
 func (*entryPage) MinPassword() int { return account.MinPassword }
 
 func (r *request) signup() accounts.Signup {
-	return accounts.Signup{Name: r.text("name"), Password: r.values.Get("password"), Workspace: r.text("workspace")}
+	return accounts.Signup{Name: r.text("name"), Password: r.values.Get("password"), Workspace: r.text("workspace"), TimeZone: r.browserZone()}
+}
+
+// browserZone names the browser's time zone, or is empty if that is not known.
+func (r *request) browserZone() string {
+	if name := r.zone.String(); name == string(r.c.Cookie(zoneCookie)) {
+		return name
+	}
+	return ""
 }
 
 // enter starts the session, unless err is set.

@@ -67,7 +67,7 @@ func (d *Dashboard) siteMap() []entry {
 		{post, "campaigns/:id/erase", d.eraseCampaign, long},
 
 		{get, "settings", d.workspacePage, 0},
-		{post, "settings", d.renameWorkspace, 0},
+		{post, "settings", d.updateWorkspace, 0},
 		{get, "settings/members", d.membersPage, 0},
 		{post, "settings/members/:id/role", d.setRole, 0},
 		{post, "settings/members/:id/remove", d.removeMember, 0},

@@ -9,13 +9,31 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 )
 
-func (d *Dashboard) workspacePage(ctx context.Context, r *request) error {
-	return d.render(ctx, r, "settings/workspace", &frame{})
+type workspacePage struct {
+	frame
+	// ChosenZone is empty while the workspace follows DefaultZone.
+	ChosenZone, DefaultZone string
 }
 
-func (d *Dashboard) renameWorkspace(ctx context.Context, r *request) error {
-	_, err := d.cfg.Accounts.RenameWorkspace(ctx, r.actor, r.text("name"))
-	return r.done(err, r.T("Workspace renamed"))
+func (d *Dashboard) workspacePage(ctx context.Context, r *request) error {
+	workspace, err := d.cfg.Accounts.Workspace(ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	return d.render(ctx, r, "settings/workspace", &workspacePage{ChosenZone: workspace.TimeZone, DefaultZone: d.cfg.Accounts.DefaultZone().String()})
+}
+
+func (d *Dashboard) updateWorkspace(ctx context.Context, r *request) error {
+	_, err := d.cfg.Accounts.UpdateWorkspace(ctx, r.actor, accounts.WorkspacePatch{Name: r.given("name"), TimeZone: r.given("time_zone")})
+	return r.done(err, r.T("Workspace saved"))
+}
+
+// given is text for a field that the form may lack, and then gives nil.
+func (r *request) given(name string) *string {
+	if !r.values.Has(name) {
+		return nil
+	}
+	return new(r.text(name))
 }
 
 type membersPage struct {

@@ -146,6 +146,7 @@ func (p *Process) wireStore(ctx context.Context) error {
 	if p.directory, err = directory.Open(ctx, p.store); err != nil {
 		return err
 	}
+	p.directory.SetDefaultZone(s.analytics.zone)
 	p.add(stageWorkers, "directory", p.directory.Run)
 	p.greet("Short links", p.directory.Current().DefaultDomain().BaseURL)
 	secure, err := tlsWithCA("--redis-ca", s.redisCA)

@@ -97,6 +97,7 @@ func (p GroupPatch) Apply(g *Group) error {
 type Workspace struct {
 	ID             int64  `db:"id"`
 	Name           string `db:"name"`
+	TimeZone       string `db:"time_zone"` // an IANA name, or empty if it has chosen none
 	DefaultGroupID int64  `db:"default_group_id"`
 	CreatedAt      int64  `db:"created_at"`
 }

@@ -1,5 +1,5 @@
 // The reader's language, theme and time zone. They are cookies, since the server renders with them.
-import { on } from "./dom.js";
+import { each, on } from "./dom.js";
 
 /**
  * @param {string} name
@@ -23,8 +23,17 @@ on("click", "[data-prefer]", ({ dataset: { prefer }, value }) => {
 });
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-if (zone && (recall("zone") ?? "UTC") !== zone) {
-  remember("zone", zone);
-  // Only the pages behind the sign-in show times.
-  if (recall("zone") === zone && document.querySelector(".shell")) location.reload();
+const rendered = recall("zone") ?? "UTC";
+if (zone) remember("zone", zone);
+// Only the pages behind the sign-in show times.
+if (zone && rendered !== zone && recall("zone") === zone && document.querySelector(".shell")) {
+  location.reload();
 }
+
+each("select[data-every-zone]", (select) => {
+  const chosen = select.value;
+  const names = new Set([chosen, zone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
+  const options = [...names].filter(Boolean).sort();
+  select.replaceChildren(select.options[0], ...options.map((name) => new Option(name)));
+  select.value = chosen;
+});

@@ -30,6 +30,7 @@ type Directory struct {
 	store        *store.Store
 	view         atomic.Pointer[View]
 	fresh, paced *coalesce.Gate
+	defaultZone  atomic.Pointer[time.Location]
 }
 
 // Open loads the directory. The default domain must exist; see SetBaseURL.
@@ -61,9 +62,10 @@ func ParseBaseURL(baseURL string) (host, clean string, err error) {
 // an address that is already recorded stays.
 func SetBaseURL(ctx context.Context, s *store.Store, baseURL string, replace bool) error {
 	host, clean, err := ParseBaseURL(baseURL)
-	if err == nil {
-		err = controldb.SetDefaultDomain(ctx, s, host, clean, replace)
+	if err != nil {
+		return err
 	}
+	err = controldb.SetDefaultDomain(ctx, s, host, clean, replace)
 	if store.IsDuplicate(err) {
 		return fmt.Errorf("--base-url: %s is already a domain with codes of its own", host)
 	}
@@ -113,8 +115,9 @@ func (d *Directory) refresh(ctx context.Context) error {
 		return err
 	}
 	view, err := loadView(ctx, d.store, version)
-	if err == nil {
-		d.view.Store(view)
+	if err != nil {
+		return err
 	}
-	return err
+	d.view.Store(view)
+	return nil
 }

@@ -29,6 +29,8 @@ type View struct {
 	bans    banList
 
 	groups, workspaces, workspaceGroups sync.Map // by id
+
+	zones sync.Map // by workspace
 }
 
 func loadView(ctx context.Context, s *store.Store, version int64) (*View, error) {

@@ -80,30 +80,36 @@ func EnsureFirst(ctx context.Context, s *store.Store) (Login, error) {
 		if err := InsertAccount(ctx, tx, &first); err != nil {
 			return err
 		}
-		_, err = InsertWorkspace(ctx, s, tx, "Main", first.ID)
+		_, err = InsertWorkspace(ctx, s, tx, "Main", "", first.ID)
 		return err
 	})
 	return first, err
 }
 
-// InsertWorkspace stores a new workspace with its owner.
-func InsertWorkspace(ctx context.Context, s *store.Store, tx store.DB, name string, ownerID int64) (link.Workspace, error) {
+// InsertWorkspace stores a new workspace with its owner. zone may be empty.
+func InsertWorkspace(ctx context.Context, s *store.Store, tx store.DB, name, zone string, ownerID int64) (link.Workspace, error) {
 	workspace, err := controldb.InsertWorkspace(ctx, s, tx, name)
 	if err != nil {
+		return workspace, err
+	}
+	workspace.TimeZone = zone
+	if err := UpdateWorkspace(ctx, tx, workspace); err != nil {
 		return workspace, err
 	}
 	return workspace, SetMember(ctx, tx, workspace.ID, ownerID, account.Owner)
 }
 
-// RenameWorkspace changes the name of a workspace.
-func RenameWorkspace(ctx context.Context, tx store.DB, id int64, name string) error {
-	_, err := tx.Exec(ctx, "UPDATE $.workspaces SET name = ? WHERE id = ?", name, id)
+// UpdateWorkspace stores the fields of w that can change.
+func UpdateWorkspace(ctx context.Context, tx store.DB, w link.Workspace) error {
+	_, err := tx.Exec(ctx, "UPDATE $.workspaces SET name = ?, time_zone = ? WHERE id = ?", w.Name, w.TimeZone, w.ID)
 	return err
 }
 
+const selectWorkspaces = "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces"
+
 // Workspaces returns the workspaces with ids above after, oldest first.
 func Workspaces(ctx context.Context, db store.DB, after int64, limit int) (workspaces []link.Workspace, err error) {
-	err = db.Select(ctx, &workspaces, "SELECT id, name, default_group_id, created_at FROM $.workspaces WHERE id > ? ORDER BY id LIMIT ?", after, limit)
+	err = db.Select(ctx, &workspaces, selectWorkspaces+" WHERE id > ? ORDER BY id LIMIT ?", after, limit)
 	return workspaces, err
 }
 

@@ -64,7 +64,7 @@ func BlockedHosts(ctx context.Context, db store.DB) (hosts []string, err error) 
 
 // Workspace returns a workspace, or an error that satisfies store.IsMissing.
 func Workspace(ctx context.Context, db store.DB, id int64) (w link.Workspace, err error) {
-	err = db.Get(ctx, &w, "SELECT id, name, default_group_id, created_at FROM $.workspaces WHERE id = ?", id)
+	err = db.Get(ctx, &w, "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces WHERE id = ?", id)
 	return w, err
 }
 

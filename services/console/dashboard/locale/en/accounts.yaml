@@ -70,6 +70,7 @@ terms:
     tag.rename: Renamed a tag
     workspace.create: Made the workspace
     workspace.rename: Renamed the workspace
+    workspace.set_time_zone: Changed the time zone
 
 errors:
   captcha_invalid: The check for robots did not go through. Please try again.

@@ -135,7 +135,9 @@ sentences:
   Workspace: 工作区
   Workspace created: 工作区已创建
   Workspace name: 工作区名称
-  Workspace renamed: 工作区已重命名
+  Workspace saved: 工作区已保存
+  Same as the server (%s): 与服务器相同（%s）
+  Reports, a visitor's day and the dates in sheets follow it. Visitors already counted stay as they are.: 报表、访客按天去重和表格中的日期都以此为准。已统计的访客数不会改变。
   You: 我
   "You are invited as: %s.": 你受邀成为%s。
   You are not in a workspace: 你还没有加入任何工作区
@@ -217,6 +219,7 @@ terms:
     tag.rename: 重命名标签
     workspace.create: 创建工作区
     workspace.rename: 重命名工作区
+    workspace.set_time_zone: 修改时区
 
 errors:
   account_disabled: 该账号已被管理员停用。

@@ -57,26 +57,3 @@ func referrerHost(referrer string) string {
 func notInHost(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' && r != '-' && r != '_'
 }
-
-// AddressMode says how much of a visitor's address the log keeps.
-type AddressMode string
-
-// The modes. The empty mode means TruncatedAddress.
-const (
-	TruncatedAddress AddressMode = "truncated" // 24 bits of IPv4, 48 of IPv6
-	FullAddress      AddressMode = "full"
-	NoAddress        AddressMode = "none"
-)
-
-func (m AddressMode) apply(addr netip.Addr) netip.Addr {
-	switch {
-	case m == NoAddress:
-		return netip.Addr{}
-	case m == FullAddress:
-		return addr
-	case addr.Is4():
-		return netip.PrefixFrom(addr, 24).Masked().Addr()
-	default:
-		return netip.PrefixFrom(addr, 48).Masked().Addr()
-	}
-}

@@ -77,7 +77,7 @@ func (e *Expirer) sweepGroup(ctx context.Context, db store.DB, groupID int64, no
 		memory = min(memory, e.cfg.Retention)
 	}
 	// One day more, because visitors' days may be those of any zone.
-	firstDay := dayOf(now.Add(-memory).UTC()) - 1
+	firstDay := clickdb.DayOf(now.Add(-memory).UnixMilli(), time.UTC) - 1
 	err := paced(ctx, func() (bool, error) { return clickdb.ExpireVisitors(ctx, db, groupID, firstDay) })
 	if err != nil || e.cfg.Retention == 0 {
 		return err

@@ -32,10 +32,7 @@ type Config struct {
 	Geo       *geo.DB           // nil if there is no location database
 
 	// Addresses is how much of an address the log keeps.
-	Addresses AddressMode
-	// VisitorZone is the zone of the days within which a person counts once.
-	// Nil means UTC. Every consumer must have the same.
-	VisitorZone *time.Location
+	Addresses click.AddressMode
 	// TransactionClicks is the most clicks in one transaction. Zero picks a
 	// number that suits the database.
 	TransactionClicks int
@@ -67,7 +64,6 @@ func NewWriter(cfg Config) *Writer {
 	if cfg.Agents == nil {
 		cfg.Agents = useragent.NewParser()
 	}
-	cfg.VisitorZone = cmp.Or(cfg.VisitorZone, time.UTC)
 	metrics := promauto.With(cfg.Metrics)
 	return &Writer{
 		cfg:        cfg,
@@ -150,6 +146,11 @@ func (w *Writer) byShard(ctx context.Context, groups map[int64]run) ([][]run, er
 		case err != nil:
 			return nil, err
 		default:
+			zone, err := w.cfg.Directory.Zone(ctx, group.WorkspaceID)
+			if err != nil {
+				return nil, err
+			}
+			w.assignDays(groups[id], zone)
 			shards[group.Shard] = append(shards[group.Shard], groups[id])
 		}
 	}

@@ -226,10 +226,10 @@ func TestOddClicksAreCleanedAndStored(t *testing.T) {
 
 func TestAddressModes(t *testing.T) {
 	site := sqliteSite(t)
-	for mode, want := range map[AddressMode][3]string{
-		"":          {"203.0.113.0", "203.0.113.0", "2001:db8:1::"},
-		FullAddress: {"203.0.113.9", "203.0.113.10", "2001:db8:1:2::3"},
-		NoAddress:   {"invalid IP", "invalid IP", "invalid IP"},
+	for mode, want := range map[click.AddressMode][3]string{
+		"":                {"203.0.113.0", "203.0.113.0", "2001:db8:1::"},
+		click.FullAddress: {"203.0.113.9", "203.0.113.10", "2001:db8:1:2::3"},
+		click.NoAddress:   {"invalid IP", "invalid IP", "invalid IP"},
 	} {
 		rows, _ := logged(t, site, Config{Addresses: mode}, from("203.0.113.9"), from("::ffff:203.0.113.10"), from("2001:db8:1:2::3"))
 		for i, r := range rows {
@@ -246,7 +246,8 @@ func TestAVisitorCountsOnceADay(t *testing.T) {
 		nil:                           {true, false, true, true, true, false},
 		time.FixedZone("+08", 8*3600): {true, true, false, true, true, false},
 	} {
-		rows, _ := logged(t, site, Config{VisitorZone: zone},
+		site.Directory.SetDefaultZone(zone)
+		rows, _ := logged(t, site, Config{},
 			at(noon), at(noon.Add(5*time.Hour)), at(noon.Add(13*time.Hour)),
 			func(c *click.Click) { c.UserAgent = []byte(browser + " Quark/7.0") },
 			from("2001:db8::1"), from("2001:db8::2"),

@@ -10,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/platform/timezone"
 )
 
@@ -23,14 +24,14 @@ type analyticsSettings struct {
 func (s *analyticsSettings) bind(flags *pflag.FlagSet) {
 	s.retention = wholeDays(analytics.DefaultRetention)
 	flags.Var(&s.retention, "click-retention", "how long the access log keeps a row, or 0 for ever; totals always stay")
-	flags.StringVar(&s.addresses, "ip-storage", string(analytics.TruncatedAddress), "how much of an address the access log keeps: truncated, full or none")
-	flags.StringVar(&s.visitorZone, "visitor-zone", "UTC", "time `zone` of the day in which a visitor counts once")
+	flags.StringVar(&s.addresses, "ip-storage", string(click.TruncatedAddress), "how much of an address is kept, in the spool, Kafka and the access log: truncated, full or none")
+	flags.StringVar(&s.visitorZone, "visitor-zone", "UTC", "time `zone` of a workspace that has chosen none, for its visitors' days and its reports")
 }
 
 func (s *analyticsSettings) check() (err error) {
 	s.zone, err = timezone.Load("--visitor-zone", s.visitorZone)
-	switch analytics.AddressMode(s.addresses) {
-	case analytics.TruncatedAddress, analytics.FullAddress, analytics.NoAddress:
+	switch click.AddressMode(s.addresses) {
+	case click.TruncatedAddress, click.FullAddress, click.NoAddress:
 		return err
 	}
 	return errors.Join(err, errors.New("--ip-storage must be truncated, full or none"))
@@ -45,7 +46,7 @@ func (p *Process) wireAnalytics(context.Context) error {
 	s := p.settings.analytics
 	p.writer = analytics.NewWriter(analytics.Config{
 		Store: p.store, Directory: p.directory, Geo: p.geo, Agents: p.agents,
-		Addresses: analytics.AddressMode(s.addresses), VisitorZone: s.zone, Log: p.log, Metrics: p.metrics,
+		Addresses: click.AddressMode(s.addresses), Log: p.log, Metrics: p.metrics,
 	})
 	expirer := analytics.NewExpirer(analytics.ExpirerConfig{Store: p.store, Retention: time.Duration(s.retention), Log: p.log, Metrics: p.metrics})
 	p.add(stageWorkers, "click expiry", expirer.Run)

@@ -4,9 +4,18 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 )
+
+// DayOf numbers the date that a zone has at a time in Unix milliseconds.
+func DayOf(at int64, zone *time.Location) int64 {
+	const secondsPerDay = 24 * 60 * 60
+	t := time.UnixMilli(at).In(zone)
+	_, offset := t.Zone()
+	return (t.Unix() + int64(offset)) / secondsPerDay
+}
 
 // findFirsts sets the Firsts of every row, and records the new visits.
 func (a *appender) findFirsts(ctx context.Context) error {

@@ -298,6 +298,7 @@ paths:
       operationId: listGroups
       summary: The groups of the workspace
       parameters:
+        - { name: q, in: query, description: Part of a group's name., schema: { type: string } }
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -339,12 +340,26 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Group" }
         default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Groups and tags]
+      operationId: deleteGroup
+      summary: Delete a group for good
+      description: >-
+        Its links answer 410 within a second, and their codes are never given out again. Its campaigns
+        go with it. Its clicks stay in the workspace's statistics. The default group cannot be deleted.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/tags:
     get:
       tags: [Groups and tags]
       operationId: listTags
       summary: Tags in use
       parameters:
+        - { name: q, in: query, description: Part of a tag., schema: { type: string } }
         - { name: group, in: query, description: The id of a group., schema: { type: string } }
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"

@@ -1754,6 +1754,86 @@ func (x *UpdateGroupRequest) GetArchived() bool {
 	return false
 }
 
+type DeleteGroupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteGroupRequest) Reset() {
+	*x = DeleteGroupRequest{}
+	mi := &file_link_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteGroupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteGroupRequest) ProtoMessage() {}
+
+func (x *DeleteGroupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteGroupRequest.ProtoReflect.Descriptor instead.
+func (*DeleteGroupRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *DeleteGroupRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type DeleteGroupResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteGroupResponse) Reset() {
+	*x = DeleteGroupResponse{}
+	mi := &file_link_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteGroupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteGroupResponse) ProtoMessage() {}
+
+func (x *DeleteGroupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteGroupResponse.ProtoReflect.Descriptor instead.
+func (*DeleteGroupResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{23}
+}
+
 type GroupResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Group         *Group                 `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
@@ -1763,7 +1843,7 @@ type GroupResponse struct {
 
 func (x *GroupResponse) Reset() {
 	*x = GroupResponse{}
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1775,7 +1855,7 @@ func (x *GroupResponse) String() string {
 func (*GroupResponse) ProtoMessage() {}
 
 func (x *GroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1788,7 +1868,7 @@ func (x *GroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupResponse.ProtoReflect.Descriptor instead.
 func (*GroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{22}
+	return file_link_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GroupResponse) GetGroup() *Group {
@@ -1811,7 +1891,7 @@ type BundleCreateLinksRequest_Call struct {
 
 func (x *BundleCreateLinksRequest_Call) Reset() {
 	*x = BundleCreateLinksRequest_Call{}
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1823,7 +1903,7 @@ func (x *BundleCreateLinksRequest_Call) String() string {
 func (*BundleCreateLinksRequest_Call) ProtoMessage() {}
 
 func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1872,7 +1952,7 @@ type BundleCreateLinksResponse_Answer struct {
 
 func (x *BundleCreateLinksResponse_Answer) Reset() {
 	*x = BundleCreateLinksResponse_Answer{}
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1884,7 +1964,7 @@ func (x *BundleCreateLinksResponse_Answer) String() string {
 func (*BundleCreateLinksResponse_Answer) ProtoMessage() {}
 
 func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2087,9 +2167,12 @@ const file_link_proto_rawDesc = "" +
 	"\x05_nameB\x10\n" +
 	"\x0e_code_strategyB\x0e\n" +
 	"\f_code_lengthB\v\n" +
-	"\t_archived\"8\n" +
+	"\t_archived\"$\n" +
+	"\x12DeleteGroupRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x15\n" +
+	"\x13DeleteGroupResponse\"8\n" +
 	"\rGroupResponse\x12'\n" +
-	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\x8f\x06\n" +
+	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\xdf\x06\n" +
 	"\vLinkService\x12K\n" +
 	"\n" +
 	"CreateLink\x12\x1d.hopline.v1.CreateLinkRequest\x1a\x1e.hopline.v1.CreateLinkResponse\x12]\n" +
@@ -2104,7 +2187,8 @@ const file_link_proto_rawDesc = "" +
 	"ChangeLink\x12\x1d.hopline.v1.ChangeLinkRequest\x1a\x18.hopline.v1.LinkResponse\x12H\n" +
 	"\tRenameTag\x12\x1c.hopline.v1.RenameTagRequest\x1a\x1d.hopline.v1.RenameTagResponse\x12H\n" +
 	"\vCreateGroup\x12\x1e.hopline.v1.CreateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12H\n" +
-	"\vUpdateGroup\x12\x1e.hopline.v1.UpdateGroupRequest\x1a\x19.hopline.v1.GroupResponseB*Z(github.com/hopline/hopline/pkg/hoplinev1b\x06proto3"
+	"\vUpdateGroup\x12\x1e.hopline.v1.UpdateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12N\n" +
+	"\vDeleteGroup\x12\x1e.hopline.v1.DeleteGroupRequest\x1a\x1f.hopline.v1.DeleteGroupResponseB*Z(github.com/hopline/hopline/pkg/hoplinev1b\x06proto3"
 
 var (
 	file_link_proto_rawDescOnce sync.Once
@@ -2118,7 +2202,7 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_link_proto_goTypes = []any{
 	(*Link)(nil),                             // 0: hopline.v1.Link
 	(*Rule)(nil),                             // 1: hopline.v1.Rule
@@ -2142,40 +2226,42 @@ var file_link_proto_goTypes = []any{
 	(*Group)(nil),                            // 19: hopline.v1.Group
 	(*CreateGroupRequest)(nil),               // 20: hopline.v1.CreateGroupRequest
 	(*UpdateGroupRequest)(nil),               // 21: hopline.v1.UpdateGroupRequest
-	(*GroupResponse)(nil),                    // 22: hopline.v1.GroupResponse
-	(*BundleCreateLinksRequest_Call)(nil),    // 23: hopline.v1.BundleCreateLinksRequest.Call
-	(*BundleCreateLinksResponse_Answer)(nil), // 24: hopline.v1.BundleCreateLinksResponse.Answer
-	nil,                                      // 25: hopline.v1.Problem.ValuesEntry
-	(*timestamppb.Timestamp)(nil),            // 26: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),            // 27: google.protobuf.FieldMask
+	(*DeleteGroupRequest)(nil),               // 22: hopline.v1.DeleteGroupRequest
+	(*DeleteGroupResponse)(nil),              // 23: hopline.v1.DeleteGroupResponse
+	(*GroupResponse)(nil),                    // 24: hopline.v1.GroupResponse
+	(*BundleCreateLinksRequest_Call)(nil),    // 25: hopline.v1.BundleCreateLinksRequest.Call
+	(*BundleCreateLinksResponse_Answer)(nil), // 26: hopline.v1.BundleCreateLinksResponse.Answer
+	nil,                                      // 27: hopline.v1.Problem.ValuesEntry
+	(*timestamppb.Timestamp)(nil),            // 28: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 29: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	26, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	26, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	28, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	28, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
 	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	26, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	26, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	28, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	28, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
 	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	26, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	26, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	28, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	28, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
 	4,  // 12: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
 	10, // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
-	23, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
-	24, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
+	25, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
+	26, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
 	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
 	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	25, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
-	27, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	26, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	26, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	27, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
+	29, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	28, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	28, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 22: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 23: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 24: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	26, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	28, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
 	19, // 26: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
 	4,  // 27: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
 	10, // 28: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
@@ -2190,18 +2276,20 @@ var file_link_proto_depIdxs = []int32{
 	17, // 37: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
 	20, // 38: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
 	21, // 39: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	5,  // 40: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 41: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	9,  // 42: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
-	16, // 43: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	16, // 44: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	16, // 45: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	16, // 46: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	18, // 47: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	22, // 48: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	22, // 49: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	40, // [40:50] is the sub-list for method output_type
-	30, // [30:40] is the sub-list for method input_type
+	22, // 40: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
+	5,  // 41: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	7,  // 42: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	9,  // 43: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	16, // 44: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	16, // 45: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	16, // 46: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	16, // 47: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	18, // 48: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	24, // 49: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	24, // 50: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	23, // 51: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
+	41, // [41:52] is the sub-list for method output_type
+	30, // [30:41] is the sub-list for method input_type
 	30, // [30:30] is the sub-list for extension type_name
 	30, // [30:30] is the sub-list for extension extendee
 	0,  // [0:30] is the sub-list for field type_name
@@ -2219,7 +2307,7 @@ func file_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
@@ -2247,4 +2335,5 @@ type LinkService interface {
 	RenameTag(ctx context.Context, req *RenameTagRequest) (res *RenameTagResponse, err error)
 	CreateGroup(ctx context.Context, req *CreateGroupRequest) (res *GroupResponse, err error)
 	UpdateGroup(ctx context.Context, req *UpdateGroupRequest) (res *GroupResponse, err error)
+	DeleteGroup(ctx context.Context, req *DeleteGroupRequest) (res *DeleteGroupResponse, err error)
 }

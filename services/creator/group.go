@@ -10,9 +10,6 @@ import (
 	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
-// maxGroups is the most groups in a workspace. Lists read each of them.
-const maxGroups = 10_000
-
 // CreateGroup implements link.Creator.
 func (s *Service) CreateGroup(ctx context.Context, given link.Group) (link.Group, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -25,18 +22,25 @@ func (s *Service) CreateGroup(ctx context.Context, given link.Group) (link.Group
 	if err := group.Clean(); err != nil {
 		return link.Group{}, err
 	}
-	existing, err := c.view.Groups(ctx, c.WorkspaceID)
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		existing, err := controldb.GroupCount(ctx, tx, c.WorkspaceID)
+		if err != nil {
+			return err
+		}
+		if existing >= link.MaxGroups {
+			return problem.New(problem.Conflict, "too_many_groups", "a workspace can have at most {limit} groups; delete a group or campaign that you no longer need", link.MaxGroups)
+		}
+		if err := controldb.InsertGroup(ctx, s.cfg.Store, tx, &group); err != nil {
+			return err
+		}
+		stored, err := controldb.Group(ctx, tx, group.ID)
+		group.SharesName = stored.SharesName
+		return err
+	})
 	if err != nil {
 		return link.Group{}, err
 	}
-	if len(existing) >= maxGroups {
-		return link.Group{}, problem.New(problem.Conflict, "too_many_groups", "a workspace can have at most {limit} groups", maxGroups)
-	}
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return controldb.InsertGroup(ctx, s.cfg.Store, tx, &group) })
-	if err != nil {
-		return link.Group{}, err
-	}
-	s.cfg.Guard.Record(ctx, c.Actor, "group.create", group.Name, "")
+	s.cfg.Guard.Record(ctx, c.Actor, "group.create", group.Label(), "")
 	return group, nil
 }
 
@@ -60,17 +64,24 @@ func (s *Service) UpdateGroup(ctx context.Context, id int64, patch link.GroupPat
 		if group, err = controldb.Group(ctx, tx, old.ID); err != nil {
 			return err
 		}
+		if group.DeletedAt != 0 {
+			return link.GroupNotFound(link.FormatID(id))
+		}
 		if err := patch.Apply(&group); err != nil {
 			return err
 		}
 		if group.Archived && group.ID == workspace.DefaultGroupID {
 			return problem.Field("archived", "invalid_option:default_group", "the workspace's default group cannot be archived")
 		}
-		return controldb.UpdateGroup(ctx, tx, group)
+		if err := controldb.UpdateGroup(ctx, tx, group); err != nil {
+			return err
+		}
+		group, err = controldb.Group(ctx, tx, old.ID)
+		return err
 	})
 	if err != nil {
 		return link.Group{}, err
 	}
-	s.cfg.Guard.Record(ctx, c.Actor, "group.update", group.Name, "")
+	s.cfg.Guard.Record(ctx, c.Actor, "group.update", group.Label(), "")
 	return group, nil
 }

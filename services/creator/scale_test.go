@@ -95,7 +95,7 @@ func (g filled) draft(i int) link.Draft {
 
 func (g filled) list(filter linkdb.Filter, page linkdb.Page) {
 	page.Limit = 50
-	if got := len(must(linkdb.List(g.ctx, g.cfg.Store, []link.Group{g.group}, filter, page))); (got == 50) != (filter.Text == "") {
+	if got := len(must(linkdb.List(g.ctx, linkdb.GroupScope(g.cfg.Store, g.group), filter, page))); (got == 50) != (filter.Text == "") {
 		g.Fatalf("a page had %d links", got)
 	}
 }

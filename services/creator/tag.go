@@ -11,8 +11,9 @@ import (
 )
 
 // RenameTag implements link.Creator. It commits in slices, so one that is cut
-// short is finished by calling it again. Links in the recycle bin keep the tag.
-func (s *Service) RenameTag(ctx context.Context, from, to string) (changed int64, err error) {
+// short is finished by calling it again. It reaches into the recycle bin, or a
+// restored link would bring the old tag back.
+func (s *Service) RenameTag(ctx context.Context, from, to string) (int64, error) {
 	c, err := s.authorize(ctx, account.Editor)
 	if err != nil {
 		return 0, err
@@ -27,35 +28,44 @@ func (s *Service) RenameTag(ctx context.Context, from, to string) (changed int64
 			return 0, err
 		}
 	}
-	groups, err := c.view.Groups(ctx, c.WorkspaceID)
-	for _, group := range groups {
-		for n := sliceSize; n > 0 && err == nil; changed += int64(n) {
-			n, err = s.retagSlice(ctx, c, group, from, to)
-		}
-	}
+	changed, err := s.retagWorkspace(ctx, c, from, to)
 	if changed > 0 {
 		s.cfg.Guard.Record(ctx, c.Actor, action, from, to)
 	}
 	return changed, err
 }
 
-func (s *Service) retagSlice(ctx context.Context, c caller, group link.Group, from, to string) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	shard := s.cfg.Store.Shard(group.Shard)
-	ids, err := linkdb.Tagged(ctx, shard, group.ID, from, sliceSize)
-	if err != nil || len(ids) == 0 {
+func (s *Service) retagWorkspace(ctx context.Context, c caller, from, to string) (changed int64, err error) {
+	shards, err := c.view.Shards(ctx, c.WorkspaceID)
+	if err != nil {
 		return 0, err
 	}
+	// So that a server that is down does not leave the tag with two names.
+	if err := store.Reach(ctx, shards); err != nil {
+		return 0, err
+	}
+	for _, shard := range shards {
+		for n := sliceSize; n > 0; changed += int64(n) {
+			if n, err = s.retagSlice(ctx, c, shard, from, to); err != nil {
+				return changed, err
+			}
+		}
+	}
+	return changed, nil
+}
+
+func (s *Service) retagSlice(ctx context.Context, c caller, shard store.DB, from, to string) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
 	var changes []linkdb.Change
-	err = shard.Tx(ctx, func(tx store.DB) error {
-		links, err := linkdb.Lock(ctx, tx, group.ID, ids)
+	err := shard.Tx(ctx, func(tx store.DB) error {
+		links, err := linkdb.LockTagged(ctx, tx, c.WorkspaceID, from, sliceSize)
 		if err != nil {
 			return err
 		}
 		changes = changes[:0]
 		for _, before := range links {
-			if i := slices.Index(before.Tags, from); i >= 0 && before.Life == link.Kept {
+			if i := slices.Index(before.Tags, from); i >= 0 {
 				after := before
 				after.Tags = slices.Delete(slices.Clone(before.Tags), i, i+1)
 				if to != "" && !slices.Contains(after.Tags, to) {
@@ -66,8 +76,5 @@ func (s *Service) retagSlice(ctx context.Context, c caller, group link.Group, fr
 		}
 		return linkdb.Save(ctx, tx, changes, s.cause(c, link.Update))
 	})
-	if err != nil {
-		return 0, err
-	}
-	return len(changes), nil
+	return len(changes), err
 }

@@ -21,6 +21,7 @@ type Client interface {
 	RenameTag(ctx context.Context, Req *hoplinev1.RenameTagRequest, callOptions ...callopt.Option) (r *hoplinev1.RenameTagResponse, err error)
 	CreateGroup(ctx context.Context, Req *hoplinev1.CreateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error)
 	UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error)
+	DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteGroupResponse, err error)
 }
 
 // NewClient creates a client for the service defined in IDL.
@@ -100,4 +101,9 @@ func (p *kLinkServiceClient) CreateGroup(ctx context.Context, Req *hoplinev1.Cre
 func (p *kLinkServiceClient) UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error) {
 	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
 	return p.kClient.UpdateGroup(ctx, Req)
+}
+
+func (p *kLinkServiceClient) DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteGroupResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.DeleteGroup(ctx, Req)
 }

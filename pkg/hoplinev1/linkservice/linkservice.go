@@ -85,6 +85,13 @@ var serviceMethods = map[string]kitex.MethodInfo{
 		false,
 		kitex.WithStreamingMode(kitex.StreamingUnary),
 	),
+	"DeleteGroup": kitex.NewMethodInfo(
+		deleteGroupHandler,
+		newDeleteGroupArgs,
+		newDeleteGroupResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
 }
 
 var (
@@ -1261,6 +1268,117 @@ func (p *UpdateGroupResult) GetResult() interface{} {
 	return p.Success
 }
 
+func deleteGroupHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.DeleteGroupRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).DeleteGroup(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *DeleteGroupArgs:
+		success, err := handler.(hoplinev1.LinkService).DeleteGroup(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*DeleteGroupResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newDeleteGroupArgs() interface{} {
+	return &DeleteGroupArgs{}
+}
+
+func newDeleteGroupResult() interface{} {
+	return &DeleteGroupResult{}
+}
+
+type DeleteGroupArgs struct {
+	Req *hoplinev1.DeleteGroupRequest
+}
+
+func (p *DeleteGroupArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *DeleteGroupArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.DeleteGroupRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var DeleteGroupArgs_Req_DEFAULT *hoplinev1.DeleteGroupRequest
+
+func (p *DeleteGroupArgs) GetReq() *hoplinev1.DeleteGroupRequest {
+	if !p.IsSetReq() {
+		return DeleteGroupArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *DeleteGroupArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *DeleteGroupArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type DeleteGroupResult struct {
+	Success *hoplinev1.DeleteGroupResponse
+}
+
+var DeleteGroupResult_Success_DEFAULT *hoplinev1.DeleteGroupResponse
+
+func (p *DeleteGroupResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *DeleteGroupResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.DeleteGroupResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *DeleteGroupResult) GetSuccess() *hoplinev1.DeleteGroupResponse {
+	if !p.IsSetSuccess() {
+		return DeleteGroupResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *DeleteGroupResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.DeleteGroupResponse)
+}
+
+func (p *DeleteGroupResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *DeleteGroupResult) GetResult() interface{} {
+	return p.Success
+}
+
 type kClient struct {
 	c client.Client
 }
@@ -1366,6 +1484,16 @@ func (p *kClient) UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupReq
 	_args.Req = Req
 	var _result UpdateGroupResult
 	if err = p.c.Call(ctx, "UpdateGroup", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest) (r *hoplinev1.DeleteGroupResponse, err error) {
+	var _args DeleteGroupArgs
+	_args.Req = Req
+	var _result DeleteGroupResult
+	if err = p.c.Call(ctx, "DeleteGroup", &_args, &_result); err != nil {
 		return
 	}
 	return _result.GetSuccess(), nil

@@ -122,6 +122,8 @@ var accountsTable = []struct {
 	{"DELETE /api/v1/links/{code}", "", accountsChangesIt},
 	{"POST /api/v1/links/{code}/restore", "", accountsChangesIt},
 	{"POST /api/v1/links/{code}/purge", "", accountsChangesIt},
+	{"DELETE /api/v1/groups/{id}", "", accountsChangesIt},
+	{"RPC DeleteGroup", `{"id": "$spare"}`, accountsChangesIt},
 
 	{"GET /api/v1/domains", "", accountsReadsOwn},
 	{"POST /api/v1/domains", `{"host": "www.$domain"}`, accountsAdminOnly},

@@ -86,6 +86,7 @@ func (w *accountsWorld) addLinks(owner *rig.Client) {
 	group := owner.Post("/api/v1/groups", rig.JSON{"name": accountsSecret}).Want(201).Text("id")
 	link := owner.CreateLink(rig.JSON{"url": destination + "/1", "code": rig.Unique("c"), "group": group, "tags": []string{accountsSecret}})
 	w.things["group"], w.things["link"] = group, link.Code
+	w.things["spare"] = owner.NewGroup()
 	w.things["rewrite"] = owner.Post("/api/v1/groups/"+group+"/rewrites", rig.JSON{"find": "/1", "replace": "/2"}).Want(200).Text("id")
 	w.version = owner.Get(rig.LinkPath(link.Code)).JSON()["version"]
 	w.in.Open(w.t, link.Code, rig.Header("Referer", destination)).Want(302)

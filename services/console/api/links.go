@@ -40,7 +40,8 @@ func MountLinks(r *Router, service *links.Service) {
 	r.Handle(http.MethodPatch, "/api/v1/tags", h.renameTag, Long)
 	r.Handle(http.MethodDelete, "/api/v1/tags", h.removeTag, Long)
 	r.Handle(http.MethodPost, "/api/v1/groups", h.createGroup)
-	r.Handle(http.MethodGet, "/api/v1/groups", listed(groupOf, service.Groups))
+	r.Handle(http.MethodGet, "/api/v1/groups", h.groups)
+	r.Handle(http.MethodDelete, "/api/v1/groups/{id}", h.deleteGroup)
 	r.Handle(http.MethodGet, "/api/v1/groups/{id}", h.group)
 	r.Handle(http.MethodPatch, "/api/v1/groups/{id}", h.updateGroup)
 }

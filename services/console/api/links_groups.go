@@ -50,6 +50,16 @@ func (h linkRoutes) updateGroup(ctx context.Context, c *Call) error {
 	return replyWith(c, http.StatusOK, groupOf, group, err)
 }
 
+func (h linkRoutes) deleteGroup(ctx context.Context, c *Call) error {
+	return c.done(h.links.DeleteGroup(ctx, c.Actor, c.Param("id")))
+}
+
+func (h linkRoutes) groups(ctx context.Context, c *Call) error {
+	return replyPage(c, groupOf, func(cursor string, limit int) (paging.Page[link.Group], error) {
+		return h.links.FindGroups(ctx, c.Actor, links.GroupQuery{Text: c.Query("q"), Cursor: cursor, Limit: limit})
+	})
+}
+
 func (h linkRoutes) group(ctx context.Context, c *Call) error {
 	group, err := h.links.Group(ctx, c.Actor, c.Param("id"))
 	return replyWith(c, http.StatusOK, groupOf, group, err)
@@ -61,8 +71,8 @@ type tagJSON struct {
 }
 
 func (h linkRoutes) tags(ctx context.Context, c *Call) error {
-	return replyPage(c, func(t links.Tag) tagJSON { return tagJSON(t) }, func(cursor string, limit int) (paging.Page[links.Tag], error) {
-		return h.links.Tags(ctx, c.Actor, c.Query("group"), cursor, limit)
+	return replyPage(c, func(t link.Tag) tagJSON { return tagJSON(t) }, func(cursor string, limit int) (paging.Page[link.Tag], error) {
+		return h.links.Tags(ctx, c.Actor, links.TagQuery{Group: c.Query("group"), Text: c.Query("q"), Cursor: cursor, Limit: limit})
 	})
 }
 

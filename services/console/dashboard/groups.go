@@ -11,22 +11,30 @@ import (
 
 type groupsPage struct {
 	frame
-	Groups    []link.Group
+	paging.Page[link.Group]
 	DefaultID int64
-	Next      string
 }
 
 func (*groupsPage) Blank() link.Group { return link.Group{Strategy: link.Snowflake} }
 
+// groupsPage shows the default group, and then the others from the newest.
 func (d *Dashboard) groupsPage(ctx context.Context, r *request) error {
-	groups, err := d.groups(ctx, r)
+	first, err := d.cfg.Links.Group(ctx, r.actor, "")
 	if err != nil {
 		return err
 	}
-	first := max(slices.IndexFunc(groups, func(g link.Group) bool { return link.FormatID(g.ID) == r.text("cursor") }), 0)
-	page := &groupsPage{Groups: groups[first:], DefaultID: groups[0].ID}
-	if len(page.Groups) > pageSize {
-		page.Groups, page.Next = page.Groups[:pageSize], link.FormatID(page.Groups[pageSize].ID)
+	// One more than a page, so that the default group is never alone on the last.
+	q := links.GroupQuery{Text: r.text("q"), NewestFirst: true, Cursor: r.text("cursor"), Limit: pageSize + 1}
+	found, err := d.cfg.Links.FindGroups(ctx, r.actor, q)
+	if err != nil {
+		return err
+	}
+	if q.Text == "" {
+		found.Items = withoutGroup(found.Items, first.ID)
+	}
+	page := &groupsPage{DefaultID: first.ID, Page: paging.Cut(found.Items, pageSize, func(last link.Group) string { return link.FormatID(last.ID) })}
+	if q.Text == "" && q.Cursor == "" {
+		page.Items = slices.Insert(page.Items, 0, first)
 	}
 	return d.render(ctx, r, "links/groups", page)
 }
@@ -38,9 +46,10 @@ func (r *request) group() (link.Group, error) {
 
 func (d *Dashboard) createGroup(ctx context.Context, r *request) error {
 	group, err := r.group()
-	if err == nil {
-		_, err = d.cfg.Links.CreateGroup(ctx, r.actor, group)
+	if err != nil {
+		return err
 	}
+	_, err = d.cfg.Links.CreateGroup(ctx, r.actor, group)
 	return r.done(err, r.T("Group created"))
 }
 
@@ -57,31 +66,6 @@ func (d *Dashboard) updateGroup(ctx context.Context, r *request) error {
 	return r.done(err, r.T("Group saved"))
 }
 
-type tagsPage struct {
-	frame
-	paging.Page[links.Tag]
-}
-
-func (d *Dashboard) tagsPage(ctx context.Context, r *request) error {
-	tags, err := d.cfg.Links.Tags(ctx, r.actor, "", r.text("cursor"), pageSize)
-	if err != nil {
-		return err
-	}
-	return d.render(ctx, r, "links/tags", &tagsPage{Page: tags})
-}
-
-// tagOptions fills the tag filter after the list has loaded, since counting
-// tags reads every tagged link.
-func (d *Dashboard) tagOptions(ctx context.Context, r *request) error {
-	const most = 500
-	tags, err := d.cfg.Links.Tags(ctx, r.actor, "", "", most)
-	if err != nil {
-		return err
-	}
-	return d.fragment(r, "links/tags", "options", &tagsPage{Page: tags})
-}
-
-func (d *Dashboard) renameTag(ctx context.Context, r *request) error {
-	n, err := d.cfg.Links.RenameTag(ctx, r.actor, r.values.Get("from"), r.text("name"))
-	return r.done(err, r.N(n, "%d link updated", "%d links updated"))
+func (d *Dashboard) deleteGroup(ctx context.Context, r *request) error {
+	return r.done(d.cfg.Links.DeleteGroup(ctx, r.actor, r.c.Param("id")), r.T("Group deleted"))
 }

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"context"
-	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -62,7 +61,7 @@ func (d *Dashboard) findLink(ctx context.Context, r *request, ref link.Ref) (*sh
 	if err != nil {
 		return nil, err
 	}
-	return r.show(l, group.Name), nil
+	return r.show(l, group.Label()), nil
 }
 
 // places are where the workspace can put a link, the defaults first.
@@ -80,15 +79,6 @@ func (d *Dashboard) places(ctx context.Context, r *request) (places, error) {
 	return places{groups, slices.DeleteFunc(domains, func(d link.Domain) bool { return !d.UsableBy(r.actor.WorkspaceID) })}, err
 }
 
-// groups returns the default group, and then the others from the newest.
-func (d *Dashboard) groups(ctx context.Context, r *request) ([]link.Group, error) {
-	page, err := d.cfg.Links.Groups(ctx, r.actor, "", math.MaxInt)
-	if len(page.Items) > 0 {
-		slices.Reverse(page.Items[1:])
-	}
-	return page.Items, err
-}
-
 type linksPage struct {
 	frame
 	places
@@ -101,6 +91,8 @@ type linksPage struct {
 	Filtered, Bin bool
 }
 
+func (p *linksPage) Empty() bool { return len(p.Links) == 0 }
+
 func (r *request) linkFilter() links.Filter {
 	return links.Filter{Group: r.text("group"), Text: r.text("q"), Tag: r.text("tag"), State: r.text("state")}
 }
@@ -108,7 +100,7 @@ func (r *request) linkFilter() links.Filter {
 func (d *Dashboard) linksPage(ctx context.Context, r *request) error {
 	const rows = 25
 	filter := r.linkFilter()
-	list, err := d.cfg.Links.List(ctx, r.actor, links.Query{Filter: filter, Sort: r.text("sort"), Cursor: r.text("cursor"), Limit: rows})
+	list, err := d.cfg.Links.List(r.allowPartial(ctx), r.actor, links.Query{Filter: filter, Sort: r.text("sort"), Cursor: r.text("cursor"), Limit: rows})
 	if err != nil {
 		return err
 	}
@@ -117,10 +109,14 @@ func (d *Dashboard) linksPage(ctx context.Context, r *request) error {
 	if page.places, err = d.places(ctx, r); err != nil {
 		return err
 	}
+	groups, err := d.cfg.Links.GroupsOf(ctx, list.Items)
+	if err != nil {
+		return err
+	}
 	for _, l := range list.Items {
 		name := ""
-		if i := slices.IndexFunc(page.Groups, func(g link.Group) bool { return g.ID == l.GroupID }); i > 0 && filter.Group == "" {
-			name = page.Groups[i].Name
+		if l.GroupID != page.Groups[0].ID && filter.Group == "" {
+			name = groups[l.GroupID].Label()
 		}
 		page.Links = append(page.Links, r.show(l, name))
 	}

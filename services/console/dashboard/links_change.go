@@ -18,14 +18,19 @@ func (d *Dashboard) changeLinks(ctx context.Context, r *request) error {
 	if len(names) == 0 || len(names) > maxSelected {
 		return problem.New(problem.Invalid, "invalid_selection", "select between 1 and {limit} links", maxSelected)
 	}
+	tags, err := d.typedTags(ctx, r, names)
+	if err != nil {
+		return err
+	}
 	for i, name := range names {
-		domain, code, _ := strings.Cut(name, "/")
-		err := d.changeLink(ctx, r, link.Ref{Domain: domain, Code: code}, action)
-		if p := problem.From(err); err != nil && i > 0 && p.Kind != problem.Internal {
-			return problem.New(p.Kind, "partly_done", "stopped at {link}, after {done} of the {total} links: {cause}", name, i, len(names), p.Detail)
-		} else if err != nil {
-			return err
+		err := d.changeLink(ctx, r, refNamed(name), action, tags)
+		if err == nil {
+			continue
 		}
+		if p := problem.From(err); i > 0 && p.Kind != problem.Internal {
+			return problem.New(p.Kind, "partly_done", "stopped at {link}, after {done} of the {total} links: {cause}", name, i, len(names), p.Detail)
+		}
+		return err
 	}
 	n := int64(len(names))
 	switch link.Action(action) {
@@ -39,21 +44,44 @@ func (d *Dashboard) changeLinks(ctx context.Context, r *request) error {
 	return r.done(nil, r.N(n, "%d link updated", "%d links updated"))
 }
 
-func (d *Dashboard) changeLink(ctx context.Context, r *request, ref link.Ref, action string) (err error) {
+// refNamed is the inverse of shownLink.Name.
+func refNamed(name string) link.Ref {
+	domain, code, _ := strings.Cut(name, "/")
+	return link.Ref{Domain: domain, Code: code}
+}
+
+// typedTags reads the field "tags". A tag that one of the named links has stays
+// whole, so that it means the same for them all.
+func (d *Dashboard) typedTags(ctx context.Context, r *request, names []string) ([]string, error) {
+	text := r.text("tags")
+	if !strings.ContainsAny(text, tagSeparators) {
+		return splitTags(text, nil), nil
+	}
+	var known []string
+	for _, name := range names {
+		l, err := d.cfg.Links.Get(ctx, r.actor, refNamed(name))
+		if err != nil {
+			return nil, err
+		}
+		known = append(known, l.Tags...)
+	}
+	return splitTags(text, known), nil
+}
+
+func (d *Dashboard) changeLink(ctx context.Context, r *request, ref link.Ref, action string, tags []string) (err error) {
 	switch action {
 	case "enable", "disable":
 		patch := link.Patch{Fields: []string{"disabled"}, Settings: link.Settings{Disabled: action == "disable"}}
 		_, err = d.cfg.Links.Update(ctx, r.actor, ref, patch)
 	case "tag", "untag":
-		err = d.retag(ctx, r, ref, action == "tag")
+		err = d.retag(ctx, r, ref, tags, action == "tag")
 	default:
 		_, err = d.cfg.Links.Change(ctx, r.actor, ref, link.Action(action), 0)
 	}
 	return err
 }
 
-func (d *Dashboard) retag(ctx context.Context, r *request, ref link.Ref, add bool) error {
-	given := splitList(r.text("tags"))
+func (d *Dashboard) retag(ctx context.Context, r *request, ref link.Ref, given []string, add bool) error {
 	if len(given) == 0 {
 		return problem.Field("tags", "required", "is required")
 	}

@@ -42,7 +42,7 @@ func readSettings(values url.Values, was link.Settings) (link.Settings, error) {
 		Rules: f.rules(), Variants: f.variants(),
 	}
 	if f.Get("tags") != strings.Join(was.Tags, ", ") {
-		s.Tags = splitList(f.Get("tags"))
+		s.Tags = splitTags(f.Get("tags"), was.Tags)
 	}
 	if s.Status() == was.Status() {
 		s.RedirectStatus = was.RedirectStatus

@@ -63,6 +63,12 @@ func (d *Dashboard) render(ctx context.Context, r *request, name string, data pa
 	if err != nil {
 		return err
 	}
+	if f.leaveEmptiedPage(data) {
+		return nil
+	}
+	if err := d.nameMissing(ctx, r); err != nil {
+		return err
+	}
 	data.setFrame(f)
 	r.c.SetContentType(htmlType)
 	return d.templates.execute(r.c.Response.BodyWriter(), r.Locale, name, "layout", data)

@@ -41,7 +41,8 @@ type request struct {
 	actor  account.Actor // zero on a public page
 	zone   *time.Location
 	// values holds the query, followed by the form.
-	values url.Values
+	values  url.Values
+	missing missing
 }
 
 func (d *Dashboard) newRequest(ctx context.Context, c *app.RequestContext) *request {

@@ -48,13 +48,16 @@ func (d *Dashboard) siteMap() []entry {
 
 		{get, "groups", d.groupsPage, 0},
 		{post, "groups", d.createGroup, 0},
+		{get, "groups/find", d.findGroup, 0},
 		{post, "groups/:id", d.updateGroup, 0},
+		{post, "groups/:id/delete", d.deleteGroup, 0},
 		{get, "groups/:id/fix", d.fixPage, 0},
 		{post, "groups/:id/fix", d.fix, long},
 		{post, "groups/:id/fix/preview", d.previewFix, long},
 		{post, "groups/:id/fix/undo", d.undoFix, 0},
 		{get, "tags", d.tagsPage, 0},
 		{get, "tags/options", d.tagOptions, 0},
+		{get, "tags/find", d.findTag, 0},
 		{post, "tags", d.renameTag, long},
 
 		{get, "analytics", d.analyticsPage, 0},

@@ -2,14 +2,12 @@ package links
 
 import (
 	"context"
-	"encoding/base64"
-	"maps"
-	"slices"
+	"strings"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/store/linkdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // CreateGroup makes a group from the Name, Strategy and CodeLength of group.
@@ -26,6 +24,15 @@ func (s *Service) UpdateGroup(ctx context.Context, actor account.Actor, id strin
 	return s.creator.UpdateGroup(as(ctx, actor), groupID, patch)
 }
 
+// DeleteGroup is link.Creator's DeleteGroup.
+func (s *Service) DeleteGroup(ctx context.Context, actor account.Actor, id string) error {
+	groupID, err := link.ParseGroupID(id)
+	if err != nil {
+		return err
+	}
+	return s.creator.DeleteGroup(as(ctx, actor), groupID)
+}
+
 // Group returns a group of the caller's workspace; the default one if id is "".
 func (s *Service) Group(ctx context.Context, actor account.Actor, id string) (link.Group, error) {
 	if err := actor.Require(account.Viewer); err != nil {
@@ -38,55 +45,55 @@ func (s *Service) Group(ctx context.Context, actor account.Actor, id string) (li
 	return s.directory.Current().GroupIn(ctx, actor.WorkspaceID, groupID)
 }
 
-// Groups returns the workspace's groups, oldest first, so that its default
-// group leads. Archived groups are among them.
-func (s *Service) Groups(ctx context.Context, actor account.Actor, cursor string, limit int) (paging.Page[link.Group], error) {
-	after, err := paging.Number(cursor, 0)
-	if err != nil {
-		return paging.Page[link.Group]{}, err
-	}
-	groups, err := s.groupsIn(ctx, actor, "")
-	groups = slices.DeleteFunc(slices.Clone(groups), func(g link.Group) bool { return g.ID <= after })
-	return paging.Cut(groups, limit, func(last link.Group) string { return link.FormatID(last.ID) }), err
+// GroupQuery asks for a page of groups.
+type GroupQuery struct {
+	// Text, if set, is part of a group's name.
+	Text string
+	// Open leaves out archived groups.
+	Open        bool
+	NewestFirst bool
+	Cursor      string
+	Limit       int
 }
 
-// groupsIn returns the group with an id, or all of the workspace's if id is "".
-func (s *Service) groupsIn(ctx context.Context, actor account.Actor, id string) ([]link.Group, error) {
-	if id != "" {
-		group, err := s.Group(ctx, actor, id)
-		return []link.Group{group}, err
-	}
+// FindGroups returns a page of the workspace's groups. Oldest first, its default
+// group leads.
+func (s *Service) FindGroups(ctx context.Context, actor account.Actor, q GroupQuery) (page paging.Page[link.Group], err error) {
 	if err := actor.Require(account.Viewer); err != nil {
-		return nil, err
+		return page, err
 	}
-	return s.directory.Current().Groups(ctx, actor.WorkspaceID)
+	text := strings.TrimSpace(q.Text)
+	if err := link.CheckText("q", text, 2*link.MaxGroupName); err != nil {
+		return page, err
+	}
+	return paging.ByNumber(q.Cursor, 0, q.Limit, func(g link.Group) int64 { return g.ID }, func(after int64, limit int) ([]link.Group, error) {
+		return controldb.ListGroups(ctx, s.store.Control(), controldb.GroupQuery{
+			WorkspaceID: actor.WorkspaceID, Text: text, Open: q.Open, NewestFirst: q.NewestFirst, After: after, Limit: limit,
+		})
+	})
 }
 
-// Tag is a tag, and how many links have it.
-type Tag struct {
-	Name  string
-	Links int64
+// GroupsOf returns, by id and in one query, the groups of links that the caller
+// has been allowed to read.
+func (s *Service) GroupsOf(ctx context.Context, links []link.Link) (map[int64]link.Group, error) {
+	ids := make([]int64, len(links))
+	for i := range links {
+		ids[i] = links[i].GroupID
+	}
+	return controldb.GroupsByID(ctx, s.store.Control(), ids)
 }
 
-// Tags returns the tags of a group, or of the workspace if group is "", by name.
-func (s *Service) Tags(ctx context.Context, actor account.Actor, group, cursor string, limit int) (paging.Page[Tag], error) {
-	groups, err := s.groupsIn(ctx, actor, group)
+// GroupsIn returns the newest few of the workspace's groups in some shards, and
+// how many it has there. They are what an answer that lacks those shards lacks.
+func (s *Service) GroupsIn(ctx context.Context, actor account.Actor, shards []int, few int) ([]link.Group, int64, error) {
+	if err := actor.Require(account.Viewer); err != nil || len(shards) == 0 {
+		return nil, 0, err
+	}
+	q := controldb.GroupQuery{WorkspaceID: actor.WorkspaceID, Shards: shards, NewestFirst: true, Limit: few}
+	groups, err := controldb.ListGroups(ctx, s.store.Control(), q)
 	if err != nil {
-		return paging.Page[Tag]{}, err
+		return nil, 0, err
 	}
-	after, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || link.CheckText("cursor", string(after), link.MaxTagLength) != nil {
-		return paging.Page[Tag]{}, paging.BadCursor()
-	}
-	counts, err := linkdb.CountTags(ctx, s.store, groups, string(after), limit+1)
-	var tags []Tag
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		tags = append(tags, Tag{name, counts[name]})
-	}
-	return paging.Cut(tags, limit, func(last Tag) string { return base64.RawURLEncoding.EncodeToString([]byte(last.Name)) }), err
-}
-
-// RenameTag is link.Creator's RenameTag.
-func (s *Service) RenameTag(ctx context.Context, actor account.Actor, from, to string) (int64, error) {
-	return s.creator.RenameTag(as(ctx, actor), from, to)
+	total, err := controldb.CountGroups(ctx, s.store.Control(), q)
+	return groups, total, err
 }

@@ -21,7 +21,7 @@ import (
 type Filter struct {
 	Group  string
 	Domain string
-	// Text is part of a code, a title or a URL, or a whole short URL.
+	// Text is part of a code, a title or a destination, or a whole short URL.
 	Text string
 	Tag  string
 	// State is a link.State. Deleted links are listed only if it asks for them.
@@ -39,7 +39,7 @@ type Query struct {
 // List returns links, newest or most clicked first.
 func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (paging.Page[link.Link], error) {
 	view := s.directory.Current()
-	groups, filter, err := s.resolve(ctx, view, actor, q.Filter)
+	scope, filter, err := s.resolve(ctx, view, actor, q.Filter)
 	if err != nil {
 		return paging.Page[link.Link]{}, err
 	}
@@ -56,62 +56,29 @@ func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (pagin
 			return paging.Page[link.Link]{}, paging.BadCursor()
 		}
 	}
-	links, err := linkdb.List(ctx, s.store, groups, filter, page)
+	links, err := linkdb.List(ctx, scope, filter, page)
 	for i := range links {
 		view.Name(&links[i])
 	}
 	return paging.Cut(links, q.Limit, func(last link.Link) string { return fmt.Sprintf(format, page.CursorOf(&last).Value, last.ID) }), err
 }
 
-// Scanner reads all the links that pass a filter, in no particular order.
-type Scanner struct {
-	service *Service
-	groups  []link.Group
-	filter  linkdb.Filter
-	afterID int64
-}
-
-// Scan checks a filter and returns its Scanner.
-func (s *Service) Scan(ctx context.Context, actor account.Actor, f Filter) (*Scanner, error) {
-	groups, filter, err := s.resolve(ctx, s.directory.Current(), actor, f)
-	return &Scanner{service: s, groups: groups, filter: filter}, err
-}
-
-// Next returns some links of one group, or none at the end.
-func (s *Scanner) Next(ctx context.Context) ([]link.Link, link.Group, error) {
-	for ; len(s.groups) > 0; s.groups, s.afterID = s.groups[1:], 0 {
-		group := s.groups[0]
-		links, err := linkdb.Scan(ctx, s.service.store.Shard(group.Shard).Replica(), group.ID, s.filter, s.afterID, 2000)
-		if err != nil {
-			return nil, group, err
-		}
-		if len(links) > 0 {
-			for i := range links {
-				s.service.directory.Current().Name(&links[i])
-			}
-			s.afterID = links[len(links)-1].ID
-			return links, group, nil
-		}
-	}
-	return nil, link.Group{}, nil
-}
-
-func (s *Service) resolve(ctx context.Context, view *directory.View, actor account.Actor, f Filter) ([]link.Group, linkdb.Filter, error) {
-	filter := linkdb.Filter{Text: strings.TrimSpace(f.Text), Tag: strings.TrimSpace(f.Tag), State: link.State(f.State), Now: time.Now().UnixMilli()}
-	groups, err := s.groupsIn(ctx, actor, f.Group)
+func (s *Service) resolve(ctx context.Context, view *directory.View, actor account.Actor, f Filter) (linkdb.Scope, linkdb.Filter, error) {
+	filter := linkdb.Filter{Text: strings.TrimSpace(f.Text), Tag: strings.TrimSpace(f.Tag), State: link.State(f.State), Now: time.Now().UnixMilli(), Hosts: view}
+	scope, err := s.scope(ctx, actor, f.Group)
 	if err != nil {
-		return nil, filter, err
+		return scope, filter, err
 	}
 	if err := link.CheckText("tag", filter.Tag, link.MaxTagLength); err != nil {
-		return nil, filter, err
+		return scope, filter, err
 	}
 	if f.State != "" && !slices.Contains(link.States(), filter.State) {
-		return nil, filter, problem.Field("state", "invalid_option:one_of", "must be one of {choices}", link.States())
+		return scope, filter, problem.Field("state", "invalid_option:one_of", "must be one of {choices}", link.States())
 	}
 	if f.Domain != "" {
 		domain := view.Domain(f.Domain)
 		if domain == nil {
-			return nil, filter, link.UnknownDomain(f.Domain)
+			return scope, filter, link.UnknownDomain(f.Domain)
 		}
 		filter.DomainID = domain.ID
 	}
@@ -120,7 +87,20 @@ func (s *Service) resolve(ctx context.Context, view *directory.View, actor accou
 		filter.Text = u.Path[1:]
 	}
 	if len(filter.Text) > link.MaxURLBytes {
-		return nil, filter, problem.Field("q", "too_long:bytes", "is longer than the limit of {limit} bytes", link.MaxURLBytes)
+		return scope, filter, problem.Field("q", "too_long:bytes", "is longer than the limit of {limit} bytes", link.MaxURLBytes)
 	}
-	return groups, filter, link.CheckText("q", filter.Text, link.MaxURLBytes)
+	return scope, filter, link.CheckText("q", filter.Text, link.MaxURLBytes)
+}
+
+// scope returns the group with an id, or the whole workspace if id is "".
+func (s *Service) scope(ctx context.Context, actor account.Actor, id string) (linkdb.Scope, error) {
+	if id != "" {
+		group, err := s.Group(ctx, actor, id)
+		return linkdb.GroupScope(s.store, group), err
+	}
+	if err := actor.Require(account.Viewer); err != nil {
+		return linkdb.Scope{}, err
+	}
+	shards, err := s.directory.Current().Shards(ctx, actor.WorkspaceID)
+	return linkdb.Scope{WorkspaceID: actor.WorkspaceID, Shards: shards}, err
 }

@@ -21,6 +21,9 @@ type Page[T any] struct {
 	Next string `json:"next_cursor"`
 }
 
+// Empty reports whether the page has no items.
+func (p Page[T]) Empty() bool { return len(p.Items) == 0 }
+
 // BadCursor is the refusal of a cursor that the list did not give out.
 func BadCursor() error {
 	return problem.Field("cursor", "invalid_cursor", "must be the next_cursor of an earlier page")

@@ -18,6 +18,7 @@ func (p *Process) wireCreator(context.Context) (err error) {
 	server := rpc.NewServer(p.creator, p.log, p.metrics)
 	p.add(stageRPC, "RPC server", func(ctx context.Context) error { return server.Run(ctx, p.rpcListener) })
 	p.add(stageWorkers, "creator", p.creator.Run)
+	p.add(stageWorkers, "deleted groups", p.creator.ClearGroups)
 	p.greet("RPC", p.rpcListener.Addr().String())
 	return nil
 }

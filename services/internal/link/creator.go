@@ -30,6 +30,9 @@ type Creator interface {
 	// CreateGroup reads the Name, Strategy and CodeLength of group.
 	CreateGroup(ctx context.Context, group Group) (Group, error)
 	UpdateGroup(ctx context.Context, id int64, patch GroupPatch) (Group, error)
+	// DeleteGroup purges all of a group's links and drops its jobs. Its clicks
+	// stay in the workspace's statistics. One that fails can be called again.
+	DeleteGroup(ctx context.Context, id int64) error
 }
 
 // CreateRequest asks for links.

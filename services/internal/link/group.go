@@ -19,7 +19,8 @@ const (
 
 // Limits of a group.
 const (
-	MaxGroupName        = 200 // characters
+	MaxGroups           = 100_000 // in a workspace
+	MaxGroupName        = 200     // characters
 	MaxGeneratedLength  = 64
 	maxCounterLength    = 10 // its code space must fit 63 bits
 	defaultCodeLength   = 7
@@ -39,6 +40,18 @@ type Group struct {
 	// An Archived group takes no new links. Its links go on working.
 	Archived  bool  `db:"archived"`
 	CreatedAt int64 `db:"created_at"`
+	// DeletedAt is set once the group has been deleted. It is then Archived too.
+	DeletedAt int64 `db:"deleted_at"`
+	// SharesName is set if another group of the workspace has the same name.
+	SharesName bool `db:"shares_name"`
+}
+
+// Label returns the name by which people can tell g from every other group.
+func (g Group) Label() string {
+	if g.SharesName {
+		return g.Name + " #" + FormatID(g.ID)
+	}
+	return g.Name
 }
 
 // Clean checks the fields that users set, and fills in their defaults.

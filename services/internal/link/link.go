@@ -82,6 +82,8 @@ type Link struct {
 	ID       int64
 	GroupID  int64
 	DomainID int64
+	// WorkspaceID is its group's. It does not cross RPC.
+	WorkspaceID int64
 	// Code is spelled as it was given; Key is what it is looked up by.
 	Code string
 	Key  Key
@@ -96,6 +98,9 @@ type Link struct {
 	Blocked bool  // by an administrator; its workspace cannot undo that
 	Uses    int64 // spent against MaxClicks
 	Version int64 // 1 until the first change
+	// BlockedHost is a blocked host that some or all of its visitors are sent to.
+	// It is not stored: the directory fills it in with the short URL.
+	BlockedHost string
 
 	CreatedAt, UpdatedAt int64
 	CreatedBy            int64
@@ -143,6 +148,8 @@ func (l *Link) State(now int64) State {
 		return StateScheduled
 	case l.MaxClicks != 0 && l.Uses >= l.MaxClicks:
 		return StateUsedUp
+	case l.BlockedHost != "": // last, as in a redirect: a closed link never gets that far
+		return StateBlocked
 	}
 	return StateActive
 }

@@ -1,4 +1,5 @@
 // The list of links.
+import "./finder.js";
 import { each, on } from "./dom.js";
 
 /** @returns {HTMLInputElement[]} */

@@ -83,7 +83,13 @@ func (d *Directory) Fresh(ctx context.Context) (*View, error) { return d.after(c
 // that a flood causes a fixed number of queries a second.
 func (d *Directory) Paced(ctx context.Context) (*View, error) { return d.after(ctx, d.paced) }
 
+// freshTimeout bounds the wait for a frozen server, since every authenticated
+// request starts with a fresh View.
+const freshTimeout = 2500 * time.Millisecond
+
 func (d *Directory) after(ctx context.Context, gate *coalesce.Gate) (*View, error) {
+	ctx, cancel := context.WithTimeout(ctx, freshTimeout)
+	defer cancel()
 	if err := gate.Pass(ctx); err != nil {
 		return nil, problem.Outage("the database", err)
 	}

@@ -40,6 +40,6 @@ func (v *View) AnyLink(ctx context.Context, ref link.Ref) (l link.Link, group li
 	if err == nil && (!found || l.Life == link.Purged) {
 		return link.Link{}, link.Group{}, ref.NotFound()
 	}
-	domain.Name(&l)
+	v.Name(&l)
 	return l, group, err
 }

@@ -28,7 +28,7 @@ type View struct {
 	blocked map[string]bool
 	bans    banList
 
-	groups, workspaces, workspaceGroups sync.Map // by id
+	groups, workspaces, workspaceGroups, workspaceShards sync.Map // by id
 
 	zones sync.Map // by workspace
 }
@@ -85,8 +85,11 @@ func (v *View) Domain(name string) *link.Domain {
 	return v.byHost[host]
 }
 
-// Name fills in the domain and short URL of a stored link.
+// Name fills in the domain, short URL and blocked host of a stored link.
 func (v *View) Name(l *link.Link) {
+	if len(v.blocked) > 0 {
+		l.NoteBlockedHost(v.IsBlocked)
+	}
 	if domain := v.byID[l.DomainID]; domain != nil {
 		domain.Name(l)
 	}
@@ -124,7 +127,7 @@ func (v *View) Blocks(destination string) bool {
 // was made by hand.
 func (v *View) Ban(addr netip.Addr, now int64) (controldb.Ban, bool) { return v.bans.find(addr, now) }
 
-// Group returns any workspace's group, or a NotFound error.
+// Group returns any workspace's group, even a deleted one, or a NotFound error.
 func (v *View) Group(ctx context.Context, id int64) (link.Group, error) {
 	group, err := remember(ctx, v, &v.groups, id, controldb.Group)
 	if store.IsMissing(err) {
@@ -144,7 +147,7 @@ func (v *View) GroupIn(ctx context.Context, workspaceID, id int64) (link.Group, 
 		id = workspace.DefaultGroupID
 	}
 	group, err := v.Group(ctx, id)
-	if err == nil && group.WorkspaceID != workspaceID {
+	if err == nil && (group.WorkspaceID != workspaceID || group.DeletedAt != 0) {
 		return link.Group{}, link.GroupNotFound(link.FormatID(id))
 	}
 	return group, err

@@ -29,7 +29,8 @@ func SetDefaultDomain(ctx context.Context, s *store.Store, host, baseURL string,
 	return s.Change(ctx, func(tx store.DB) error {
 		err := tx.Get(ctx, &recorded, read, link.DefaultDomainID)
 		if err == nil && replace {
-			_, err = tx.Exec(ctx, "UPDATE $.domains SET host = ?, base_url = ? WHERE id = ?", host, baseURL, link.DefaultDomainID)
+			_, err := tx.Exec(ctx, "UPDATE $.domains SET host = ?, base_url = ? WHERE id = ?", host, baseURL, link.DefaultDomainID)
+			return err
 		}
 		if !store.IsMissing(err) {
 			return err
@@ -83,40 +84,7 @@ func InsertWorkspace(ctx context.Context, s *store.Store, tx store.DB, name stri
 		return link.Workspace{}, err
 	}
 	w := link.Workspace{ID: id, Name: name, DefaultGroupID: group.ID, CreatedAt: group.CreatedAt}
-	_, err = tx.Exec(ctx, "INSERT INTO $.workspaces (id, name, default_group_id, created_at) VALUES (?, ?, ?, ?)",
+	_, err = tx.Exec(ctx, "INSERT INTO $.workspaces (id, name, default_group_id, created_at, group_count) VALUES (?, ?, ?, ?, 1)",
 		w.ID, w.Name, w.DefaultGroupID, w.CreatedAt)
 	return w, err
-}
-
-const groupColumns = "id, workspace_id, shard, name, code_strategy, code_length, archived, created_at"
-
-// Group returns a group, or an error that satisfies store.IsMissing.
-func Group(ctx context.Context, db store.DB, id int64) (g link.Group, err error) {
-	err = db.Get(ctx, &g, "SELECT "+groupColumns+" FROM $.link_groups WHERE id = ?", id)
-	return g, err
-}
-
-// Groups returns the groups of a workspace, oldest first.
-func Groups(ctx context.Context, db store.DB, workspaceID int64) (groups []link.Group, err error) {
-	err = db.Select(ctx, &groups, "SELECT "+groupColumns+" FROM $.link_groups WHERE workspace_id = ? ORDER BY id", workspaceID)
-	return groups, err
-}
-
-// InsertGroup gives a clean group its id, shard and date, and stores it. tx
-// comes from Store.Change.
-func InsertGroup(ctx context.Context, s *store.Store, tx store.DB, g *link.Group) (err error) {
-	if g.ID, err = store.Next(ctx, tx, "group", 1); err != nil {
-		return err
-	}
-	g.Shard, g.CreatedAt = int((g.ID-1)%int64(len(s.Shards()))), time.Now().UnixMilli()
-	_, err = tx.Insert(ctx, "link_groups", groupColumns,
-		[]any{g.ID, g.WorkspaceID, g.Shard, g.Name, string(g.Strategy), g.CodeLength, g.Archived, g.CreatedAt}, "")
-	return err
-}
-
-// UpdateGroup stores the fields of g that users set. tx comes from Store.Change.
-func UpdateGroup(ctx context.Context, tx store.DB, g link.Group) error {
-	_, err := tx.Exec(ctx, "UPDATE $.link_groups SET name = ?, code_strategy = ?, code_length = ?, archived = ? WHERE id = ?",
-		g.Name, string(g.Strategy), g.CodeLength, g.Archived, g.ID)
-	return err
 }

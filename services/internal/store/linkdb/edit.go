@@ -3,6 +3,7 @@ package linkdb
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
@@ -22,10 +23,10 @@ type Cause struct {
 }
 
 // maxNamedEdits is the most links of one commit that the log names one by one.
-// For more, it names their group.
+// For more, it names their groups.
 const maxNamedEdits = 16
 
-// Save stores changes to locked links of one group, with their history and
+// Save stores changes to locked links of one shard, with their history and
 // their entry in the edit log, and raises the Version of each After. It comes
 // last in a transaction.
 func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error {
@@ -45,11 +46,15 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 		subjects = append(subjects, before.Key.Hash())
 	}
 	if len(subjects) > maxNamedEdits {
-		subjects = []uint64{link.GroupHash(changes[0].Before.GroupID)}
+		for i := range changes {
+			subjects[i] = link.GroupHash(changes[i].Before.GroupID)
+		}
+		slices.Sort(subjects)
+		subjects = slices.Compact(subjects)
 	}
 	// The rows exist and are locked, so this only updates, many to a statement.
 	var set []string
-	for _, column := range strings.Fields("life blocked disabled starts_at expires_at max_clicks uses version updated_at url title extra") {
+	for column := range strings.SplitSeq(changedColumns+", "+derivedColumns, ", ") {
 		set = append(set, column+" = "+tx.Inserted(column))
 	}
 	if _, err := tx.Insert(ctx, "links", linkColumns, rows, tx.Upsert("group_id, id", strings.Join(set, ", "))); err != nil {
@@ -59,6 +64,9 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 		return err
 	}
 	if err := retag(ctx, tx, changes); err != nil {
+		return err
+	}
+	if err := noteBlocks(ctx, tx, changes, cause); err != nil {
 		return err
 	}
 	return LogEdits(ctx, tx, subjects)

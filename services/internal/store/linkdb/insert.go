@@ -33,15 +33,18 @@ func RetryToken(retryKey []byte, index int) Token {
 // rolled back.
 func Insert(ctx context.Context, tx store.DB, links []New) error {
 	var (
-		rows       = make([]any, 0, 19*len(links))
-		counts     = make([]any, 0, 6*len(links))
-		tags, keys []any
+		rows                = make([]any, 0, 22*len(links))
+		counts              = make([]any, 0, 7*len(links))
+		tags, keys, blocked []any
 	)
 	for _, n := range links {
 		l := n.Link
 		rows = appendRow(rows, l)
-		counts = append(counts, l.GroupID, l.ID, l.Clicks, l.BotClicks, l.Clicks, l.BotClicks)
+		counts = append(counts, l.GroupID, l.ID, l.WorkspaceID, l.Clicks, l.BotClicks, l.Clicks, l.BotClicks)
 		tags = appendTags(tags, l, l.Tags)
+		if l.Blocked {
+			blocked = append(blocked, l.GroupID, l.ID, l.UpdatedAt, 0)
+		}
 		for _, key := range n.Keys {
 			keys = append(keys, l.GroupID, []byte(key), l.ID)
 		}
@@ -52,8 +55,9 @@ func Insert(ctx context.Context, tx store.DB, links []New) error {
 	}{
 		{"link_keys", "group_id, link_key, link_id", keys},
 		{"links", linkColumns, rows},
-		{"link_counts", "group_id, link_id, clicks, bot_clicks, imported_clicks, imported_bot_clicks", counts},
+		{"link_counts", "group_id, link_id, workspace_id, clicks, bot_clicks, imported_clicks, imported_bot_clicks", counts},
 		{"link_tags", tagColumns, tags},
+		{"blocked_links", blockedColumns, blocked},
 	} {
 		if _, err := tx.Insert(ctx, table.name, table.columns, table.values, ""); err != nil {
 			return err
@@ -101,28 +105,32 @@ func Release(ctx context.Context, shard store.DB, token Token, l *link.Link) err
 // ExpireRetryTokens deletes the retry tokens of requests made before t.
 func ExpireRetryTokens(ctx context.Context, shard store.DB, t time.Time) error {
 	limit := append([]byte("r"), link.RetryKeyPrefix(t)...)
-	for group := int64(0); ; {
-		err := shard.Get(ctx, &group, "SELECT group_id FROM $.link_keys WHERE group_id > ? ORDER BY group_id LIMIT 1", group)
-		if store.IsMissing(err) {
-			return nil
-		}
-		for more := true; more && err == nil; {
-			more, err = deleteTokens(ctx, shard, group, limit)
-		}
-		if err != nil {
+	// A group's oldest retry token is its first key, so one pass over the first
+	// keys finds the few groups that have any to delete.
+	var groups []int64
+	err := shard.Select(ctx, &groups, "SELECT group_id FROM $.link_keys GROUP BY group_id HAVING MIN(link_key) < ?", limit)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		if err := deleteTokens(ctx, shard, group, limit); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-// deleteTokens deletes a slice of the tokens below limit, so that writers never
-// wait long.
-func deleteTokens(ctx context.Context, shard store.DB, groupID int64, limit []byte) (more bool, err error) {
-	var tokens [][]byte
-	err = shard.Select(ctx, &tokens, "SELECT link_key FROM $.link_keys WHERE group_id = ? AND link_key < ? ORDER BY link_key LIMIT 2000", groupID, limit)
-	if err != nil || len(tokens) == 0 {
-		return false, err
+// deleteTokens deletes a group's tokens below limit, in slices so that writers
+// never wait long.
+func deleteTokens(ctx context.Context, shard store.DB, groupID int64, limit []byte) error {
+	for {
+		var tokens [][]byte
+		err := shard.Select(ctx, &tokens, "SELECT link_key FROM $.link_keys WHERE group_id = ? AND link_key < ? ORDER BY link_key LIMIT 2000", groupID, limit)
+		if err != nil || len(tokens) == 0 {
+			return err
+		}
+		if _, err := shard.Exec(ctx, "DELETE FROM $.link_keys WHERE group_id = ? AND link_key <= ?", groupID, tokens[len(tokens)-1]); err != nil {
+			return err
+		}
 	}
-	_, err = shard.Exec(ctx, "DELETE FROM $.link_keys WHERE group_id = ? AND link_key <= ?", groupID, tokens[len(tokens)-1])
-	return true, err
 }

@@ -15,9 +15,16 @@ import (
 )
 
 const (
-	linkColumns = "group_id, id, domain_id, code, spelling, life, blocked, disabled, starts_at, expires_at, " +
-		"max_clicks, uses, version, created_at, created_by, updated_at, url, title, extra"
-	onCounts = " ON c.group_id = l.group_id AND c.link_id = l.id"
+	// A link's row has columns that never change, those that Save writes, and
+	// those that only filters read.
+	fixedColumns   = "group_id, id, workspace_id, domain_id, code, spelling, created_at, created_by"
+	changedColumns = "life, blocked, disabled, starts_at, expires_at, max_clicks, uses, version, updated_at, url, title, extra"
+	derivedColumns = "host, search"
+	linkColumns    = fixedColumns + ", " + changedColumns + ", " + derivedColumns
+
+	// inDeletedGroup is a scalar subquery, which no planner turns into a scan.
+	inDeletedGroup = "(SELECT 1 FROM $.deleted_groups d WHERE d.group_id = l.group_id) IS NOT NULL"
+	onCounts       = " ON c.group_id = l.group_id AND c.link_id = l.id"
 
 	// maxListed is the most values in one IN list.
 	maxListed = 1000
@@ -26,7 +33,7 @@ const (
 // selectLink and selectCounted read the links table under the alias l, and
 // link_counts under c.
 var (
-	selectLink    = "SELECT l." + strings.ReplaceAll(linkColumns, ", ", ", l.")
+	selectLink    = "SELECT l." + strings.ReplaceAll(fixedColumns+", "+changedColumns, ", ", ", l.") + ", " + inDeletedGroup
 	selectCounted = selectLink + ", c.clicks, c.bot_clicks, c.first_click, c.last_click"
 )
 
@@ -36,11 +43,20 @@ func appendRow(values []any, l *link.Link) []any {
 	if spelling == l.Key.Code {
 		spelling = ""
 	}
-	return append(values, l.GroupID, l.ID, l.Key.DomainID, l.Key.Code, spelling, int64(l.Life), l.Blocked, l.Disabled, l.StartsAt, l.ExpiresAt,
-		l.MaxClicks, l.Uses, l.Version, l.CreatedAt, l.CreatedBy, l.UpdatedAt, l.URL, l.Title, extra(l.Settings))
+	return append(values, l.GroupID, l.ID, l.WorkspaceID, l.Key.DomainID, l.Key.Code, spelling, l.CreatedAt, l.CreatedBy,
+		int64(l.Life), l.Blocked, l.Disabled, l.StartsAt, l.ExpiresAt, l.MaxClicks, l.Uses, l.Version, l.UpdatedAt, l.URL, l.Title, extra(l.Settings),
+		hostColumn(l), l.SearchText())
 }
 
-// extra encodes the settings that have no column.
+func hostColumn(l *link.Link) string {
+	const width = 255
+	if hosts := l.DestinationHosts(); len(hosts) == 1 && len(hosts[0]) < width {
+		return "." + hosts[0]
+	}
+	return ""
+}
+
+// extra encodes every setting that has no column, so a new one needs no change here.
 func extra(s link.Settings) string {
 	s.URL, s.Title, s.Disabled, s.StartsAt, s.ExpiresAt, s.MaxClicks = "", "", false, 0, 0, 0
 	if text := encode(s); text != "{}" {
@@ -57,19 +73,33 @@ func encode(s link.Settings) string {
 // queryLinks runs a query that starts with selectLink or, if counted is set,
 // with selectCounted.
 func queryLinks(ctx context.Context, db store.DB, counted bool, query string, args ...any) (links []link.Link, err error) {
-	var (
-		l              link.Link
-		rest, spelling string
-	)
-	columns := []any{
-		&l.GroupID, &l.ID, &l.DomainID, &l.Key.Code, &spelling, &l.Life, &l.Blocked, &l.Disabled, &l.StartsAt, &l.ExpiresAt,
-		&l.MaxClicks, &l.Uses, &l.Version, &l.CreatedAt, &l.CreatedBy, &l.UpdatedAt, &l.URL, &l.Title, &rest,
-	}
+	var l link.Link
+	var more []any
 	if counted {
-		columns = append(columns, &l.Clicks, &l.BotClicks, &l.FirstClick, &l.LastClick)
+		more = countColumns(&l)
 	}
-	err = db.Each(ctx, func(rows *sqlx.Rows) error {
-		l = link.Link{}
+	err = eachLink(ctx, db, &l, more, func() { links = append(links, l) }, query, args...)
+	return links, err
+}
+
+func countColumns(l *link.Link) []any {
+	return []any{&l.Clicks, &l.BotClicks, &l.FirstClick, &l.LastClick}
+}
+
+// eachLink scans each row of a query into l, and the columns that follow those
+// of selectLink into more, and calls visit.
+func eachLink(ctx context.Context, db store.DB, l *link.Link, more []any, visit func(), query string, args ...any) error {
+	var (
+		rest, spelling string
+		groupDeleted   bool
+	)
+	columns := append([]any{
+		&l.GroupID, &l.ID, &l.WorkspaceID, &l.DomainID, &l.Key.Code, &spelling, &l.CreatedAt, &l.CreatedBy,
+		&l.Life, &l.Blocked, &l.Disabled, &l.StartsAt, &l.ExpiresAt, &l.MaxClicks, &l.Uses, &l.Version, &l.UpdatedAt, &l.URL, &l.Title, &rest,
+		&groupDeleted,
+	}, more...)
+	return db.Each(ctx, func(rows *sqlx.Rows) error {
+		*l = link.Link{}
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
@@ -79,18 +109,29 @@ func queryLinks(ctx context.Context, db store.DB, counted bool, query string, ar
 			}
 			l.NumberByPosition()
 		}
+		if groupDeleted {
+			l.Life, l.Settings = link.Purged, link.Settings{}
+		}
 		l.Key.DomainID, l.Code, l.HasPassword = l.DomainID, spelling, l.PasswordHash != ""
 		if spelling == "" {
 			l.Code = l.Key.Code
 		}
-		links = append(links, l)
+		visit()
 		return nil
 	}, query, args...)
-	return links, err
+}
+
+// joinLinks joins links and their counts to a table that has group_id and link_id.
+func joinLinks(db store.DB, alias string) string {
+	return db.OrderedJoin() + "$.links l" + db.UsePrimaryKey("links") + " ON l.group_id = " + alias + ".group_id AND l.id = " + alias + ".link_id" + joinCounts(db)
+}
+
+func joinCounts(db store.DB) string {
+	return db.OrderedJoin() + "$.link_counts c" + db.UsePrimaryKey("link_counts") + onCounts
 }
 
 func fromCounted(db store.DB) string {
-	return selectCounted + " FROM $.links l" + db.OrderedJoin() + "$.link_counts c" + onCounts
+	return selectCounted + " FROM $.links l" + joinCounts(db)
 }
 
 // Get returns the link of a group that has a key, with its counts and even if

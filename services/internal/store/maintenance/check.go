@@ -52,7 +52,7 @@ func Check(ctx context.Context, s *store.Store) (report Report, err error) {
 		return report, err
 	}
 	for _, shard := range s.Shards() {
-		for _, check := range []func(context.Context, store.DB, *Report) error{checkRouteLog, checkCounts, checkOwners(s)} {
+		for _, check := range []func(context.Context, store.DB, *Report) error{checkRouteLog, checkCounts, checkOwners(s), checkDeletions(s)} {
 			if err := check(ctx, shard, &report); err != nil {
 				return report, fmt.Errorf("check %s: %w", shard, err)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/groupdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
@@ -44,6 +45,9 @@ func Recover(ctx context.Context, s *store.Store, lost time.Duration) (done Repa
 		return retire(ctx, s, shard, routes)
 	}).run(ctx, s)
 	if err != nil {
+		return done, err
+	}
+	if err := groupdb.Reconcile(ctx, s); err != nil {
 		return done, err
 	}
 	return done, renewLogs(ctx, s)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/backupfile"
+	"github.com/hopline/hopline/services/internal/store/groupdb"
 )
 
 // Verify reads a whole backup, and returns an error unless it can be restored.
@@ -149,7 +150,11 @@ func fill(ctx context.Context, s *store.Store, in *backupfile.Reader) error {
 		return err
 	}
 	s.Installation.Secret = in.Header.Secret
-	return store.Migration{Schemas: s.Schemas(), Version: store.SchemaVersion}.Run(ctx)
+	if err := (store.Migration{Schemas: s.Schemas(), Version: store.SchemaVersion}).Run(ctx); err != nil {
+		return err
+	}
+	// A group that was deleted during the backup is still open in its shard.
+	return groupdb.Reconcile(ctx, s)
 }
 
 // adopt makes the control schema carry on from a backup.

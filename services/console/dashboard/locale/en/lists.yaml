@@ -1,4 +1,6 @@
 terms:
+  audit:
+    group.delete: Deleted a group
   strategy:
     snowflake: Hard to guess
     random: Fully random

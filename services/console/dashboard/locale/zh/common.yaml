@@ -137,7 +137,7 @@ errors:
   too_long: 不能超过 {limit} 个字符。
   too_long:bytes: 不能超过 {limit} 字节。
   too_many: 最多只能有 {limit} 个。
-  too_many_groups: 一个工作区最多只能有 {limit} 个分组。
+  too_many_groups: 一个工作区最多只能有 {limit} 个分组。请删除不再需要的分组或活动。
   unavailable: 服务暂时不可用，请稍后再试。
   unknown_domain: 该工作区不能使用域名 {host}。
   unknown_field: 没有 {name} 这个字段。

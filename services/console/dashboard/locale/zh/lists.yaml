@@ -51,8 +51,20 @@ sentences:
   Try other words, or take a filter off.: 换个关键词，或减少筛选条件。
   Unarchive: 取消归档
   Your short link is ready: 短链接已生成
+  "%s is blocked": "%s 已被屏蔽"
+  A database server is not answering, so this page is incomplete.: 有一台数据库服务器没有响应，本页内容不完整。
+  "A database server is not answering, so this page leaves out %d groups:": 有一台数据库服务器没有响应，本页缺少 %d 个分组的数据：
+  Delete “%s” for good, with all its links and campaigns? The links stop working at once, and their codes can never be used again. This cannot be undone.: 确定彻底删除“%s”及其中的全部链接和活动吗？链接会立即失效，短码也不能再次使用。此操作无法撤销。
+  Find a group: 查找分组
+  Find a tag: 查找标签
+  Group deleted: 分组已删除
+  Nothing has that name.: 没有找到这个名称。
+  There are more. Type some of the name.: 还有更多结果，请输入名称的一部分。
+  Try fewer or other words.: 试试更短或其他的关键词。
 
 terms:
+  audit:
+    group.delete: 删除分组
   strategy:
     snowflake: 不易猜测
     random: 完全随机
@@ -60,6 +72,7 @@ terms:
     counter: 尽可能短
 
 errors:
+  default_group: 工作区的默认分组不能删除。
   invalid_cursor: 分页位置已失效，请回到第一页。
   invalid_option:between: 必须在 {least} 到 {most} 之间。
   invalid_option:page_size: 请输入 1 到 {most} 之间的整数。

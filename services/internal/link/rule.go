@@ -1,9 +1,6 @@
 package link
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Rule sends the visitors who match it to a URL of its own.
 type Rule struct {
@@ -39,14 +36,11 @@ type Visitor struct {
 	Language string
 }
 
-// Matches reports whether v meets the condition. The language "zh" accepts
-// "zh-CN", but not the other way round.
+// Matches reports whether v meets the condition. Languages are compared as
+// LanguageCovers says.
 func (c *Condition) Matches(v Visitor) bool {
 	accepts := func(values []string, value string) bool { return len(values) == 0 || slices.Contains(values, value) }
-	speaks := func(tag string) bool {
-		n := len(tag)
-		return len(v.Language) >= n && strings.EqualFold(v.Language[:n], tag) && (len(v.Language) == n || v.Language[n] == '-')
-	}
+	speaks := func(tag string) bool { return LanguageCovers(tag, v.Language) }
 	return accepts(c.Device, v.Device) && accepts(c.OS, v.OS) && accepts(c.App, v.App) && accepts(c.Country, v.Country) &&
 		(len(c.Language) == 0 || slices.ContainsFunc(c.Language, speaks))
 }

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 	"golang.org/x/text/message"
+
+	"github.com/hopline/hopline/services/internal/link"
 )
 
 //go:embed en zh
@@ -98,13 +100,8 @@ func primary(tag string) string {
 // Choose returns the locale for the first preference that one suits. Each is a
 // tag or an Accept-Language header.
 func (s Set) Choose(preferences ...string) *Locale {
-	const longest = 256
 	for _, preference := range preferences {
-		tags, _, err := language.ParseAcceptLanguage(preference[:min(len(preference), longest)])
-		if first, _, _ := strings.Cut(preference, ","); err != nil { // one bad entry spoils the whole list
-			tags = []language.Tag{language.Make(first)}
-		}
-		for _, tag := range tags {
+		for _, tag := range link.AcceptedLanguages(preference) {
 			for _, l := range s {
 				if primary(tag.String()) == primary(l.Tag) {
 					return l

@@ -19,7 +19,7 @@ func request(c *cache, code string, at time.Duration, urlBytes int) bool {
 		e.heat.add(momentOf(at).half, 1)
 		return true
 	}
-	e, _ := decode(key, encode(&link.Link{Settings: link.Settings{URL: strings.Repeat("u", urlBytes)}}, changelog.Stamp{}))
+	e := newEntry(key, &link.Link{Settings: link.Settings{URL: strings.Repeat("u", urlBytes)}}, changelog.Stamp{})
 	c.offer(e, key.Hash(), momentOf(at))
 	return false
 }
@@ -86,7 +86,7 @@ func TestAnEntryKeepsAllThatARedirectNeeds(t *testing.T) {
 		MaxClicks: 3, PasswordHash: "h", Rules: []link.Rule{{When: link.Condition{OS: []string{"ios"}}, URL: "a&b"}}, Variants: []link.Variant{{URL: "v", Weight: 1}},
 	}}
 	stamp := changelog.Stamp{Shard: 5, Epoch: 1 << 62, Position: 9}
-	e, err := decode(link.Key{DomainID: 1, Code: "c"}, encode(&l, stamp))
+	e, err := decode(link.Key{DomainID: 1, Code: "c"}, newEntry(link.Key{}, &l, stamp).encode())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +98,7 @@ func TestAnEntryKeepsAllThatARedirectNeeds(t *testing.T) {
 }
 
 func FuzzDecodeEntry(f *testing.F) {
-	f.Add(encode(&link.Link{ID: 1, Settings: link.Settings{URL: "https://example.com/", MaxClicks: 1}}, changelog.Stamp{Epoch: 5}))
+	f.Add(newEntry(link.Key{}, &link.Link{ID: 1, Settings: link.Settings{URL: "https://example.com/", MaxClicks: 1}}, changelog.Stamp{Epoch: 5}).encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		key := link.Key{DomainID: 1, Code: "code"}
 		if e, err := decode(key, data); err == nil && (e.key != key || !strings.Contains(string(data), e.url)) {

@@ -4,10 +4,12 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/httpserver"
 )
 
 // entry is what a redirect needs of a link. Only its atomic fields ever change.
@@ -35,37 +37,79 @@ const (
 	optionsOverhead = 512
 )
 
-// wireOptions is the part of a link that most links leave empty.
-type wireOptions struct {
+// options is the part of a link that a redirect needs and most links leave empty.
+type options struct {
 	link.Settings
 	Life    link.Life `json:"life,omitempty"`
 	Blocked bool      `json:"blocked,omitempty"`
 }
 
-// encode returns the form in which Redis holds a link: five varints (the stamp,
+// newEntry keeps what a redirect needs of l, and no reference to key.
+func newEntry(key link.Key, l *link.Link, stamp changelog.Stamp) *entry {
+	o := options{l.Settings, l.Life, l.Blocked}
+	o.URL, o.Title, o.Tags = "", "", nil
+	e := plainEntry(key, l.URL, l.GroupID, l.ID, stamp)
+	e.setOptions(&o)
+	return e
+}
+
+func plainEntry[T string | []byte](key link.Key, url T, groupID, linkID int64, stamp changelog.Stamp) *entry {
+	// One allocation for both, so that a hit reads one run of memory.
+	text := httpserver.Borrow(append(append(make([]byte, 0, len(key.Code)+len(url)), key.Code...), url...))
+	return &entry{
+		key: link.Key{DomainID: key.DomainID, Code: text[:len(key.Code)]}, url: text[len(key.Code):],
+		stamp: stamp, groupHash: link.GroupHash(groupID), groupID: groupID, linkID: linkID,
+		size: int32(entryOverhead + len(text)),
+	}
+}
+
+func (e *entry) setOptions(o *options) {
+	if value := reflect.ValueOf(o).Elem(); !value.IsZero() {
+		e.options = &link.Link{Settings: o.Settings, Life: o.Life, Blocked: o.Blocked}
+		e.size += int32(optionsOverhead + referenced(value))
+	}
+}
+
+// referenced returns about how many bytes v points to. It goes by reflection, so
+// that a new option needs no line here.
+func referenced(v reflect.Value) (bytes int) {
+	switch v.Kind() {
+	case reflect.String:
+		return v.Len()
+	case reflect.Slice:
+		for i := range v.Len() {
+			bytes += int(v.Type().Elem().Size()) + referenced(v.Index(i))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			bytes += referenced(v.Field(i))
+		}
+	}
+	return bytes
+}
+
+// encode returns the form in which Redis holds an entry: five varints (the stamp,
 // the group and the id), the URL with its length, and JSON for any options.
-func encode(l *link.Link, stamp changelog.Stamp) []byte {
-	options := wireOptions{l.Settings, l.Life, l.Blocked}
-	options.URL, options.Title, options.Tags = "", "", nil
-	rest, _ := json.Marshal(options) // holds nothing that can fail to encode
-	data := make([]byte, 0, 32+len(l.URL)+len(rest))
-	for _, n := range []int64{int64(stamp.Shard), stamp.Epoch, stamp.Position, l.GroupID, l.ID, int64(len(l.URL))} {
+func (e *entry) encode() []byte {
+	data := make([]byte, 0, 40+len(e.url))
+	for _, n := range []int64{int64(e.stamp.Shard), e.stamp.Epoch, e.stamp.Position, e.groupID, e.linkID, int64(len(e.url))} {
 		data = binary.AppendUvarint(data, uint64(n))
 	}
-	data = append(data, l.URL...)
-	if string(rest) != "{}" {
-		data = append(data, rest...)
+	data = append(data, e.url...)
+	if e.options == nil {
+		return data
 	}
-	return data
+	rest, _ := json.Marshal(options{e.options.Settings, e.options.Life, e.options.Blocked}) // holds nothing that can fail to encode
+	return append(data, rest...)
 }
 
 var errDamagedEntry = errors.New("damaged cache entry")
 
 // decode keeps no reference to its arguments.
 func decode(key link.Key, data []byte) (*entry, error) {
-	e := &entry{size: int32(entryOverhead + len(key.Code) + len(data))}
-	var shard, length int64
-	for _, field := range []*int64{&shard, &e.stamp.Epoch, &e.stamp.Position, &e.groupID, &e.linkID, &length} {
+	var stamp changelog.Stamp
+	var shard, groupID, linkID, length int64
+	for _, field := range []*int64{&shard, &stamp.Epoch, &stamp.Position, &groupID, &linkID, &length} {
 		n, size := binary.Uvarint(data)
 		if size <= 0 {
 			return nil, errDamagedEntry
@@ -75,20 +119,14 @@ func decode(key link.Key, data []byte) (*entry, error) {
 	if length < 0 || length > int64(len(data)) {
 		return nil, errDamagedEntry
 	}
-	// One allocation for both, so that a hit reads one run of memory.
-	text := key.Code + string(data[:length])
-	if length == 0 {
-		text = string([]byte(key.Code))
-	}
-	e.key, e.url = link.Key{DomainID: key.DomainID, Code: text[:len(key.Code)]}, text[len(key.Code):]
-	e.stamp.Shard, e.groupHash = int(shard), link.GroupHash(e.groupID)
+	stamp.Shard = int(shard)
+	e := plainEntry(key, data[:length], groupID, linkID, stamp)
 	if rest := data[length:]; len(rest) > 0 {
-		var options wireOptions
-		if err := json.Unmarshal(rest, &options); err != nil {
+		var o options
+		if err := json.Unmarshal(rest, &o); err != nil {
 			return nil, errDamagedEntry
 		}
-		e.options = &link.Link{Settings: options.Settings, Life: options.Life, Blocked: options.Blocked}
-		e.size += optionsOverhead
+		e.setOptions(&o)
 	}
 	return e, nil
 }

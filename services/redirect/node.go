@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/textproto"
+	"regexp"
 	"strings"
 	"time"
 
@@ -58,6 +59,12 @@ type Node struct {
 	metrics  *metrics
 	resolver *resolver
 	pages    pages
+
+	passwords *passwords
+	repeats   repeats
+	suspects  suspects
+	puzzleKey []byte
+
 	// spending has places, for each server, for queries about max_clicks. A
 	// crowd on one link waits on its row, and must not take every connection.
 	spending []chan struct{}
@@ -69,6 +76,7 @@ type Node struct {
 func New(cfg Config) *Node {
 	cfg.CountryHeader = textproto.CanonicalMIMEHeaderKey(cfg.CountryHeader)
 	n := &Node{cfg: cfg, metrics: newMetrics(cfg.Metrics), pages: renderPages(), complaints: rate.Sometimes{Interval: 5 * time.Second}}
+	n.passwords, n.repeats.redis, n.puzzleKey = newPasswords(cfg.Limiter), cfg.Redis, cfg.Store.Installation.Key("redirect puzzles")
 	n.resolver = newResolver(cfg, n.metrics)
 	for range cfg.Store.Servers() {
 		n.spending = append(n.spending, make(chan struct{}, 8))
@@ -92,7 +100,7 @@ func (n *Node) HotLinks(count int) []HotLink {
 // Handle answers one request. For a plain, cached link it allocates nothing.
 func (n *Node) Handle(ctx context.Context, c *app.RequestContext) {
 	v := visit{Node: n, c: c, view: n.cfg.Directory.Current(), now: time.Now()}
-	v.click.At, v.click.IP = v.now.UnixMilli(), httpserver.ClientAddr(ctx, c)
+	v.click.At, v.addr = v.now.UnixMilli(), httpserver.ClientAddr(ctx, c)
 	if err := v.route(ctx); err != nil {
 		v.refuse(ctx, err)
 	}
@@ -106,7 +114,7 @@ func (n *Node) Handle(ctx context.Context, c *app.RequestContext) {
 const maxStrays = 8
 
 func (v *visit) route(ctx context.Context) error {
-	if ban, ok := v.view.Ban(v.click.IP, v.click.At); ok && !ban.Automatic {
+	if ban, ok := v.view.Ban(v.addr, v.click.At); ok && !ban.Automatic {
 		v.show(forbiddenPage)
 		return nil
 	}
@@ -115,6 +123,15 @@ func (v *visit) route(ctx context.Context) error {
 		return err
 	}
 	code := httpserver.Borrow(v.c.Request.URI().Path()[1:])
+	if v.suspects.has(v.addr, v.click.At) && code != "" && !link.Reserved(code) {
+		if err := v.readForm(); err != nil {
+			return err
+		}
+		if !v.proven(domain.ID, code) {
+			v.askProof(domain.ID, code)
+			return nil
+		}
+	}
 	for strays, more := 0, code != ""; more && strays <= maxStrays; strays++ {
 		e, err := v.resolver.resolve(ctx, domain.Key(code), v.cfg.Follower.At(v.now))
 		if err != nil {
@@ -125,7 +142,8 @@ func (v *visit) route(ctx context.Context) error {
 		}
 		code, more = link.TrimStray(code)
 	}
-	return v.other(ctx, domain)
+	v.other(ctx, domain)
+	return nil
 }
 
 // domain picks the domain by the Host header. Taking an unknown host for the
@@ -155,7 +173,7 @@ func (v *visit) domain(ctx context.Context) (*link.Domain, error) {
 }
 
 // other answers a request that names no link.
-func (v *visit) other(ctx context.Context, domain *link.Domain) error {
+func (v *visit) other(ctx context.Context, domain *link.Domain) {
 	switch path := string(v.c.Request.URI().Path()[1:]); {
 	case path == "" && domain.RootURL != "":
 		v.redirect(http.StatusFound, domain.RootURL)
@@ -163,16 +181,20 @@ func (v *visit) other(ctx context.Context, domain *link.Domain) error {
 		v.redirect(http.StatusFound, v.cfg.Home)
 	case path == "robots.txt":
 		v.c.Data(http.StatusOK, "text/plain", []byte("User-agent: *\nDisallow: /-/\nDisallow: /api/\n"))
-	case path == "" || link.Reserved(path):
+	case path == "" || link.Reserved(path) || icon.MatchString(path):
 		v.show(notFoundPage)
 	default:
-		if err := v.cfg.Limiter.Allow(ctx, ratelimit.UnknownCodes, ratelimit.Address(v.click.IP)); err != nil {
-			return err
+		if err := v.chargeMiss(ctx); err != nil && domain.NotFoundURL == "" {
+			v.show(notFoundAgainPage)
+			httpserver.SetRetryAfter(v.c, problem.From(err))
+			return
 		}
 		v.notFound(domain)
 	}
-	return nil
 }
+
+// icon matches what browsers and phones ask any site for, unbidden.
+var icon = regexp.MustCompile(`^((apple-touch-icon|favicon|android-chrome|mstile)[\w-]*\.(png|ico|svg)|browserconfig\.xml|site\.webmanifest|manifest\.json|\.well-known/.*)$`)
 
 func (v *visit) notFound(domain *link.Domain) {
 	if domain.NotFoundURL != "" {

@@ -35,7 +35,7 @@ type testNode struct {
 	ids   int64
 }
 
-func newTestNode(t *testing.T) *testNode {
+func newTestNode(t testing.TB) *testNode {
 	cfg := storetest.SQLite(t)
 	cfg.Shards = 1
 	ctx, s, log := t.Context(), storetest.Open(t, cfg), slog.New(slog.DiscardHandler)
@@ -127,5 +127,17 @@ func TestACutOffNodeServesItsCacheUntilMaxStale(t *testing.T) {
 		if e, err := n.resolver.resolve(n.ctx, c.key, n.cfg.Follower.Now()+lagging); (e != nil) != c.served || (err == nil) != c.served {
 			t.Errorf("%s within %s: entry %v, error %v", c.key.Code, c.maxStale, e != nil, err)
 		}
+	}
+}
+
+func BenchmarkCachedRedirect(b *testing.B) {
+	n := newTestNode(b)
+	n.add("promo", "https://example.com/sale")
+	c := app.NewContext(0)
+	c.Request.SetRequestURI("http://go.example/promo")
+	c.Request.Header.Set("User-Agent", "Mozilla/5.0")
+	for b.Loop() {
+		c.Response.Reset()
+		n.Handle(n.ctx, c)
 	}
 }

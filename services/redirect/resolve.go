@@ -177,9 +177,9 @@ func (r *resolver) read(key link.Key, hash uint64) (*entry, error) {
 	if err != nil || l == nil || l.GroupID != groupID {
 		return nil, err
 	}
-	data := encode(l, stamp)
-	r.shared.put(key, data)
-	return decode(key, data)
+	e := newEntry(key, l, stamp)
+	r.shared.put(e)
+	return e, nil
 }
 
 func (r *resolver) shardOf(ctx context.Context, groupID int64) (int, error) {

@@ -38,7 +38,9 @@ func newShared(client *redis.Client) *shared {
 	if client == nil {
 		return nil
 	}
-	s := &shared{redis: client, prefix: client.Key("link1:")}
+	// The number changes with what an entry holds, or during an upgrade older nodes
+	// would hand newer ones links without their new fields.
+	s := &shared{redis: client, prefix: client.Key("link2:")}
 	s.reads = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 50_000, Timeout: loadTimeout}, s.readAll)
 	s.writes = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 5000, Gap: 5 * time.Millisecond, Timeout: loadTimeout}, s.writeAll)
 	return s
@@ -64,9 +66,9 @@ func (s *shared) get(key link.Key, name string) *entry {
 	return e
 }
 
-func (s *shared) put(key link.Key, data []byte) {
+func (s *shared) put(e *entry) {
 	if s != nil {
-		s.writes.Send(sharedWrite{s.name(key), data})
+		s.writes.Send(sharedWrite{s.name(e.key), e.encode()})
 	}
 }
 

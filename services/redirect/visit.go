@@ -4,25 +4,24 @@ import (
 	"bytes"
 	"context"
 	"net/http"
-	"strconv"
+	"net/netip"
+	"net/url"
 	"time"
 	"unsafe"
 
 	"github.com/cloudwego/hertz/pkg/app"
 	"github.com/twmb/murmur3"
-	"golang.org/x/text/language"
 
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
-	"github.com/hopline/hopline/services/internal/platform/password"
-	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-const maxFormBytes = 16 << 10
+// unrecorded is the outcome of a request that is no click.
+const unrecorded click.Outcome = 0
 
 // visit is one request. It lives on the handler's stack.
 type visit struct {
@@ -30,6 +29,8 @@ type visit struct {
 	c     *app.RequestContext
 	view  *directory.View
 	now   time.Time
+	addr  netip.Addr // whole, unlike the one that is recorded
+	form  url.Values // nil unless the request is a post, and has been read
 	click click.Click
 }
 
@@ -42,7 +43,8 @@ func (v *visit) answer(ctx context.Context, domain *link.Domain, e *entry) (err 
 	} else {
 		err = v.decide(ctx, domain, e)
 	}
-	if v.click.Outcome != 0 {
+	if v.click.Outcome != unrecorded {
+		v.click.IP = v.addr
 		v.cfg.Spool.Record(&v.click)
 	}
 	return err
@@ -78,18 +80,46 @@ func (v *visit) decide(ctx context.Context, domain *link.Domain, e *entry) error
 	if l == nil {
 		l = &link.Link{}
 	}
-	if state := l.State(v.click.At); state != link.StateActive {
+	if err := v.readForm(); err != nil {
+		return err
+	}
+	if v.form != nil {
+		v.click.Referrer = v.referrer()
+	}
+	switch state := l.State(v.click.At); {
+	case state != link.StateActive:
 		v.closed(domain, l, state)
 		return nil
+	case v.form == nil:
+		return v.admit(ctx, domain, e, l, l.Status(), l.PasswordHash != "")
+	case l.PasswordHash != "" && (v.form.Has(passwordField) || !v.form.Has(proofField)):
+		return v.admitByPassword(ctx, domain, e, l)
+	case v.form.Has(proofField) || v.form.Has(passwordField): // the password may have been removed since
+		return v.admit(ctx, domain, e, l, http.StatusSeeOther, l.PasswordHash != "")
 	}
-	status := l.Status()
-	if v.c.Request.Header.IsPost() {
-		if unlocked, err := v.unlock(ctx, e, l); !unlocked {
-			return err
-		}
-		status = http.StatusSeeOther
+	v.c.Header("Allow", "GET, HEAD")
+	v.c.SetStatusCode(http.StatusMethodNotAllowed)
+	return nil
+}
+
+func (v *visit) admitByPassword(ctx context.Context, domain *link.Domain, e *entry, l *link.Link) error {
+	if unlocked, err := v.unlock(ctx, e, l); !unlocked {
+		return err
 	}
-	locked := l.PasswordHash != "" && status != http.StatusSeeOther
+	if v.form.Get(visitField) == "" {
+		return v.admit(ctx, domain, e, l, http.StatusSeeOther, false)
+	}
+	end, repeated := v.repeats.begin(ctx, v.postName(e))
+	if repeated {
+		v.send(http.StatusSeeOther, v.destination(e, l), unrecorded)
+		return nil
+	}
+	defer func() { end(v.click.Outcome == click.Redirected) }()
+	return v.admit(ctx, domain, e, l, http.StatusSeeOther, false)
+}
+
+// admit answers for an active link. A locked one gets its password page.
+func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *link.Link, status int, locked bool) error {
 	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "")
 	destination := v.destination(e, l)
 	left, err := v.use(ctx, e, l, !locked && !automated && !v.view.Blocks(destination))
@@ -98,7 +128,7 @@ func (v *visit) decide(ctx context.Context, domain *link.Domain, e *entry) error
 	case !left:
 		v.closed(domain, l, link.StateUsedUp)
 	case locked:
-		v.withhold(passwordPage, click.PasswordAsked)
+		v.askPassword(passwordPage, click.PasswordAsked)
 	case automated:
 		v.withhold(neutralPage, click.Previewed)
 	default:
@@ -130,37 +160,6 @@ func (v *visit) closed(domain *link.Domain, l *link.Link, state link.State) {
 	}
 	v.click.Rule, v.click.Variant = 0, 0
 	v.send(http.StatusFound, l.FallbackURL, click.Fallback)
-}
-
-// unlock checks a posted password, and answers if it is wrong.
-func (v *visit) unlock(ctx context.Context, e *entry, l *link.Link) (bool, error) {
-	form, err := httpserver.ReadForm(v.c, maxFormBytes)
-	if err != nil {
-		return false, err
-	}
-	if l.PasswordHash == "" {
-		// The password may have been removed since the form was shown.
-		if !form.Has("password") {
-			v.c.Header("Allow", "GET, HEAD")
-			v.c.SetStatusCode(http.StatusMethodNotAllowed)
-		}
-		return form.Has("password"), nil
-	}
-	// Counted by link too, because a carrier puts thousands behind one address.
-	who := ratelimit.Address(v.click.IP) + " " + strconv.FormatInt(e.linkID, 10)
-	if err := v.cfg.Limiter.Allow(ctx, ratelimit.LinkPasswords, who); err != nil {
-		v.click.Outcome = click.PasswordWrong
-		return false, err
-	}
-	limited, cancel := context.WithTimeout(ctx, 2*loadTimeout)
-	defer cancel()
-	right, err := password.Verify(limited, l.PasswordHash, form.Get("password"))
-	if right || err != nil {
-		v.cfg.Limiter.Refund(ctx, ratelimit.LinkPasswords, who)
-	} else {
-		v.withhold(wrongPasswordPage, click.PasswordWrong)
-	}
-	return right, err
 }
 
 // use reports whether a link has a use left, and takes it if spend is set. Only
@@ -197,7 +196,7 @@ func (v *visit) destination(e *entry, l *link.Link) string {
 		url, v.click.Rule = l.Rules[rule-1].URL, l.Rules[rule-1].ID
 	} else if len(l.Variants) > 0 {
 		// With no cookie to go by, a visitor is an address and a user agent.
-		address := v.click.IP.As16()
+		address := v.addr.As16()
 		visitor := murmur3.SeedSum64(murmur3.SeedSum64(uint64(e.linkID), address[:]), v.click.UserAgent)
 		i := link.PickVariant(l.Variants, visitor)
 		url, v.click.Variant = l.Variants[i].URL, l.Variants[i].ID
@@ -216,7 +215,7 @@ func (v *visit) matchingRule(rules []link.Rule) int {
 	a := v.cfg.Agents.Parse(v.click.UserAgent)
 	visitor := link.Visitor{Device: a.Device, OS: a.OS, App: a.App, Country: geo.Country(v.click.Country)}
 	if visitor.Country == "" {
-		visitor.Country = v.cfg.Geo.Lookup(v.click.IP).Country
+		visitor.Country = v.cfg.Geo.Lookup(v.addr).Country
 	}
 	visitor.Language = v.language()
 	for i := range rules {
@@ -229,13 +228,8 @@ func (v *visit) matchingRule(rules []link.Rule) int {
 
 // language returns the tag that the visitor prefers most, or "".
 func (v *visit) language() string {
-	const enough = 200 // bytes; browsers list their favourites first
-	accepted := v.c.Request.Header.Peek("Accept-Language")
-	if len(accepted) > enough {
-		accepted = accepted[:max(bytes.LastIndexByte(accepted[:enough], ','), 0)]
-	}
-	tags, _, err := language.ParseAcceptLanguage(string(accepted))
-	if err != nil || len(tags) == 0 {
+	tags := link.AcceptedLanguages(string(v.c.Request.Header.Peek("Accept-Language")))
+	if len(tags) == 0 {
 		return ""
 	}
 	return tags[0].String()
@@ -252,8 +246,13 @@ func (v *visit) send(status int, destination string, outcome click.Outcome) {
 }
 
 func (v *visit) withhold(p page, outcome click.Outcome) {
-	v.click.Outcome, v.click.Rule, v.click.Variant = outcome, 0, 0
+	v.note(outcome)
 	v.show(p)
+}
+
+// note records an outcome that took no rule or variant.
+func (v *visit) note(outcome click.Outcome) {
+	v.click.Outcome, v.click.Rule, v.click.Variant = outcome, 0, 0
 }
 
 var locationName, cacheControlName, noStore = []byte("Location"), []byte("Cache-Control"), []byte("no-store")

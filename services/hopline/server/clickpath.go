@@ -62,29 +62,11 @@ func (c *clickSettings) check(s *Settings) (err error) {
 	if err := c.kafka.Validate(); err != nil {
 		return fmt.Errorf("--kafka settings: %w", err)
 	}
-	c.kafka.TLS, err = c.loadTLS()
+	c.kafka.TLS, err = clientTLS("kafka", c.ca, c.cert, c.key)
+	if c.kafka.TLS == nil && c.secure {
+		c.kafka.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
 	return err
-}
-
-func (c *clickSettings) loadTLS() (*tls.Config, error) {
-	config, err := tlsWithCA("--kafka-ca", c.ca)
-	if err != nil {
-		return nil, err
-	}
-	if config == nil && (c.secure || c.cert != "") {
-		config = &tls.Config{MinVersion: tls.VersionTLS12}
-	}
-	if (c.cert == "") != (c.key == "") {
-		return nil, errors.New("--kafka-cert and --kafka-key need each other")
-	}
-	if c.cert != "" {
-		pair, err := tls.LoadX509KeyPair(c.cert, c.key)
-		if err != nil {
-			return nil, fmt.Errorf("--kafka-cert and --kafka-key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }
 
 func spoolDir(s *Settings) string { return filepath.Join(s.storage.data, "spool") }

@@ -16,6 +16,9 @@ import (
 const filterPatience = 10 * time.Second
 
 func (p *Process) wireOps(context.Context) error {
+	if p.web != nil {
+		p.mountHealth()
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {

@@ -53,6 +53,7 @@ type Settings struct {
 	drainDelay           time.Duration
 	logLevel, logFormat  string
 
+	serving   servingSettings
 	clicks    clickSettings
 	analytics analyticsSettings
 	accounts  accountSettings
@@ -75,6 +76,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	s.storage.bind(flags)
 	flags.StringVar(&s.redis, "redis", "", "`URL` of Redis: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS")
 	flags.StringVar(&s.redisCA, "redis-ca", "", "PEM `file` of the authority that signed Redis's certificate")
+	s.serving.bind(flags)
 	flags.DurationVar(&s.redisTimeout, "redis-timeout", 100*time.Millisecond, "how long to wait for Redis before going on without it")
 	flags.Var(&s.creators, "creator", "host:port of creator processes, for a console (default this process)")
 	s.clicks.bind(flags)
@@ -98,7 +100,7 @@ func (s *Settings) Check(roleNames []string) (err error) {
 	if s.roles, err = parseRoles(roleNames); err != nil {
 		return err
 	}
-	errs := []error{s.checkRoles(), s.clicks.check(s), s.analytics.check(), s.accounts.check(), s.campaigns.check()}
+	errs := []error{s.checkRoles(), s.serving.check(s.redis), s.clicks.check(s), s.analytics.check(), s.accounts.check(), s.campaigns.check()}
 	refuse := func(wrong bool, why string) {
 		if wrong {
 			errs = append(errs, errors.New(why))

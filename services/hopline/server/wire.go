@@ -149,7 +149,7 @@ func (p *Process) wireStore(ctx context.Context) error {
 	p.directory.SetDefaultZone(s.analytics.zone)
 	p.add(stageWorkers, "directory", p.directory.Run)
 	p.greet("Short links", p.directory.Current().DefaultDomain().BaseURL)
-	secure, err := tlsWithCA("--redis-ca", s.redisCA)
+	secure, err := clientTLS("redis", s.redisCA, s.serving.redisCert, s.serving.redisKey)
 	if err != nil {
 		return err
 	}
@@ -193,7 +193,8 @@ func (p *Process) wireWeb(context.Context) error {
 	s := p.settings
 	proxies, err := s.proxies()
 	p.web = httpserver.New(httpserver.Config{
-		Listener: p.httpListener, TrustedProxies: proxies, ClientTimeout: s.clientTimeout, MaxConnections: s.maxConnections, Log: p.log,
+		Listener: p.httpListener, TrustedProxies: proxies, ClientTimeout: s.clientTimeout, IdleTimeout: s.serving.idleTimeout,
+		MaxConnections: s.maxConnections, Log: p.log, Metrics: p.metrics,
 	})
 	p.add(stageHTTP, "HTTP server", p.web.Run)
 	return err

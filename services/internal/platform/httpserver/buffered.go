@@ -102,9 +102,10 @@ func (b *buffered) Flush() error {
 func (b *buffered) SetReadTimeout(timeout time.Duration) error {
 	if timeout > 0 {
 		b.awaitRequest()
-		return nil
+	} else {
+		b.enter(receiving)
 	}
-	return b.beginRequest()
+	return nil
 }
 
 // SetWriteTimeout does nothing: the listener's sweep ends a write that stalls.

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -20,6 +21,15 @@ const (
 	idle                   // between requests
 )
 
+// state is the listener's clock when a phase began, above the bit interrupted and
+// the phase. It is one word, so that the sweep can end the very wait that it saw.
+type state int64
+
+const interrupted = 1 << 2
+
+func (s state) phase() phase { return phase(s & 3) }
+func (s state) since() int64 { return int64(s >> 3) }
+
 // conn notes what it is waiting for and since when, and leaves it to the
 // listener's sweep to end a wait that is too long. That costs a request far
 // less than moving a timer twice.
@@ -29,9 +39,11 @@ type conn struct {
 	peer     netip.Addr
 	trusted  bool
 
-	state       atomic.Int64 // the listener's clock when the phase began, shifted left by two, and the phase
-	writing     atomic.Int64 // the clock when a write began, or zero
-	interrupted atomic.Bool
+	state   atomic.Int64 // a state
+	writing atomic.Int64 // the clock when a write began, or zero
+	// deadlines is held while the sweep marks a wait as over and sets the deadline
+	// that ends it, so that whoever finds the mark lifts the deadline afterwards.
+	deadlines sync.Mutex
 
 	// Hertz buffers the framing and trailers of a chunked body without limit, so
 	// while one is read, the bytes since the handler last got some are counted.
@@ -58,11 +70,14 @@ func connOf(ctx context.Context) *conn {
 	return c
 }
 
-func (c *conn) enter(p phase) { c.state.Store(c.listener.clock.Load()<<2 | int64(p)) }
-
-func (c *conn) phase() (p phase, since int64) {
-	state := c.state.Load()
-	return phase(state & 3), state >> 2
+// enter begins a phase, which an interruption of the last one must not reach.
+func (c *conn) enter(p phase) {
+	if c.state.Swap(c.listener.clock.Load()<<3|int64(p))&interrupted == 0 {
+		return
+	}
+	c.deadlines.Lock()
+	defer c.deadlines.Unlock()
+	_ = c.SetReadDeadline(time.Time{}) // fails only if it is closed already
 }
 
 func (c *conn) awaitRequest() {
@@ -70,24 +85,19 @@ func (c *conn) awaitRequest() {
 	c.enter(idle)
 }
 
-func (c *conn) beginRequest() error {
-	c.enter(receiving)
-	if c.interrupted.Load() { // too late: a request had come
-		c.interrupted.Store(false)
-		return c.SetReadDeadline(time.Time{})
+// interrupt fails the read that is waiting, unless the connection has left the
+// state that was seen. Unlike closing, it lets a request that has just been read
+// get its answer.
+func (c *conn) interrupt(seen state) {
+	c.deadlines.Lock()
+	defer c.deadlines.Unlock()
+	if c.state.CompareAndSwap(int64(seen), int64(seen|interrupted)) {
+		_ = c.SetReadDeadline(time.Unix(1, 0)) // fails only if it is closed already
 	}
-	return nil
-}
-
-// interrupt fails the read that is waiting. Unlike closing, it lets a request
-// that has just been read get its answer.
-func (c *conn) interrupt() {
-	_ = c.SetReadDeadline(time.Unix(1, 0)) // fails only if it is closed already
-	c.interrupted.Store(true)
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	switch now, _ := c.phase(); now {
+	switch state(c.state.Load()).phase() {
 	case handling:
 		c.enter(reading)
 		defer c.enter(handling)
@@ -109,14 +119,15 @@ func (c *conn) Read(p []byte) (int, error) {
 // Write goes in pieces, so that only a reader who stalls runs out of time.
 func (c *conn) Write(p []byte) (written int, err error) {
 	const piece = 64 << 10
-	for written < len(p) && err == nil {
+	defer c.writing.Store(0)
+	for written < len(p) {
 		c.writing.Store(c.listener.clock.Load())
-		var n int
-		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
-		written += n
+		n, err := c.Conn.Write(p[written:min(written+piece, len(p))])
+		if written += n; err != nil {
+			return written, err
+		}
 	}
-	c.writing.Store(0)
-	return written, err
+	return written, nil
 }
 
 func (c *conn) Close() error {

@@ -9,12 +9,7 @@ import (
 	"time"
 )
 
-const (
-	// idleTimeout is longer than the 60 seconds for which proxies keep idle
-	// connections, so that it is they who close them.
-	idleTimeout   = 75 * time.Second
-	sweepInterval = 250 * time.Millisecond
-)
+const sweepInterval = 250 * time.Millisecond
 
 // listener bounds connections, and outlives every error but being closed.
 type listener struct {
@@ -24,7 +19,8 @@ type listener struct {
 	stopping chan struct{}
 	// clock counts sweeps, from 1. It stands still while the process is frozen,
 	// which is no client's fault.
-	clock atomic.Int64
+	clock    atomic.Int64
+	unlisted *unlistedProxy
 
 	mu    sync.Mutex // guards conns
 	conns map[*conn]struct{}
@@ -36,6 +32,7 @@ func newListener(cfg Config) *listener {
 	files := openFileLimit()
 	l.limit = max(min(cfg.MaxConnections, files-min(files/2, 512)), 1)
 	l.clock.Store(1)
+	l.unlisted = newUnlistedProxy(cfg)
 	return l
 }
 
@@ -113,7 +110,7 @@ func (l *listener) watch(ctx context.Context) {
 // server is full or stopping, it has little patience with clients that are not
 // in the middle of a request.
 func (l *listener) sweep(pressed bool) {
-	patience := [...]time.Duration{receiving: l.cfg.ClientTimeout, reading: l.cfg.ClientTimeout, idle: idleTimeout}
+	patience := [...]time.Duration{receiving: l.cfg.ClientTimeout, reading: l.cfg.ClientTimeout, idle: l.cfg.IdleTimeout}
 	if pressed {
 		patience[idle], patience[receiving] = 0, min(time.Second, l.cfg.ClientTimeout)
 	}
@@ -122,8 +119,8 @@ func (l *listener) sweep(pressed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.conns {
-		if phase, since := c.phase(); phase != handling && waited(since) > patience[phase] {
-			c.interrupt()
+		if seen := state(c.state.Load()); seen.phase() != handling && waited(seen.since()) > patience[seen.phase()] {
+			c.interrupt(seen)
 		}
 		if since := c.writing.Load(); since != 0 && waited(since) > 3*l.cfg.ClientTimeout {
 			_ = c.SetWriteDeadline(time.Unix(1, 0)) // fails only if it is closed already

@@ -4,6 +4,7 @@ package httpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
@@ -18,10 +19,15 @@ import (
 	"github.com/cloudwego/hertz/pkg/common/config"
 	"github.com/cloudwego/hertz/pkg/network"
 	"github.com/cloudwego/hertz/pkg/route"
+	"github.com/prometheus/client_golang/prometheus"
 )
 
 // MaxHeaderBytes is the most that a request's line and headers may take.
 const MaxHeaderBytes = 128 << 10
+
+// DefaultIdleTimeout is longer than the 60 seconds for which most proxies keep
+// idle connections, so that it is they who close them.
+const DefaultIdleTimeout = 75 * time.Second
 
 // drainTimeout is how long a stop waits for the requests in flight.
 const drainTimeout = 15 * time.Second
@@ -33,9 +39,13 @@ type Config struct {
 	TrustedProxies []netip.Prefix
 	// ClientTimeout is how long a client may take over its headers, and how
 	// long it may stall while it sends a body or reads an answer.
-	ClientTimeout  time.Duration
+	ClientTimeout time.Duration
+	// IdleTimeout is how long a connection may wait between requests. Zero means
+	// DefaultIdleTimeout.
+	IdleTimeout    time.Duration
 	MaxConnections int
 	Log            *slog.Logger
+	Metrics        prometheus.Registerer // may be nil
 }
 
 // Server is an HTTP server. Add routes to its Engine before calling Run.
@@ -49,11 +59,12 @@ type Server struct {
 
 // New returns a Server that is not yet accepting.
 func New(cfg Config) *Server {
+	cfg.IdleTimeout = cmp.Or(cfg.IdleTimeout, DefaultIdleTimeout)
 	l := newListener(cfg)
 	engine := hertz.New(
 		hertz.WithTransport(func(*config.Options) network.Transporter { return transport{l, cfg.Log} }),
 		// These two only tell conn where a request ends and the next begins.
-		hertz.WithIdleTimeout(idleTimeout), hertz.WithReadTimeout(0),
+		hertz.WithIdleTimeout(cfg.IdleTimeout), hertz.WithReadTimeout(0),
 		hertz.WithMaxHeaderBytes(MaxHeaderBytes),
 		// With streaming, a body past this size would be read ahead beyond its end.
 		hertz.WithStreamBody(true), hertz.WithMaxRequestBodySize(int(^uint(0)>>1)),
@@ -81,6 +92,9 @@ func supervise(ctx context.Context, c *app.RequestContext) {
 		return
 	}
 	conn.enter(handling)
+	if !conn.trusted && isForwarded(c) {
+		conn.listener.unlisted.note(conn.peer, time.Now())
+	}
 	const chunked = -1
 	if conn.metered, conn.unclaimed = c.Request.Header.ContentLength() == chunked, 0; conn.metered {
 		c.Set(meterKey, conn)

@@ -27,7 +27,7 @@ type Config struct {
 	// URL is redis://, redis+sentinel:// or redis+cluster://, with rediss for
 	// TLS. Further addresses are addr parameters, and Sentinel takes master_name.
 	URL string
-	// TLS, if set, replaces the default settings of a rediss URL.
+	// TLS, if set, has the authorities and client certificate for a rediss URL.
 	TLS *tls.Config
 	// Prefix keeps the keys of installations apart.
 	Prefix  string
@@ -80,12 +80,6 @@ func dial(cfg Config) (redis.UniversalClient, error) {
 	scheme, rest, _ := strings.Cut(cfg.URL, "://")
 	scheme, mode, _ := strings.Cut(scheme, "+")
 	url := scheme + "://" + rest
-	secure := func(given *tls.Config) *tls.Config {
-		if given != nil && cfg.TLS != nil {
-			return cfg.TLS
-		}
-		return given
-	}
 	quiet := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	switch mode {
 	case "":
@@ -93,7 +87,7 @@ func dial(cfg Config) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.TLSConfig = -1, 1, time.Second, secure(o.TLSConfig)
+		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Dialer = -1, 1, dialTimeout, tlsDialer(o.TLSConfig, cfg.TLS)
 		o.ContextTimeoutEnabled, o.DisableIdentity, o.MaintNotificationsConfig, o.MinIdleConns = true, true, quiet, 2
 		return redis.NewClient(o), nil
 	case "sentinel":
@@ -101,7 +95,7 @@ func dial(cfg Config) (redis.UniversalClient, error) {
 		if err != nil || o.MasterName == "" {
 			return nil, errors.Join(err, errors.New("no master_name"))
 		}
-		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.TLSConfig = -1, 1, time.Second, secure(o.TLSConfig)
+		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Dialer = -1, 1, dialTimeout, tlsDialer(o.TLSConfig, cfg.TLS)
 		o.ContextTimeoutEnabled, o.DisableIdentity = true, true
 		return redis.NewFailoverClient(o), nil
 	case "cluster":
@@ -109,7 +103,7 @@ func dial(cfg Config) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.TLSConfig = -1, 1, time.Second, secure(o.TLSConfig)
+		o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Dialer = -1, 1, dialTimeout, tlsDialer(o.TLSConfig, cfg.TLS)
 		o.ContextTimeoutEnabled, o.DisableIdentity, o.MaintNotificationsConfig = true, true, quiet
 		return redis.NewClusterClient(o), nil
 	}

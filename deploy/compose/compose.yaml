@@ -12,8 +12,8 @@ x-settings: &settings
   HOPLINE_MYSQL: root:${MYSQL_PASSWORD:?set it in .env}@tcp(mysql0:3306)/hopline,root:${MYSQL_PASSWORD}@tcp(mysql1:3306)/hopline
   HOPLINE_REDIS: redis://redis:6379
   HOPLINE_KAFKA: kafka:9092
-  # Only nginx is published, so every other private address is a container of this file.
-  HOPLINE_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+  # nginx alone. Add any proxy or CDN in front of it.
+  HOPLINE_TRUSTED_PROXIES: 172.29.86.200
 
 x-hopline: &hopline
   build:
@@ -38,10 +38,17 @@ x-mysql: &mysql
     interval: 3s
     retries: 60
 
+networks:
+  default:
+    ipam:
+      config: [{subnet: 172.29.86.0/24, ip_range: 172.29.86.0/25}]
+
 services:
   nginx:
     image: nginx:1.28-alpine
     ports: ["127.0.0.1:8080:8080"]
+    networks:
+      default: {ipv4_address: 172.29.86.200}
     volumes:
       - ./nginx.conf:/etc/nginx/conf.d/default.conf:ro
       - ../nginx/hopline-routes.conf:/etc/nginx/snippets/hopline-routes.conf:ro

@@ -4,6 +4,8 @@ metadata:
   name: hopline-creator
 spec:
   replicas: 2
+  # A version that migrates the schemas waits until the older processes have stopped.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {app: hopline, role: creator}
   template:
@@ -38,7 +40,7 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: ops}
             periodSeconds: 2
-            failureThreshold: 150
+            failureThreshold: 3600 # two hours, for a long migration
           livenessProbe:
             httpGet: {path: /healthz, port: ops}
             timeoutSeconds: 5

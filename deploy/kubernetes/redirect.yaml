@@ -42,7 +42,7 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: ops}
             periodSeconds: 2
-            failureThreshold: 150
+            failureThreshold: 3600 # two hours, for a long migration
           livenessProbe:
             httpGet: {path: /healthz, port: ops}
             timeoutSeconds: 5

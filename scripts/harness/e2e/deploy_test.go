@@ -6,6 +6,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
@@ -125,17 +126,21 @@ func TestDeploymentsUseOnlySettingsThatExist(t *testing.T) {
 }
 
 func TestTheTLSProxyExample(t *testing.T) {
-	in := rig.Shared(t, rig.Cluster)
-	base, client := startTLSProxy(t, in)
-	get := func(path, host string) *http.Response {
-		request, err := http.NewRequest(http.MethodGet, base+path, nil)
+	const visitor, cdn = "127.0.0.2", "127.0.0.3"
+	in := rig.Start(t, rig.Single, rig.Flags("--trusted-proxies", "127.0.0.1,"+cdn, "--ip-storage", "full"))
+	base, plain, accessLog, client := startTLSProxy(t, in)
+	get := func(from, address, host string) *http.Response {
+		transport := client.Transport.(*http.Transport).Clone()
+		transport.DialContext = (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(from)}}).DialContext
+		defer transport.CloseIdleConnections()
+		request, err := http.NewRequest(http.MethodGet, address, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		rig.AsBrowser(request)
 		request.Host = host
 		request.Header.Set("X-Forwarded-For", "203.0.113.9")
-		answer, err := client.Transport.RoundTrip(request)
+		answer, err := transport.RoundTrip(request)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -146,21 +151,30 @@ func TestTheTLSProxyExample(t *testing.T) {
 
 	api := in.API(t)
 	link := api.CreateLink(rig.JSON{"url": "https://example.com//a%2Fb?" + strings.Repeat("x", 8000), "domain": api.NewDomain()})
-	if answer := get("/"+link.Code, link.Domain); answer.Header.Get("Location") != link.URL { //nolint:bodyclose // get does
-		t.Errorf("got %s to %.60s", answer.Status, answer.Header.Get("Location"))
+	for _, from := range []string{visitor, cdn} {
+		if answer := get(from, base+"/"+link.Code, link.Domain); answer.Header.Get("Location") != link.URL { //nolint:bodyclose // get does
+			t.Errorf("got %s to %.60s", answer.Status, answer.Header.Get("Location"))
+		}
 	}
 	in.WaitForClicks(t)
-	if log := rig.List[rig.JSON](api, rig.LinkPath(link.Code)+"/clicks?domain="+link.Domain); len(log) != 1 || !strings.HasPrefix(fmt.Sprint(log[0]["ip"]), "127.0.0.") {
-		t.Errorf("the log is %v; want one click, and not from the address that the visitor claimed", log)
+	if log := rig.List[rig.JSON](api, rig.LinkPath(link.Code)+"/clicks?domain="+link.Domain); len(log) != 2 || log[0]["ip"] != "203.0.113.9" || log[1]["ip"] != visitor {
+		t.Errorf("the log is %v; want the address that the CDN gave, and not the one that the visitor claimed", log)
 	}
-	if answer := get("/api/v1/links", ""); answer.StatusCode != http.StatusUnauthorized { //nolint:bodyclose // get does
+	if answer := get(visitor, plain+"/"+link.Code, ""); answer.StatusCode != http.StatusPermanentRedirect { //nolint:bodyclose // get does
+		t.Errorf("plain HTTP answered %s", answer.Status)
+	}
+	if answer := get(visitor, base+"/api/v1/links", ""); answer.StatusCode != http.StatusUnauthorized { //nolint:bodyclose // get does
 		t.Errorf("the API answered %s", answer.Status)
+	}
+	if logged := string(readOrFail(t, accessLog)); strings.Contains(logged, link.Code) {
+		t.Errorf("nginx logged %s", logged)
 	}
 }
 
 // startTLSProxy runs deploy/nginx with only its addresses and paths changed.
-func startTLSProxy(t *testing.T, in *rig.Installation) (base string, client *http.Client) {
+func startTLSProxy(t *testing.T, in *rig.Installation) (base, plain, accessLog string, client *http.Client) {
 	nginx, dir, address := rig.Tool(t, "nginx"), t.TempDir(), rig.FreeAddr(t)
+	plain, accessLog = rig.FreeAddr(t), filepath.Join(dir, "access.log")
 	lender := httptest.NewTLSServer(nil) // of a certificate for loopback, and a client that trusts it
 	lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
@@ -170,13 +184,13 @@ func startTLSProxy(t *testing.T, in *rig.Installation) (base string, client *htt
 	writeOrFail(t, filepath.Join(dir, "privkey.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
 	writeOrFail(t, filepath.Join(dir, "fullchain.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))
 
-	site := strings.NewReplacer("listen 443", "listen "+address, "listen 80;", "listen "+rig.FreeAddr(t)+";",
+	site := strings.NewReplacer("listen 443", "listen "+address, "listen 80;", "listen "+plain+";",
 		"/etc/ssl/hopline", dir, "include snippets", "include "+rig.Path("deploy/nginx")).Replace(projectText(t, "deploy/nginx/hopline.conf"))
 	site = strings.Replace(strings.Replace(site, "127.0.0.1:8080", in.Node(0).Addr, 1), "127.0.0.1:8080", in.Consoles[0].Addr, 1)
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		site += kind + "_temp_path " + kind + ";\n"
 	}
-	writeOrFail(t, filepath.Join(dir, "nginx.conf"), []byte("daemon off; master_process off; pid pid; events {}\nhttp {\naccess_log off;\n"+site+"}\n"))
+	writeOrFail(t, filepath.Join(dir, "nginx.conf"), []byte("daemon off; master_process off; pid pid; events {}\nhttp {\naccess_log "+accessLog+";\n"+site+"}\n"))
 
 	cmd := exec.Command(nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	cmd.Stderr = t.Output()
@@ -192,5 +206,5 @@ func startTLSProxy(t *testing.T, in *rig.Installation) (base string, client *htt
 		}
 		return err
 	})
-	return base, client
+	return base, "http://" + plain, accessLog, client
 }

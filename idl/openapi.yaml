@@ -2091,9 +2091,9 @@ components:
         expires_column: { type: string }
         sheet: { type: string, description: "The name of a worksheet." }
         header_row: { type: string, description: "A row number, or 'none'." }
-        encoding: { type: string, description: "Such as gbk, big5 or windows-1251." }
+        encoding: { type: string, description: "Of a text file that is not UTF-8 and has no byte-order mark, such as gb18030, big5 or windows-1252. Without it such a file gets encoding_needed." }
         delimiter: { type: string, description: "One character, 'tab' or 'none'." }
-        tz: { type: string, description: "The IANA time zone of dates that name none; UTC unless given." }
+        tz: { type: string, description: "The IANA time zone of dates that name none; the workspace's unless given." }
         date_order: { type: string, enum: [dmy, mdy] }
     CampaignForm:
       allOf:
@@ -2147,6 +2147,28 @@ components:
         header_row: { type: integer, description: "0 if there is no header." }
         columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
         rows: { type: array, items: { $ref: "#/components/schemas/SheetPreviewRow" } }
+        title_rows: { type: integer, description: "Filled rows above the list, other than the header. They get no link." }
+        odd_cells:
+          type: array
+          description: For each column of phone numbers, the cells in the whole file that are unlike the rest.
+          items:
+            type: object
+            required: [letter, header, count, samples]
+            properties:
+              letter: { type: string }
+              header: { type: string }
+              count: { type: integer }
+              samples: { type: array, items: { type: object, properties: { row: { type: integer }, value: { type: string } } }, description: "The first five." }
+        questions:
+          type: array
+          description: Columns that may be options or just data. Set each one's option to the column, or to 'none'.
+          items:
+            type: object
+            required: [option, letter, header]
+            properties:
+              option: { type: string }
+              letter: { type: string }
+              header: { type: string }
         problem: { type: object, properties: { code: { type: string }, field: { type: string }, detail: { type: string } }, description: "The choice that is yet to be made, if any." }
     SheetJob:
       type: object
@@ -2162,6 +2184,8 @@ components:
         failed: { type: integer, description: "Rows with an error." }
         error: { type: string, description: "Why the job failed, or empty." }
         sheet: { type: string, description: "The worksheet that was read." }
+        header_row: { type: integer, description: "0 if there is no header." }
+        title_rows: { type: integer, description: "Filled rows above the list, other than the header. They get no link." }
         columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
         created_at: { type: string, format: date-time }
         finished_at: { type: string, format: date-time, nullable: true }

@@ -19,7 +19,7 @@ func TestCampaignReturnsTheSameSheet(t *testing.T) {
 			"张三;+8613800138000;110101199003071234;https://example.com/c%2B%2B?x+42#faq;\n"+
 			"=1+1;007;1.50;example.com/same;"+code+"\n\n"+
 			"Cy;;;example.com/same;\nDi;;;not a link;\nEd;;;example.com/e;"+code+"\n",
-			map[string]string{"utm_source": "sms"}).wait(t, 3, 2)
+			map[string]string{"utm_source": "sms", "code_column": "code"}).wait(t, 3, 2)
 
 		for format, formula := range map[string]string{"csv": "'=1+1", "xlsx": "=1+1"} {
 			rows := job.sheet(t, "format="+format)

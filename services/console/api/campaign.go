@@ -54,11 +54,7 @@ func (h sheetRoutes) receive(c *Call) (*campaigns.Upload, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.QueryArgs().VisitAll(func(name, value []byte) {
-		if !up.Fields.Has(string(name)) {
-			up.Fields.Set(string(name), string(value))
-		}
-	})
+	c.QueryArgs().VisitAll(func(name, value []byte) { up.AddField(string(name), string(value)) })
 	return up, nil
 }
 

@@ -21,6 +21,8 @@ type sheetJobJSON struct {
 	Failed     int64             `json:"failed"`
 	Error      string            `json:"error"`
 	Sheet      string            `json:"sheet,omitempty"`
+	HeaderRow  int64             `json:"header_row"`
+	TitleRows  int               `json:"title_rows"`
 	Columns    []sheetColumnJSON `json:"columns"`
 	CreatedAt  Time              `json:"created_at"`
 	FinishedAt Time              `json:"finished_at"`
@@ -37,6 +39,7 @@ type importJSON struct {
 
 func sheetJobOf(j campaign.Job) sheetJobJSON {
 	out := sheetJobJSON{
+		HeaderRow: j.Spec.Layout.HeaderRow, TitleRows: j.Spec.Layout.Titles,
 		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Name: j.Name, FileName: j.Spec.FileName, State: j.State,
 		Rows: j.Total, Created: j.Done, Failed: j.Failed, Error: j.Error, Sheet: j.Spec.Layout.Sheet, Columns: sheetColumnsOf(&j.Spec.Layout),
 		CreatedAt: Time(j.CreatedAt), FinishedAt: Time(j.FinishedAt), ErasedAt: Time(j.ErasedAt),
@@ -66,36 +69,6 @@ func sheetColumnsOf(layout *campaign.Layout) []sheetColumnJSON {
 		}
 	}
 	return columns
-}
-
-type sheetPreviewJSON struct {
-	Format    sheet.Format      `json:"format"`
-	Sheet     string            `json:"sheet,omitempty"`
-	Sheets    []string          `json:"sheets,omitempty"`
-	HeaderRow int64             `json:"header_row"`
-	Columns   []sheetColumnJSON `json:"columns"`
-	Rows      []sheetRowJSON    `json:"rows"`
-	Problem   *problemJSON      `json:"problem,omitempty"`
-}
-
-type sheetRowJSON struct {
-	Number int64    `json:"number"`
-	Cells  []string `json:"cells"`
-	URL    string   `json:"url,omitempty"`
-	Error  string   `json:"error,omitempty"`
-}
-
-func sheetPreviewOf(p *campaigns.Preview) sheetPreviewJSON {
-	out := sheetPreviewJSON{
-		Format: p.Layout.Format, Sheet: p.Layout.Sheet, Sheets: p.Sheets, HeaderRow: p.Layout.HeaderRow, Columns: sheetColumnsOf(&p.Layout),
-	}
-	for _, row := range p.Rows {
-		out.Rows = append(out.Rows, sheetRowJSON(row))
-	}
-	if p.Problem != nil {
-		out.Problem = problemOf(p.Problem)
-	}
-	return out
 }
 
 type fixJSON struct {

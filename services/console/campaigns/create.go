@@ -38,25 +38,27 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	st, err := s.stage(ctx, up, survey)
+	st, err := s.stage(ctx, actor, up, survey)
 	if err != nil {
 		return campaign.Job{}, err
 	}
 	defer st.file.Close()
 	if survey != nil {
-		err = s.prepareImport(ctx, actor, survey, &sub.job.Spec)
+		if err := s.prepareImport(ctx, actor, survey, &sub.job.Spec); err != nil {
+			return campaign.Job{}, err
+		}
 	}
-	if err == nil {
-		err = sub.reserve(ctx, group)
-	}
-	if err != nil {
+	if err := sub.reserve(ctx, group); err != nil {
 		return campaign.Job{}, err
 	}
 	job, err := s.store(ctx, sub.job, st)
-	if err == nil && !job.Spec.DryRun {
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	if !job.Spec.DryRun {
 		s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
 	}
-	if err == nil && key != "" {
+	if key != "" {
 		// Another attempt may have stored the job first, and repeats will see its version.
 		job, err = s.reload(ctx, job)
 	}
@@ -71,15 +73,15 @@ func asStarted(job campaign.Job) campaign.Job {
 	return job
 }
 
-func (s *Service) stage(ctx context.Context, up *Upload, survey *importSurvey) (st *staged, err error) {
+func (s *Service) stage(ctx context.Context, actor account.Actor, up *Upload, survey *importSurvey) (st *staged, err error) {
 	st = &staged{}
 	if st.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
 		return nil, err
 	}
 	if survey == nil {
-		err = s.read(ctx, up, campaign.ForCampaign, func(table *campaign.Table) error { return st.fill(ctx, table, nil) })
+		err = s.read(ctx, actor, up, campaign.ForCampaign, func(table *campaign.Table) error { return st.fill(ctx, table, nil) })
 	} else {
-		err = s.read(ctx, up, campaign.ForImport, func(table *campaign.Table) error {
+		err = s.read(ctx, actor, up, campaign.ForImport, func(table *campaign.Table) error {
 			if err := survey.begin(table); err != nil {
 				return err
 			}
@@ -136,8 +138,11 @@ func (s *Service) existingGroup(ctx context.Context, actor account.Actor, up *Up
 		return link.Group{}, problem.Field("group", "conflicting_options:group_codes", "has its own code_strategy and code_length; leave those out")
 	}
 	group, err := s.group(ctx, actor, id)
-	if err == nil && group.Archived {
-		err = problem.Field("group", "group_archived:choice", "is archived, and takes no new links")
+	if err != nil {
+		return link.Group{}, err
 	}
-	return group, err
+	if group.Archived {
+		return link.Group{}, problem.Field("group", "group_archived:choice", "is archived, and takes no new links")
+	}
+	return group, nil
 }

@@ -34,14 +34,19 @@ func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sh
 			st.rows, st.layout = table.Count(), table.Layout
 			return st.add(ctx, rows)
 		}
-		if err == nil && visit != nil && row.Number >= table.Layout.FirstRow {
-			err = visit(row)
-		}
-		if err == nil && campaign.ChunkFull(len(st.sizes), len(rows), size) {
-			err, rows, size = st.add(ctx, rows), rows[:0], 0
-		}
 		if err != nil {
 			return err
+		}
+		if visit != nil && row.Number >= table.Layout.FirstRow {
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+		if campaign.ChunkFull(len(st.sizes), len(rows), size) {
+			if err := st.add(ctx, rows); err != nil {
+				return err
+			}
+			rows, size = rows[:0], 0
 		}
 		rows, size = append(rows, row), size+campaign.RowSize(row)
 	}

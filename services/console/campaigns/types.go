@@ -7,9 +7,7 @@ import (
 	"io"
 	"net/url"
 
-	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
-	"github.com/hopline/hopline/services/internal/problem"
 )
 
 // Upload is a file that has been received, with the request's other fields.
@@ -23,26 +21,6 @@ type Upload struct {
 	size   int64
 	digest []byte
 	done   func()
-}
-
-// Preview shows how a file would be read, from its first rows.
-type Preview struct {
-	// Layout has the header, and the column of each field that was found.
-	Layout campaign.Layout
-	// Sheets names the worksheets of a workbook.
-	Sheets []string
-	Rows   []PreviewRow
-	// Problem, if not nil, is the choice that the user has yet to make. Its
-	// Field is the option to set.
-	Problem *problem.Error
-}
-
-// PreviewRow is a row with the destination it would get, or the reason why not.
-type PreviewRow struct {
-	Number int64
-	Cells  []string // as many as Layout.Width
-	URL    string
-	Error  string
 }
 
 // Reach says how many of a campaign's recipients clicked.

@@ -1,6 +1,7 @@
 package campaigns
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/hopline/hopline/services/internal/account"
@@ -26,7 +28,6 @@ const (
 	maxFieldBytes = link.MaxURLBytes
 	// FormOverhead is the most that a request may hold besides its file.
 	FormOverhead = 1 << 20
-	previewRows  = 10
 )
 
 // Receive stores the part "file" of a multipart form in a temporary file.
@@ -68,11 +69,11 @@ func (s *Service) readForm(form *multipart.Reader, up *Upload) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			err = brokenForm(err)
+			return brokenForm(err)
 		case part.FormName() == "file":
 			err = s.readFile(part, up)
 		default:
-			err = readField(part, up.Fields)
+			err = up.readField(part)
 		}
 		if err != nil {
 			return err
@@ -88,7 +89,7 @@ func brokenForm(cause error) error {
 	return problem.New(problem.Malformed, "broken_upload", "the upload is incomplete or is not a valid multipart form")
 }
 
-func readField(part *multipart.Part, fields url.Values) error {
+func (up *Upload) readField(part *multipart.Part) error {
 	value, err := io.ReadAll(io.LimitReader(part, maxFieldBytes+1))
 	if err != nil {
 		return brokenForm(err)
@@ -96,8 +97,19 @@ func readField(part *multipart.Part, fields url.Values) error {
 	if len(value) > maxFieldBytes {
 		return problem.New(problem.TooLarge, "field_too_large", `the part {name:.60q} is longer than the limit of {limit} bytes; the file's part is named "file"`, part.FormName(), maxFieldBytes)
 	}
-	fields.Set(part.FormName(), strings.ToValidUTF8(string(value), "\ufffd"))
+	up.AddField(part.FormName(), string(value))
 	return nil
+}
+
+// AddField adds an option. One that has been given two values is refused when
+// the file is read.
+func (up *Upload) AddField(name, value string) {
+	switch value = strings.ToValidUTF8(value, "\ufffd"); {
+	case up.Fields.Get(name) == "":
+		up.Fields.Set(name, value)
+	case value != "" && value != up.Fields.Get(name):
+		up.Fields.Add(name, value)
+	}
 }
 
 func (s *Service) readFile(part *multipart.Part, up *Upload) (err error) {
@@ -137,10 +149,20 @@ func ownFields(purpose campaign.Purpose) []string {
 }
 
 // read opens an upload for use, once it is its turn.
-func (s *Service) read(ctx context.Context, up *Upload, purpose campaign.Purpose, use func(*campaign.Table) error) error {
+func (s *Service) read(ctx context.Context, actor account.Actor, up *Upload, purpose campaign.Purpose, use func(*campaign.Table) error) error {
 	opt, err := campaign.ParseOptions(purpose, up.Fields, ownFields(purpose)...)
 	if err != nil {
 		return err
+	}
+	zone, err := s.cfg.Directory.Zone(ctx, actor.WorkspaceID)
+	if err != nil {
+		return err
+	}
+	opt.Zone, opt.Now = cmp.Or(opt.Zone, zone.String()), time.Now()
+	view := s.cfg.Directory.Current()
+	src := campaign.Source{
+		File: up.file, Size: up.size, Limits: s.cfg.Limits, TempDir: s.cfg.TempDir,
+		IsShortLink: func(url string) bool { return view.DomainByHost(link.HostOf(url)) != nil },
 	}
 	select {
 	case s.parsing <- struct{}{}:
@@ -148,50 +170,10 @@ func (s *Service) read(ctx context.Context, up *Upload, purpose campaign.Purpose
 	case <-ctx.Done():
 		return problem.Outage("the reader of files", ctx.Err())
 	}
-	table, err := campaign.Open(campaign.Source{File: up.file, Size: up.size, Limits: s.cfg.Limits, TempDir: s.cfg.TempDir}, purpose, opt)
+	table, err := campaign.Open(src, purpose, opt)
 	if err != nil {
 		return err
 	}
 	defer table.Close()
 	return use(table)
-}
-
-// Preview shows the columns that were found and what the first rows would
-// become. It stores nothing.
-func (s *Service) Preview(ctx context.Context, actor account.Actor, up *Upload, purpose campaign.Purpose) (*Preview, error) {
-	if err := actor.Require(account.Editor); err != nil {
-		return nil, err
-	}
-	var p Preview
-	err := s.read(ctx, up, purpose, func(table *campaign.Table) error {
-		p.Layout, p.Sheets = table.Layout, table.Sheets()
-		mapper, _ := table.Layout.Mapper() // its error is table.Undecided
-		if table.Undecided != nil {
-			p.Problem, mapper = problem.From(table.Undecided), nil
-		}
-		for _, row := range table.Sample[:min(len(table.Sample), previewRows)] {
-			p.Rows = append(p.Rows, s.previewRow(row, p.Layout.Width, mapper))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &p, nil
-}
-
-func (s *Service) previewRow(row sheet.Row, width int, mapper *campaign.Mapper) PreviewRow {
-	shown := PreviewRow{Number: row.Number, Cells: make([]string, width)}
-	copy(shown.Cells, row.Cells)
-	if mapper == nil {
-		return shown
-	}
-	draft, err := mapper.Draft(row)
-	if err == nil {
-		shown.URL, err = s.policy(s.cfg.Directory.Current()).CleanURL("url", draft.URL)
-	}
-	if err != nil {
-		shown.Error = problem.From(err).Detail
-	}
-	return shown
 }

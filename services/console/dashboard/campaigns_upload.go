@@ -13,12 +13,14 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 type uploadPage struct {
 	jobFrame
 	places
-	Limits sheet.Limits
+	Limits    sheet.Limits
+	Encodings []string
 }
 
 func (*uploadPage) UTMParams() []string { return campaign.UTMParams }
@@ -31,7 +33,7 @@ func (s jobSection) uploadPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return s.render(ctx, r, "campaigns/upload", &uploadPage{s.frame(), places, s.cfg.Campaigns.Limits()})
+	return s.render(ctx, r, "campaigns/upload", &uploadPage{s.frame(), places, s.cfg.Campaigns.Limits(), append(r.encodings(), "utf-16le", "utf-16be")})
 }
 
 func (s jobSection) receive(r *request) (*campaigns.Upload, error) {
@@ -59,12 +61,18 @@ type previewPage struct {
 	Mappings []mapping
 	// Undecided is the choice that is yet to be made.
 	Undecided string
+	// Headers, if the header is in doubt, are the rows that could be it.
+	Headers []int64
+
+	explain func(*problem.Error) string
 }
 
 // column is a column of the file, and the field that it was taken for, if any.
 type column struct {
 	Letter, Name string
 	Field        campaign.Field
+	// Stale is set for a column of Hopline's own that will be replaced.
+	Stale bool
 }
 
 // mapping is the choice of a field's column.
@@ -82,6 +90,9 @@ func (s jobSection) preview(ctx context.Context, r *request) error {
 	}
 	defer up.Close()
 	preview, err := s.cfg.Campaigns.Preview(ctx, r.actor, up, s.purpose)
+	if err != nil && problem.From(err).Code == "encoding_needed" {
+		return s.offerEncodings(r, up, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -89,21 +100,51 @@ func (s jobSection) preview(ctx context.Context, r *request) error {
 	page.describeColumns(s.purpose, up.Fields)
 	if preview.Problem != nil {
 		page.Undecided = r.Explain(preview.Problem)
+		page.offerHeaders()
 	}
+	page.explain = r.Explain
 	return s.fragment(r, "campaigns/upload", "preview", page)
 }
 
 func (p *previewPage) describeColumns(purpose campaign.Purpose, chosen url.Values) {
 	for i := range p.Layout.Width {
-		p.Columns = append(p.Columns, column{Letter: sheet.ColumnName(i), Name: p.Layout.Name(i)})
+		p.Columns = append(p.Columns, column{Letter: sheet.ColumnName(i), Name: p.Layout.Name(i), Stale: slices.Contains(p.Layout.Stale, i)})
 	}
 	for _, field := range purpose.Fields() {
 		m := mapping{Field: field, Chosen: chosen.Get(field.Param()), Wanted: p.Problem != nil && p.Problem.Field == field.Param()}
+		m.Wanted = m.Wanted || slices.ContainsFunc(p.Questions, func(q campaign.Question) bool { return q.Field == field })
 		if i := p.Layout.Column(field); i >= 0 && i < len(p.Columns) {
-			p.Columns[i].Field, m.Detected = field, columnName(&p.Layout, i)
+			p.Columns[i].Field, m.Detected = field, p.Layout.Label(i)
 		}
 		p.Mappings = append(p.Mappings, m)
 	}
+}
+
+func (p *previewPage) offerHeaders() {
+	if p.Problem.Code != "ambiguous_header" {
+		return
+	}
+	doubtful, _ := strconv.ParseInt(p.Problem.Values["row"], 10, 64) // the service wrote it
+	if p.Headers = []int64{doubtful}; p.Layout.HeaderRow > 0 {
+		p.Headers = append(p.Headers, p.Layout.HeaderRow)
+		slices.Sort(p.Headers)
+	}
+}
+
+// Asks reports whether the choice that is yet to be made has the given code and variant.
+func (p *previewPage) Asks(id string) bool {
+	return p.Problem != nil && strings.HasPrefix(p.Problem.ID(), id)
+}
+
+// TitleCount is the number of titles, of which Titles may hold only the first.
+func (p *previewPage) TitleCount() int64 { return int64(p.Layout.Titles) }
+
+// Reason words a row's error, after the column at fault.
+func (p *previewPage) Reason(err *problem.Error) string {
+	if column := err.Values["column"]; column != "" {
+		return column + " · " + p.explain(err)
+	}
+	return p.explain(err)
 }
 
 // Choice is what names column c to the service, which tries headers before letters.

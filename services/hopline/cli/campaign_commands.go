@@ -70,7 +70,7 @@ func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file
 	if err := client.upload(ctx, campaignsPath, file, o.key, o.values(), &job); err != nil {
 		return o.explain(err)
 	}
-	notice("Campaign %s, group %s: %s. %s", job.ID, job.Group, counted(job.Rows, "row"), describeLayout(job.Sheet, job.Columns))
+	notice("Campaign %s, group %s: %s. %s", job.ID, job.Group, counted(job.Rows, "row"), job.describe())
 	if out.name != "-" {
 		fmt.Println(job.ID)
 	}

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -20,7 +22,24 @@ import (
 type formFlags map[string]*string
 
 func (f formFlags) add(flags *pflag.FlagSet, name, usage string) {
-	f[name] = flags.String(flagName(name), "", usage)
+	value := &singleValue{}
+	flags.Var(value, flagName(name), usage)
+	f[name] = &value.text
+}
+
+// singleValue is a flag that may not be given two values, of which the last
+// would silently shape every link.
+type singleValue struct{ text string }
+
+func (v *singleValue) String() string { return v.text }
+func (v *singleValue) Type() string   { return "string" }
+
+func (v *singleValue) Set(text string) error {
+	if v.text != "" && v.text != text {
+		return fmt.Errorf("it is given twice, first as %q; give one", v.text)
+	}
+	v.text = text
+	return nil
 }
 
 func flagName(param string) string { return strings.ReplaceAll(param, "_", "-") }
@@ -35,11 +54,14 @@ func (f formFlags) values() url.Values {
 	return values
 }
 
+// furtherOption matches the options that an error names besides its own.
+var furtherOption = regexp.MustCompile(`\b[a-z]+_column for `)
+
 // explain rewords an error that starts with a field's name to name its flag.
 func (f formFlags) explain(err error) error {
 	if refusal, ok := errors.AsType[*apiError](err); ok {
 		if name, reason, _ := strings.Cut(refusal.Detail, ": "); f[name] != nil {
-			return fmt.Errorf("--%s: %s", flagName(name), reason)
+			return fmt.Errorf("--%s: %s", flagName(name), furtherOption.ReplaceAllStringFunc(reason, func(text string) string { return "--" + flagName(text) }))
 		}
 	}
 	return err
@@ -65,9 +87,9 @@ func bindFileOptions(flags *pflag.FlagSet, purpose campaign.Purpose, outputUsage
 	}
 	o.add(flags, "sheet", "`name` of the worksheet")
 	o.add(flags, "header_row", "`number` of the header's row, or none")
-	o.add(flags, "encoding", "`name` of a CSV file's encoding, such as big5")
+	o.add(flags, "encoding", "`name` of a CSV file's encoding if it is not UTF-8, such as gb18030; also HOPLINE_ENCODING")
 	o.add(flags, "delimiter", "a CSV file's `delimiter`: a character, tab or none")
-	o.add(flags, "tz", "time `zone` of dates that name none (default UTC)")
+	o.add(flags, "tz", "time `zone` of dates that name none (default the workspace's)")
 	o.add(flags, "date_order", "`order` of dates such as 03/04/2027: dmy or mdy")
 	flags.StringVar(&o.key, "idempotency-key", "", "a `key` under which running this again picks up the same job")
 	return o
@@ -91,9 +113,9 @@ func (columns sheetColumns) String() string {
 
 func (o *fileOptions) showPreview(ctx context.Context, client *jobClient, path, file string) error {
 	var preview struct {
-		Sheet   string
-		Columns sheetColumns
-		Rows    []struct {
+		sheetLayout
+		OddCells []oddCells `json:"odd_cells"`
+		Rows     []struct {
 			Number     int
 			URL, Error string
 		}
@@ -105,19 +127,56 @@ func (o *fileOptions) showPreview(ctx context.Context, client *jobClient, path, 
 	if preview.Problem != nil {
 		return o.explain(preview.Problem)
 	}
-	fmt.Println(describeLayout(preview.Sheet, preview.Columns))
+	fmt.Println(preview.describe())
 	var rows [][]string
 	for _, row := range preview.Rows {
 		rows = append(rows, []string{"row " + strconv.Itoa(row.Number), row.URL + row.Error})
 	}
+	for _, odd := range preview.OddCells {
+		notice("%v", odd)
+	}
 	return printRows(rows)
 }
 
-func describeLayout(worksheet string, columns sheetColumns) string {
-	if worksheet != "" {
-		return fmt.Sprintf("Worksheet %q: %v", worksheet, columns)
+// oddCells are the cells that are unlike the rest of a column of phone numbers.
+type oddCells struct {
+	Letter, Header string
+	Count          int64
+	Samples        []struct {
+		Row   int64
+		Value string
 	}
-	return fmt.Sprintf("Columns: %v", columns)
+}
+
+func (c oddCells) String() string {
+	var samples []string
+	for _, cell := range c.Samples {
+		samples = append(samples, fmt.Sprintf("%q in row %d", cell.Value, cell.Row))
+	}
+	return fmt.Sprintf("Column %q has %s unlike its phone numbers, such as %s.", cmp.Or(c.Header, c.Letter), counted(c.Count, "cell"), strings.Join(samples, ", "))
+}
+
+// sheetLayout is how a file was read, as the API describes it.
+type sheetLayout struct {
+	Sheet     string
+	Columns   sheetColumns
+	HeaderRow int64 `json:"header_row"`
+	TitleRows int64 `json:"title_rows"`
+}
+
+// describe accounts for the columns, and for the rows that get no link.
+func (l sheetLayout) describe() string {
+	columns, header := fmt.Sprintf("Columns: %v", l.Columns), "There is no header"
+	if l.Sheet != "" {
+		columns = fmt.Sprintf("Worksheet %q: %v", l.Sheet, l.Columns)
+	}
+	if l.HeaderRow > 0 {
+		header = fmt.Sprintf("The header is row %d", l.HeaderRow)
+	}
+	if l.TitleRows > 0 {
+		header += fmt.Sprintf("; %s above the list will get no link", counted(l.TitleRows, "title row"))
+	}
+	return columns + ". " + header + "."
 }
 
 // printRows lines cells up. They come from files, so control characters, which
@@ -135,9 +194,9 @@ func printRows(rows [][]string) error {
 
 // sheetJob is a campaign or an import, as the API describes it.
 type sheetJob struct {
-	ID, Group, Name, State, Error, Sheet       string
+	sheetLayout
+	ID, Group, Name, State, Error              string
 	Rows, Created, Failed, Existing, Conflicts int64
-	Columns                                    sheetColumns
 	NewDomains                                 []string `json:"new_domains"`
 }
 

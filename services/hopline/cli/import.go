@@ -59,7 +59,7 @@ func runImport(ctx context.Context, client *jobClient, o *fileOptions, file stri
 	if err := client.upload(ctx, importsPath, file, o.key, fields, &job); err != nil {
 		return o.explain(err)
 	}
-	notice("Import %s: %s. %s", job.ID, counted(job.Rows, "row"), describeLayout(job.Sheet, job.Columns))
+	notice("Import %s: %s. %s", job.ID, counted(job.Rows, "row"), job.describe())
 	if err := job.await(ctx, client, importsPath, "Importing"); err != nil {
 		return err
 	}

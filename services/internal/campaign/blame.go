@@ -38,7 +38,8 @@ func (m *Mapper) blameCell(row sheet.Row, column int, cause *problem.Error) *pro
 		return &p
 	}
 	value := cmp.Or(row.Text(column), row.Hidden(column))
-	if column == m.layout.Column(Password) {
+	// A row with stray cells may have its password in any of them.
+	if at := m.layout.Column(Password); column == at || at >= 0 && p.Code == "extra_cells" {
 		value = HiddenPassword
 	}
 	p.Values["column"], p.Values["value"] = shortened(m.layout.Label(column)), shortened(value)

@@ -37,6 +37,8 @@ var (
 type dateReader struct {
 	zone  *time.Location
 	order DateOrder
+	// lenient takes #N/A for no date, as the first release did.
+	lenient bool
 }
 
 // start returns the moment that text names; a bare day means its beginning.
@@ -57,6 +59,11 @@ func (d dateReader) end(field Field, text string) (time.Time, error) {
 }
 
 func (d dateReader) read(field Field, text string) (t time.Time, wholeDay bool, err error) {
+	if !d.lenient && isSpreadsheetError(text) {
+		p := failedFormula()
+		p.Field = string(field)
+		return time.Time{}, false, p
+	}
 	if isBlank(text) || text == "0" {
 		return time.Time{}, false, nil
 	}
@@ -66,11 +73,11 @@ func (d dateReader) read(field Field, text string) (t time.Time, wholeDay bool, 
 	if t, wholeDay, ok := d.parse(tidyDate(text)); ok {
 		return t, wholeDay, nil
 	}
-	return time.Time{}, false, problem.Field(string(field), "invalid_date", "{value:.40q} is not a date; write it as 2027-03-31 or 2027-03-31 18:00", text)
+	return time.Time{}, false, problem.Field(string(field), "invalid_date", "{date:.40q} is not a date; write it as 2027-03-31 or 2027-03-31 18:00", text)
 }
 
 func tidyDate(text string) string {
-	return strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(text)), " "))
+	return strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(visible(text))), " "))
 }
 
 func (d dateReader) parse(text string) (t time.Time, wholeDay, ok bool) {

@@ -3,13 +3,10 @@ package campaign
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -61,11 +58,10 @@ func withScheme(text string) string {
 	return text
 }
 
-// cellURL returns the destination in a cell: its text, or the target of its
+// urlOfCell returns the destination in a cell: its text, or the target of its
 // hyperlink. When both are URLs and they differ, as after editing or filling
 // down linked cells, either could be somebody else's page.
-func cellURL(row sheet.Row, column int) (string, error) {
-	text, target := row.Text(column), row.Hidden(column)
+func urlOfCell(text, target string) (string, error) {
 	switch {
 	case text == "" && target == "":
 		return "", problem.Field("url", "missing_url:cell", "the cell is empty")
@@ -95,87 +91,4 @@ func looseForm(text string) string {
 	end := strings.IndexAny(text+"/", "/?#")
 	host, rest := strings.TrimPrefix(strings.ToLower(text[:end]), "www."), text[end:]
 	return strings.TrimSuffix(host+"/"+strings.TrimPrefix(rest, "/"), "/")
-}
-
-var (
-	placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}|\{([^{}]*)\}`)
-	// Excel saves 13800138000 like this when the column is narrow.
-	roundedNumber = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
-)
-
-// template is text with placeholders that each stand for a column.
-type template []templatePart
-
-type templatePart struct {
-	text   string // what comes before the placeholder
-	name   string
-	column int // -1 for the text at the end
-}
-
-func placeholders(text string) []string {
-	var names []string
-	for _, m := range placeholder.FindAllStringSubmatch(text, -1) {
-		names = append(names, strings.TrimSpace(m[1]+m[2]))
-	}
-	return names
-}
-
-func parseTemplate(param, text string, layout *Layout) (template, error) {
-	literals := placeholder.Split(text, -1)
-	if strings.ContainsAny(strings.Join(literals, ""), "{}") {
-		return nil, problem.Field(param, "invalid_template:brace", "a brace has no partner; write placeholders as {column}")
-	}
-	var t template
-	for i, name := range placeholders(text) {
-		column, err := layout.find(param, name)
-		if err != nil {
-			return nil, err
-		}
-		t = append(t, templatePart{literals[i], name, column})
-	}
-	return append(t, templatePart{text: literals[len(literals)-1], column: -1}), nil
-}
-
-func (t template) fill(row sheet.Row) (string, error) {
-	var out strings.Builder
-	for _, part := range t {
-		out.WriteString(part.text)
-		if part.column < 0 {
-			break
-		}
-		switch value := row.Text(part.column); {
-		case value == "":
-			return "", problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", part.name)
-		case strings.Contains(value, "E+") && roundedNumber.MatchString(value):
-			return "", problem.New(problem.Invalid, "rounded_number",
-				"the cell for {{column}} was rounded by a spreadsheet program; format the column as text, or upload the XLSX", part.name)
-		default:
-			out.WriteString(escape(value))
-		}
-	}
-	return out.String(), nil
-}
-
-// escape makes a value safe in any part of a URL.
-func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
-
-// addParam adds an escaped value to the query, unless the URL has that
-// parameter already. Every byte of the URL stays.
-func addParam(destination, name, value string) string {
-	end := strings.IndexByte(destination+"#", '#')
-	base, fragment := destination[:end], destination[end:]
-	_, query, hasQuery := strings.Cut(base, "?")
-	present := slices.ContainsFunc(strings.Split(query, "&"), func(pair string) bool {
-		key, _, _ := strings.Cut(pair, "=")
-		return key == name
-	})
-	switch {
-	case present:
-		return destination
-	case !hasQuery:
-		base += "?"
-	case query != "" && !strings.HasSuffix(query, "&"):
-		base += "&"
-	}
-	return base + name + "=" + value + fragment
 }

@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,22 +10,38 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// headerDepth is how many filled rows may stand above a header that is to be
-// found without help.
-const headerDepth = 30
+// Question is a column whose header may name a field or may be the sender's own
+// data. The field's option settles it, with the column or with None.
+type Question struct {
+	Field  Field
+	Column int
+}
 
 // detector finds the header and the columns in the top of a sheet.
 type detector struct {
-	purpose Purpose
-	opt     Options
-	rows    []sheet.Row // none of them empty
-	layout  *Layout
+	purpose     Purpose
+	opt         Options
+	isShortLink func(string) bool
+	top         []sheet.Row // none of them empty
+	layout      *Layout
+
+	placement
+	titles    []sheet.Row
+	rows      []sheet.Row // those of top that want a link
+	questions []Question
 }
 
+// detect fills in the layout as far as it can, and returns the first choice that
+// is left to the user.
 func (d *detector) detect() error {
 	if err := d.placeHeader(); err != nil {
 		return err
 	}
+	if d.misplaced >= 0 {
+		return d.unclearHeader(d.misplaced)
+	}
+	d.findStale()
+	d.layout.Rounded = roundedColumns(d.layout, d.rows)
 	if err := d.applyChoices(); err != nil {
 		return err
 	}
@@ -33,145 +51,73 @@ func (d *detector) detect() error {
 		undecided = d.findURL()
 	}
 	for _, f := range d.purpose.Fields()[1:] {
-		if err := d.findByName(f); undecided == nil {
-			undecided = err
-		}
+		undecided = cmp.Or(undecided, d.findByName(f))
 	}
-	return undecided
+	d.withholdDoubtful()
+	d.layout.Stale = slices.DeleteFunc(d.layout.Stale, func(i int) bool { return d.layout.taken(i) || d.inTemplates(i) })
+	return cmp.Or(undecided, d.checkTemplates(), d.ask())
 }
 
 func (d *detector) placeHeader() error {
-	header, first := -1, 0
+	d.placement = placement{header: -1, misplaced: -1}
 	switch n := d.opt.HeaderRow; {
 	case n > 0:
-		if header = slices.IndexFunc(d.rows, func(r sheet.Row) bool { return r.Number == n }); header < 0 {
+		if d.header = slices.IndexFunc(d.top, func(r sheet.Row) bool { return r.Number == n }); d.header < 0 {
+			d.rows = d.top
 			return problem.Field("header_row", "invalid_header_row:empty", "row {row} is empty, or too far down to be the header", n)
 		}
+		d.first = d.header + 1
 	case n == 0:
-		if header = d.namedHeader(); header < 0 {
-			header, first = d.guessHeader()
-		}
+		d.placement = findHeader(d.top, d.layout.Width, d.purpose, d.opt)
 	}
-	if header >= 0 {
-		d.layout.HeaderRow, d.layout.Header = d.rows[header].Number, d.rows[header].Cells
-		first = header + 1
+	d.titles, d.rows = d.top[:d.first], d.top[d.first:]
+	if d.header >= 0 {
+		d.layout.HeaderRow, d.layout.Header, d.titles = d.top[d.header].Number, d.top[d.header].Cells, d.top[:d.header]
 	}
-	if d.rows = d.rows[first:]; len(d.rows) == 0 {
+	if len(d.rows) == 0 {
 		return problem.New(problem.Invalid, "no_rows", "the file has a header but no rows below it")
 	}
-	d.layout.FirstRow = d.rows[0].Number
+	d.layout.FirstRow, d.layout.Titles = d.rows[0].Number, len(d.titles)
 	return nil
 }
 
-// namedHeader finds the widest row above the URLs that names a column we want.
-func (d *detector) namedHeader() int {
-	best := -1
-	for i, row := range d.rows[:min(len(d.rows), headerDepth)] {
-		switch {
-		case hasURL(row) && best >= 0 && filled(row) >= filled(d.rows[best]):
-			if filled(d.rows[best]) == 1 && filled(row) > 1 && (i > best+1 || !overURL(d.rows[best], row)) {
-				return -1 // a title such as "Links"
-			}
-			return best
-		case !hasFullURL(row) && d.namesColumn(row) && (best < 0 || filled(row) > filled(d.rows[best]) || filled(row) == 1 && filled(d.rows[best]) == 1):
-			best = i
-		}
-	}
-	return best
+func (d *detector) unclearHeader(i int) error {
+	row := d.top[i]
+	return problem.Field("header_row", "ambiguous_header",
+		"row {row} ({cells:.60q}) could be the header, a title or a recipient; give the number of the header's row, or none",
+		row.Number, strings.Join(row.Cells[:row.Width()], ", "))
 }
 
-// overURL reports whether a row has a cell, other than the first, where titles
-// stand, straight above a URL of another row.
-func overURL(upper, lower sheet.Row) bool {
-	for i := 1; i < len(upper.Cells); i++ {
-		if upper.Value(i) != "" && isURLCell(lower, i) {
-			return true
+func (d *detector) findStale() {
+	switch l := d.layout; {
+	case l.HeaderRow > 0:
+		l.Stale = l.staleByName()
+		if d.purpose == ForImport && len(l.Stale) == 1 {
+			l.Stale = nil // another shortener's export
 		}
+	case d.purpose == ForCampaign && d.isShortLink != nil:
+		l.Stale = l.staleByContent(d.rows, d.isShortLink)
 	}
-	return false
 }
 
-func (d *detector) namesColumn(row sheet.Row) bool {
-	wanted := append(placeholders(d.opt.Template), d.opt.Columns[URL])
-	for i := range row.Cells {
-		name := fold(row.Text(i))
-		// One character is more likely a column's letter or number.
-		asked := len(name) > 1 && slices.ContainsFunc(wanted, func(w string) bool { return fold(w) == name })
-		if asked || d.purpose.rank(URL, name) > 0 {
-			return true
+// checkTemplates also sees that no row which may be a title or the header gets a link.
+func (d *detector) checkTemplates() error {
+	templates := d.opt.templates()
+	for _, param := range slices.Sorted(maps.Keys(templates)) {
+		if err := d.layout.checkLiterals(param, templates[param]); err != nil {
+			return err
 		}
 	}
-	return false
-}
-
-// guessHeader goes by shape: titles are narrower than the table, and a header
-// has words where rows have URLs, numbers and addresses.
-func (d *detector) guessHeader() (header, first int) {
-	usual := usualWidth(d.rows)
-	top := d.rows[:min(len(d.rows), headerDepth)]
-	first = max(0, slices.IndexFunc(top, func(r sheet.Row) bool { return hasData(r) && (2*filled(r) > usual || filled(r) == 1 && hasURL(r)) }))
-	header = -1
-	for i, row := range top[:first] {
-		// Of two rows as wide as the table, the second is a recipient with a bad URL.
-		if !hasData(row) && 2*filled(row) > usual && (header < 0 || filled(row) > filled(top[header]) || usual == 1) {
-			header = i
+	m, err := d.layout.Mapper()
+	if err != nil || m.template == nil {
+		return err
+	}
+	for _, i := range d.doubtful {
+		if _, err := m.Draft(d.top[i]); err == nil {
+			return d.unclearHeader(i)
 		}
 	}
-	// With no header, a row with few cells is still a recipient if it has its URL.
-	for header < 0 && first > 0 && hasURL(top[first-1]) && overURL(top[first-1], top[first]) {
-		first--
-	}
-	return header, first
-}
-
-func usualWidth(rows []sheet.Row) int {
-	counts, usual := map[int]int{}, 0
-	for _, row := range rows {
-		n := filled(row)
-		if counts[n]++; counts[n] > counts[usual] || counts[n] == counts[usual] && n > usual {
-			usual = n
-		}
-	}
-	return usual
-}
-
-func filled(row sheet.Row) int {
-	n := 0
-	for i := range row.Cells {
-		if row.Value(i) != "" {
-			n++
-		}
-	}
-	return n
-}
-
-func isURLCell(row sheet.Row, i int) bool { return looksLikeURL(row.Value(i)) }
-
-func hasURL(row sheet.Row) bool {
-	for i := range row.Cells {
-		if isURLCell(row, i) {
-			return true
-		}
-	}
-	return false
-}
-
-// hasFullURL is not fooled by a header such as "customer.id".
-func hasFullURL(row sheet.Row) bool {
-	for i := range row.Cells {
-		if isURLCell(row, i) && strings.Contains(row.Value(i), "/") {
-			return true
-		}
-	}
-	return false
-}
-
-// hasData reports whether the row has a URL, a phone number or long id, or an
-// e-mail address.
-func hasData(row sheet.Row) bool {
-	return hasURL(row) || slices.ContainsFunc(row.Cells, func(cell string) bool {
-		return len(cell) > 4 && strings.Trim(cell, "0123456789+-() ") == "" || strings.Contains(cell, "@") && !strings.Contains(cell, " ")
-	})
+	return nil
 }
 
 func (d *detector) applyChoices() error {
@@ -193,7 +139,9 @@ func (d *detector) applyChoices() error {
 // header says that it is the destination.
 func (d *detector) findURL() error {
 	l := d.layout
-	free := func(i int) bool { return !l.taken(i) && d.purpose.rank(ShortURL, l.Name(i)) < 2 }
+	free := func(i int) bool {
+		return !l.taken(i) && !slices.Contains(l.Stale, i) && d.purpose.rank(ShortURL, l.Name(i)) < 2
+	}
 	candidates := l.where(func(i int) bool {
 		urls, cells := d.countURLs(i)
 		return free(i) && urls > 0 && (2*urls >= cells || d.purpose.rank(URL, l.Name(i)) > 0)
@@ -256,15 +204,57 @@ func (d *detector) findByName(f Field) error {
 		return l.ambiguous(f.Param(), named)
 	}
 	// In a template, {code} is a voucher on its way into the URL.
-	if len(named) > 0 && (f != Code || !d.inTemplate(named[0])) {
+	if len(named) > 0 && (f != Code || !d.inTemplates(named[0])) {
 		l.Columns[f] = named[0]
 	}
 	return nil
 }
 
-func (d *detector) inTemplate(column int) bool {
-	return slices.ContainsFunc(placeholders(d.opt.Template), func(name string) bool {
-		i, err := d.layout.find("template", name)
-		return err == nil && i == column
-	})
+func (d *detector) inTemplates(column int) bool {
+	for param, text := range d.opt.templates() {
+		for _, name := range placeholders(text) {
+			if i, err := d.layout.find(param, name); err == nil && i == column {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withholdDoubtful turns each column that was taken by a header with another
+// meaning in a list of customers into a question.
+func (d *detector) withholdDoubtful() {
+	l := d.layout
+	if d.purpose == ForImport || l.exportedColumns() != nil {
+		return
+	}
+	onlyLinks := len(l.where(func(i int) bool { return !l.taken(i) && !slices.Contains(l.Stale, i) })) == 0
+	for _, f := range d.purpose.Fields()[1:] {
+		i := l.Column(f)
+		name := fold(l.Name(i))
+		if i < 0 || d.opt.Columns[f] != "" || slices.Contains(linkHeaders, name) || onlyLinks && slices.Contains(plainHeaders, name) {
+			continue
+		}
+		delete(l.Columns, f)
+		d.questions = append(d.questions, Question{f, i})
+	}
+}
+
+// ask words the first question, and names the options of the others.
+func (d *detector) ask() error {
+	if len(d.questions) == 0 {
+		return nil
+	}
+	first := d.questions[0]
+	column := d.layout.describe([]int{first.Column})
+	if len(d.questions) == 1 {
+		return problem.Field(first.Field.Param(), "ambiguous_column:meaning",
+			"the column {column} may be a setting of the links or just your data; give its header to use it, or none to leave it", column)
+	}
+	var others []string
+	for _, q := range d.questions[1:] {
+		others = append(others, q.Field.Param()+" for "+d.layout.describe([]int{q.Column}))
+	}
+	return problem.Field(first.Field.Param(), "ambiguous_column:meanings",
+		"the column {column} may be a setting of the links or just your data; give its header to use it, or none to leave it. Likewise {others}", column, strings.Join(others, ", "))
 }

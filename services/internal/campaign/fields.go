@@ -59,11 +59,11 @@ var headerNames = map[Field][]string{
 		destinationlink target targeturl landingpage landingurl landingpageurl personalurl personallink
 		链接 长链接 长链 网址 长网址 原链接 原始链接 原网址 原始网址 目标链接 目标网址 目标地址 链接地址 跳转链接 跳转地址
 		落地页 专属链接 連結 鏈接 網址`),
-	Code:  strings.Fields(`code shortcode customcode slug alias backhalf 短码 短链码 自定义短码 自定义后缀 短链后缀 后缀 别名 短碼`),
+	Code:  strings.Fields(`code shortcode customcode slug alias backhalf linkcode 短码 短链码 自定义短码 自定义后缀 短链后缀 后缀 别名 短碼`),
 	Title: strings.Fields(`title linktitle 标题 链接标题 標題`),
-	Tags:  strings.Fields(`tags tag 标签 標籤`),
+	Tags:  strings.Fields(`tags tag linktags 标签 链接标签 標籤`),
 	Expires: strings.Fields(`expires expiry expiresat expireat expireson expiration expirydate expirationdate validuntil
-		expirein 过期时间 过期日期 到期时间 到期日期 到期日 有效期 有效期至 失效时间 失效日期 過期時間`),
+		expirein linkexpires linkexpiry 链接有效期 链接过期时间 过期时间 过期日期 到期时间 到期日期 到期日 有效期 有效期至 失效时间 失效日期 過期時間`),
 	ShortURL:  strings.Fields(`shorturl shortlink bitlink secureshorturl 短链接 短链 短网址`),
 	Aliases:   strings.Fields(`customlink customlinks custombitlink custombitlinks aliases`),
 	Domain:    strings.Fields(`domain host 域名`),
@@ -78,6 +78,36 @@ var headerNames = map[Field][]string{
 var importOnlyNames = map[Field][]string{
 	Code:  strings.Fields(`keyword slashtag path originalpath source key address`),
 	Title: strings.Fields(`description comment`),
+}
+
+// In a list of customers, code may be a voucher, title a form of address and
+// 有效期 the end of a membership. Only linkHeaders say that they are about the link.
+var (
+	linkHeaders = strings.Fields(`shortcode customcode linkcode slug backhalf 短码 短链码 自定义短码 自定义后缀 短链后缀 短碼
+		linktitle 标题 链接标题 標題 linktags 链接标签 expiresat linkexpires linkexpiry 链接有效期 链接过期时间`)
+	// plainHeaders are as good in a sheet that has nothing but links' columns.
+	plainHeaders = strings.Fields(`code title tags tag expires 标签 標籤 过期时间 過期時間`)
+)
+
+// phoneHeaders and customerHeaders tell a header from a recipient where no other sign does.
+var (
+	phoneHeaders = strings.Fields(`phone phones phonenumber phonenumbers phoneno mobile mobilephone mobilenumber mobileno cell cellphone
+		tel telephone msisdn whatsapp 手机 手机号 手机号码 电话 电话号码 联系电话 移动电话 号码 手機 手機號 手機號碼 電話 電話番号`)
+	customerHeaders = strings.Fields(`name names firstname lastname fullname surname nickname username customer customername contact recipient
+		email emails emailaddress mail address city country region state province zip postcode company store segment language gender birthday
+		id uid userid customerid memberid openid number order orderid voucher coupon token amount date
+		姓名 名字 名称 客户 客户名称 客户姓名 会员 昵称 用户 用户名 收件人 联系人 邮箱 电子邮件 地址 城市 省份 地区 国家 公司 门店 性别 生日
+		序号 编号 会员号 会员卡号 客户编号 用户id 身份证号 订单号 券码 优惠码 兑换码 金额 日期 备注`)
+)
+
+// commonName folds a header, and drops the number of one such as "phone 2".
+func commonName(header string) string { return strings.TrimRight(fold(header), "0123456789") }
+
+// isCommonHeader is false for a value such as "user17".
+func isCommonHeader(text string) bool {
+	name := fold(text)
+	return slices.Contains(phoneHeaders, commonName(text)) || slices.Contains(customerHeaders, name) ||
+		slices.ContainsFunc(ForCampaign.Fields(), func(f Field) bool { return slices.Contains(headerNames[f], name) })
 }
 
 // rank says how well a header names the field: 2 for its own names, 1 for

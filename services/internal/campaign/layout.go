@@ -3,6 +3,7 @@ package campaign
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,15 +11,27 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
+// layoutVersion is the Version of new layouts.
+const layoutVersion = 2
+
 // Layout says how a file's rows become links. It is stored with a campaign,
 // so that any node reads the rows alike.
 type Layout struct {
+	// Version is 0 for a file that the first release took. The rest of its rows
+	// are read by that release's rules, so that one campaign's links are alike.
+	Version int     `json:"version,omitempty"`
+	Purpose Purpose `json:"purpose,omitempty"`
+	// UploadedAt, in Unix milliseconds, is what a campaign's expiries must follow.
+	UploadedAt int64 `json:"uploaded_at,omitempty"`
+
 	Format sheet.Format `json:"format"`
 	Sheet  string       `json:"sheet,omitempty"`
 	// HeaderRow is 0 if there is no header. Rows before FirstRow get no link.
 	HeaderRow int64    `json:"header_row"`
 	FirstRow  int64    `json:"first_row"`
 	Header    []string `json:"header,omitempty"`
+	// Titles counts the filled rows before FirstRow, other than the header.
+	Titles int `json:"titles,omitempty"`
 	// Width is the number of columns in the widest row read so far.
 	Width     int               `json:"width"`
 	Columns   map[Field]int     `json:"columns"`
@@ -28,6 +41,8 @@ type Layout struct {
 	DateOrder DateOrder         `json:"date_order,omitempty"`
 	// Stale lists the columns that Hopline added when it returned this sheet before.
 	Stale []int `json:"stale,omitempty"`
+	// Rounded lists the columns whose long numbers have all lost their last digits.
+	Rounded []int `json:"rounded,omitempty"`
 }
 
 // Column returns the index of the field's column, or -1.
@@ -87,6 +102,11 @@ func (l *Layout) find(param, name string) (int, error) {
 		return n - 1, nil
 	}
 	return 0, problem.Field(param, "unknown_column", "there is no column {name:.60q}; the columns are {columns}", name, l.describeAll())
+}
+
+func (l *Layout) hasHeader(name string) bool {
+	name = fold(name)
+	return name != "" && slices.ContainsFunc(l.Header, func(header string) bool { return fold(header) == name })
 }
 
 func (l *Layout) where(match func(column int) bool) []int {

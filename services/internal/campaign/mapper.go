@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +18,8 @@ type Mapper struct {
 	template template
 	utm      []template // in the order of UTMParams; nil where not wanted
 	dates    dateReader
+	// checked is false for a layout of the first release, which let broken cells through.
+	checked  bool
 	exported map[string]int // columns by name, if the file is one of our exports
 }
 
@@ -25,13 +29,14 @@ func (l *Layout) Mapper() (*Mapper, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapper{layout: *l, dates: dateReader{zone, l.DateOrder}, utm: make([]template, len(UTMParams)), exported: l.exportedColumns()}
+	m := &Mapper{layout: *l, checked: l.Version >= layoutVersion, utm: make([]template, len(UTMParams)), exported: l.exportedColumns()}
+	m.dates = dateReader{zone: zone, order: l.DateOrder, lenient: !m.checked}
 	if l.Template != "" {
 		if m.template, err = parseTemplate("template", withScheme(l.Template), l); err != nil {
 			return nil, err
 		}
 		if !hasScheme(m.template[0].text) {
-			return nil, problem.Field("template", "invalid_template", "must start with a scheme, as in https://example.com/o?u={phone}")
+			return nil, problem.Field("template", "invalid_template", "must start with a scheme, as in {example}", "https://example.com/o?u={phone}")
 		}
 	}
 	for i, name := range UTMParams {
@@ -54,16 +59,51 @@ func (m *Mapper) Draft(row sheet.Row) (d link.Draft, err error) {
 	if err := m.checkWidth(row); err != nil {
 		return d, err
 	}
+	if err := m.checkCells(row); err != nil {
+		return d, err
+	}
 	if d.URL, err = m.destination(row); err != nil {
 		return d, err
 	}
 	d.Code, d.Title, d.Tags = m.text(row, Code), oneLine(m.text(row, Title)), splitTags(m.text(row, Tags), ",;|，；、\r\n")
-	if strings.EqualFold(strings.TrimPrefix(d.Code, "#"), "n/a") {
+	if strings.EqualFold(strings.TrimPrefix(d.Code, "#"), "n/a") || m.checksCampaign() && isMissing(d.Code) {
 		d.Code = ""
 	}
 	expires, err := m.dates.end(Expires, m.date(row, Expires))
-	d.ExpiresAt = millis(expires)
-	return d, err
+	if err != nil {
+		return d, err
+	}
+	if d.ExpiresAt = millis(expires); m.checksCampaign() && !expires.IsZero() && d.ExpiresAt <= m.layout.UploadedAt {
+		return d, problem.Field(string(Expires), "expiry_past:cell", "the date has passed, so the link would never work")
+	}
+	return d, nil
+}
+
+// checksCampaign is false for an import too, which takes links as they were.
+func (m *Mapper) checksCampaign() bool { return m.checked && m.layout.Purpose == ForCampaign }
+
+// checkCells refuses a row that is no recipient, or that has a broken cell in a
+// column of the link's own.
+func (m *Mapper) checkCells(row sheet.Row) error {
+	if !m.checked {
+		return nil
+	}
+	l := &m.layout
+	if l.HeaderRow > 0 && sameCells(row, sheet.Row{Cells: l.Header}) {
+		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "repeated_header", "the row repeats the header, and is no recipient"))
+	}
+	for _, f := range [...]Field{URL, Code, Expires, Title, Tags} {
+		if (f == Title || f == Tags) && l.Purpose == ForImport {
+			continue
+		}
+		if p := checkResult(row, l.Column(f)); p != nil {
+			return m.blameCell(row, l.Column(f), p)
+		}
+	}
+	if p := l.checkNumber(row, l.Column(Code), m.text(row, Code)); p != nil {
+		return m.blameCell(row, l.Column(Code), p)
+	}
+	return nil
 }
 
 func millis(t time.Time) int64 {
@@ -73,13 +113,23 @@ func millis(t time.Time) int64 {
 	return t.UnixMilli()
 }
 
-func (m *Mapper) text(row sheet.Row, f Field) string { return m.cell(row, m.layout.Column(f)) }
+func (m *Mapper) text(row sheet.Row, f Field) string {
+	text := m.cell(row, m.layout.Column(f))
+	if f == Code && m.checked {
+		return visible(text)
+	}
+	return text
+}
 
 func (m *Mapper) cell(row sheet.Row, column int) string {
 	if m.exported != nil {
 		return strings.TrimPrefix(row.Text(column), "'") // see ExportRow
 	}
-	return row.Text(column)
+	text := row.Text(column)
+	if len(m.layout.Stale) > 0 && m.layout.Format == sheet.CSV {
+		return sheet.Unguarded(text)
+	}
+	return text
 }
 
 // date prefers the value behind a workbook's date cell, whose text may leave
@@ -95,35 +145,89 @@ func (m *Mapper) date(row sheet.Row, f Field) string {
 // short or shifts the columns.
 func (m *Mapper) checkWidth(row sheet.Row) error {
 	if l := &m.layout; l.Format == sheet.CSV && l.HeaderRow > 0 && len(row.Cells) > len(l.Header) && row.Width() > len(l.Header) {
-		return problem.New(problem.Invalid, "extra_cells",
-			"the row has {cells} cells but the header has {columns}; put quotation marks around a value that contains the delimiter", row.Width(), len(l.Header))
+		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "extra_cells",
+			"the row has {cells} cells but the header has {columns}; put quotation marks around a value that contains the delimiter", row.Width(), len(l.Header)))
 	}
 	return nil
 }
 
 func (m *Mapper) destination(row sheet.Row) (destination string, err error) {
 	if m.template != nil {
-		destination, err = m.template.fill(row)
+		destination, err = m.fill(m.template, row)
 	} else {
-		destination, err = cellURL(row, m.layout.Column(URL))
+		destination, err = m.cellURL(row)
 	}
 	if err != nil {
 		return "", err
 	}
 	if strings.Contains(destination, "\ufffd") || m.template != nil && strings.Contains(destination, escape("\ufffd")) {
-		return "", problem.Field("url", "broken_text", "has a character that was lost in a change of encoding")
+		return "", brokenText()
 	}
 	for i, t := range m.utm {
 		if t == nil {
 			continue
 		}
-		value, err := t.fill(row)
+		value, err := m.fill(t, row)
 		if err != nil {
 			return "", err
 		}
-		destination = addParam(destination, UTMParams[i], value)
+		destination = setParam(destination, UTMParams[i], value, m.checked)
 	}
 	return destination, nil
+}
+
+func brokenText() *problem.Error {
+	return problem.Field("url", "broken_text", "has a character that was lost in a change of encoding")
+}
+
+func (m *Mapper) cellURL(row sheet.Row) (string, error) {
+	column := m.layout.Column(URL)
+	if !m.checked {
+		return urlOfCell(row.Text(column), row.Hidden(column))
+	}
+	destination, err := urlOfCell(visible(row.Text(column)), visible(row.Hidden(column)))
+	if err != nil || !m.checksCampaign() {
+		return destination, err
+	}
+	if p := m.layout.checkJoinedURL(destination); p != nil {
+		return "", m.blameCell(row, column, p)
+	}
+	return destination, nil
+}
+
+func (m *Mapper) fill(t template, row sheet.Row) (string, error) {
+	var out strings.Builder
+	for _, part := range t {
+		if out.WriteString(part.text); part.column < 0 {
+			break
+		}
+		value, p := m.placeholderValue(row, part.column)
+		if p == nil && value == "" {
+			p = problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", part.name)
+		}
+		if p != nil {
+			return "", m.blameCell(row, part.column, p)
+		}
+		out.WriteString(escape(value))
+	}
+	return out.String(), nil
+}
+
+// firstRounded is the one spelling of a rounded number that the first release knew.
+var firstRounded = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+
+func (m *Mapper) placeholderValue(row sheet.Row, column int) (string, *problem.Error) {
+	if !m.checked && firstRounded.MatchString(row.Text(column)) {
+		return "", lostDigits()
+	}
+	if !m.checked {
+		return row.Text(column), nil
+	}
+	value := visible(m.cell(row, column))
+	if strings.Contains(value, "\ufffd") {
+		return "", brokenText()
+	}
+	return value, cmp.Or(checkResult(row, column), m.layout.checkNumber(row, column, value))
 }
 
 // oneLine turns the line breaks and tabs of a cell into spaces.

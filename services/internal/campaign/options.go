@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -38,14 +39,19 @@ type Options struct {
 	// Zone is the IANA time zone of dates that name none; UTC if empty.
 	Zone      string
 	DateOrder DateOrder
+	// Now is the time that a campaign's expiries must follow; any if zero.
+	Now time.Time
 }
 
 // ParseOptions reads options by their names in the API, and ignores empty
 // ones. Names other than those and the caller's own are refused, since a
-// misspelt option would otherwise shape every link of the file.
+// misspelt option would otherwise shape every link of the file. So is a name with two values.
 func ParseOptions(purpose Purpose, form url.Values, own ...string) (Options, error) {
 	o := Options{Columns: map[Field]string{}, UTM: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(form)) {
+		if values := form[name]; len(values) > 1 {
+			return Options{}, problem.Field(name, "repeated_option", "is given twice, as {first:.60q} and as {second:.60q}; give one", values[0], values[1])
+		}
 		value := strings.TrimSpace(form.Get(name))
 		if value == "" || slices.Contains(own, name) {
 			continue
@@ -63,9 +69,9 @@ func (o *Options) set(purpose Purpose, name, value string) error {
 	case name == field.Param() && slices.Contains(purpose.Fields(), field):
 		o.Columns[field] = value
 	case name == "template" && purpose == ForCampaign:
-		o.Template = value
+		o.Template = tidyTemplate(value)
 	case slices.Contains(UTMParams, name) && purpose == ForCampaign:
-		o.UTM[name] = value
+		o.UTM[name] = tidyTemplate(value)
 	case name == "sheet":
 		o.Sheet = value
 	case name == "encoding":
@@ -95,6 +101,22 @@ func (o *Options) setHeaderRow(value string) error {
 		o.HeaderRow = n
 	}
 	return nil
+}
+
+// templates returns the URL's and the parameters' templates, by their options' names.
+func (o Options) templates() map[string]string {
+	all := map[string]string{"template": o.Template}
+	maps.Copy(all, o.UTM)
+	return all
+}
+
+// columnNames returns every name by which the options refer to a column.
+func (o Options) columnNames() []string {
+	names := slices.DeleteFunc(slices.Collect(maps.Values(o.Columns)), func(name string) bool { return name == None })
+	for _, text := range o.templates() {
+		names = append(names, placeholders(text)...)
+	}
+	return names
 }
 
 func (o Options) check() error {

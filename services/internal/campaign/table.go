@@ -3,8 +3,6 @@ package campaign
 import (
 	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -14,8 +12,6 @@ import (
 const (
 	sampleRows  = 200
 	sampleBytes = 4 << 20
-	// sheetsTried bounds the search for the worksheet that has the URLs.
-	sheetsTried = 20
 )
 
 // Source is an uploaded file.
@@ -24,6 +20,8 @@ type Source struct {
 	Size    int64
 	Limits  sheet.Limits
 	TempDir string
+	// IsShortLink, if not nil, recognises the installation's own links.
+	IsShortLink func(url string) bool
 }
 
 // Table is an open sheet whose layout has been looked for.
@@ -34,9 +32,13 @@ type Table struct {
 	Undecided error
 	// Sample holds the first rows that want a link.
 	Sample []sheet.Row
+	// Titles holds the rows above those, other than the header.
+	Titles []sheet.Row
+	// Questions lists the columns that were neither taken nor left.
+	Questions []Question
 
 	book   sheet.Book
-	limits sheet.Limits
+	src    Source
 	rows   sheet.Rows
 	top    []sheet.Row // read already, and yet to be returned
 	count  int64
@@ -45,7 +47,7 @@ type Table struct {
 }
 
 // Open opens a file and finds its layout. Of several worksheets it takes the
-// first that has the columns.
+// first that has the columns, unless another has the same ones.
 func Open(src Source, purpose Purpose, opt Options) (*Table, error) {
 	if err := opt.check(); err != nil {
 		return nil, err
@@ -56,7 +58,7 @@ func Open(src Source, purpose Purpose, opt Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{book: book, limits: src.Limits}
+	t := &Table{book: book, src: src}
 	if err := t.chooseSheet(purpose, opt); err != nil {
 		return nil, errors.Join(err, book.Close())
 	}
@@ -74,56 +76,9 @@ func (t *Table) Sheets() []string {
 // Close releases the file's temporary storage.
 func (t *Table) Close() error { return t.book.Close() }
 
-func (t *Table) chooseSheet(purpose Purpose, opt Options) error {
-	names := t.book.Sheets()
-	if opt.Sheet != "" && t.book.Format() != sheet.CSV {
-		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), opt.Sheet) })
-		if i < 0 {
-			return problem.Field("sheet", "unknown_sheet", "there is no worksheet {name:.60q}; the workbook has {sheets:.60q}", opt.Sheet, names[:min(len(names), sheetsTried)])
-		}
-		names = names[i : i+1]
-	}
-	best, bestFit := "", -1
-	for _, name := range names[:min(len(names), sheetsTried)] {
-		if err := t.start(name, purpose, opt); err != nil {
-			return err
-		}
-		if fit := t.fit(); fit > bestFit {
-			best, bestFit = name, fit
-		}
-		if bestFit == perfectFit {
-			break
-		}
-	}
-	if best != t.Layout.Sheet {
-		if err := t.start(best, purpose, opt); err != nil {
-			return err
-		}
-	}
-	if len(t.Sample) == 0 {
-		return t.Undecided
-	}
-	return nil
-}
-
-const perfectFit = 3
-
-// fit ranks a worksheet, so that a cover page with a URL on it does not win
-// over the list behind it.
-func (t *Table) fit() int {
-	switch {
-	case len(t.Sample) == 0:
-		return 0
-	case t.Undecided != nil && problem.From(t.Undecided).Code != "ambiguous_column":
-		return 1
-	case len(t.Sample) < 10 && t.Layout.Template == "" && t.Undecided == nil && ForCampaign.rank(URL, t.Layout.Name(t.Layout.Column(URL))) == 0:
-		return 2
-	}
-	return perfectFit
-}
-
 func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
-	*t = Table{book: t.book, limits: t.limits, Layout: Layout{
+	*t = Table{book: t.book, src: t.src, Layout: Layout{
+		Version: layoutVersion, Purpose: purpose, UploadedAt: millis(opt.Now),
 		Format: t.book.Format(), Sheet: name, Columns: map[Field]int{},
 		Template: opt.Template, UTM: opt.UTM, Zone: opt.Zone, DateOrder: opt.DateOrder,
 	}}
@@ -140,11 +95,9 @@ func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
 		t.Undecided = problem.New(problem.Invalid, "empty_file", "the file has no rows")
 		return nil
 	}
-	d := detector{purpose: purpose, opt: opt, rows: t.top, layout: &t.Layout}
-	if t.Undecided = d.detect(); t.Undecided == nil {
-		_, t.Undecided = t.Layout.Mapper()
-	}
-	t.Sample = d.rows
+	d := detector{purpose: purpose, opt: opt, isShortLink: t.src.IsShortLink, top: t.top, layout: &t.Layout}
+	t.Undecided = d.detect()
+	t.Sample, t.Titles, t.Questions = d.rows, d.titles, d.questions
 	return nil
 }
 
@@ -183,13 +136,17 @@ func (t *Table) read() (sheet.Row, error) {
 			return sheet.Row{}, err
 		}
 		// Empty rows cost time too, but Excel may save a full worksheet of them.
-		if err := t.limits.CheckRows((row.Number - 1<<20) / 2); err != nil {
+		if err := t.src.Limits.CheckRows((row.Number - 1<<20) / 2); err != nil {
 			return sheet.Row{}, err
+		}
+		if t.text += int64(textSize(row) + len(row.Cells)); t.Layout.Format == sheet.XLSX {
+			if err := t.src.Limits.CheckText(t.text); err != nil {
+				return sheet.Row{}, err
+			}
 		}
 		if width := row.Width(); width > 0 {
 			t.Layout.Width = max(t.Layout.Width, width)
-			t.text += int64(textSize(row))
-			return row, t.limits.CheckText(t.text)
+			return row, nil
 		}
 	}
 }
@@ -197,24 +154,26 @@ func (t *Table) read() (sheet.Row, error) {
 // Next returns the next row that is not empty, titles and header included, or
 // io.EOF. Only then is Layout complete: its width and the order of its dates
 // depend on every row.
-func (t *Table) Next() (row sheet.Row, err error) {
-	switch {
-	case t.Undecided != nil:
+func (t *Table) Next() (sheet.Row, error) {
+	if t.Undecided != nil {
 		return sheet.Row{}, t.Undecided
-	case len(t.top) > 0:
+	}
+	return t.next()
+}
+
+func (t *Table) next() (row sheet.Row, err error) {
+	if len(t.top) > 0 {
 		row, t.top = t.top[0], t.top[1:]
-	default:
-		if row, err = t.read(); errors.Is(err, io.EOF) {
-			return sheet.Row{}, t.finish()
-		} else if err != nil {
-			return sheet.Row{}, err
-		}
+	} else if row, err = t.read(); errors.Is(err, io.EOF) {
+		return sheet.Row{}, t.finish()
+	} else if err != nil {
+		return sheet.Row{}, err
 	}
 	if row.Number >= t.Layout.FirstRow {
 		t.count++
 		t.observeDates(row)
 	}
-	return row, t.limits.CheckRows(t.count)
+	return row, t.src.Limits.CheckRows(t.count)
 }
 
 // Count returns how many of the rows returned so far want a link.

@@ -103,7 +103,7 @@ func TestOptionalColumns(t *testing.T) {
 }
 
 func TestBadRowsStopNothing(t *testing.T) {
-	wantLinks(t, "name,url,expires\nAnn,,\nBob,https://a.com/1,2,3\nCy,a.com/3,soon\nDi,a.com/4,\n", "",
+	wantLinks(t, "name,url,expires\nAnn,,\nBob,https://a.com/1,2,3\nCy,a.com/3,soon\nDi,a.com/4,\n", "expires_column=C",
 		"missing_url", "extra_cells", "invalid_date", "https://a.com/4")
 	wantLinks(t, "13800138000,oops\n13800138001,a.com/1\n", "", "oops", "https://a.com/1")
 	wantLinks(t, "name,page\nAnn,oops\nBob,https://a.com/1\n", "", "oops", "https://a.com/1")
@@ -148,7 +148,7 @@ func TestTemplatesAndUTM(t *testing.T) {
 	wantLinks(t, "013800138000\n013800138001\n", "template=https://a.com/{A}", "https://a.com/013800138000", "https://a.com/013800138001")
 	wantLinks(t, "url\nhttps://a.com/c%2B%2B?x+42&q=a+b\nhttps://a.com/?\nhttps://a.com/#/p?x\nhttps://a.com/?utm_source=own\n", "utm_source=sms&utm_medium=m",
 		"https://a.com/c%2B%2B?x+42&q=a+b&utm_source=sms&utm_medium=m", "https://a.com/?utm_source=sms&utm_medium=m",
-		"https://a.com/?utm_source=sms&utm_medium=m#/p?x", "https://a.com/?utm_source=own&utm_medium=m")
+		"https://a.com/?utm_source=sms&utm_medium=m#/p?x", "https://a.com/?utm_source=sms&utm_medium=m")
 }
 
 func TestDates(t *testing.T) {

@@ -36,7 +36,7 @@ async function preview(form) {
   } catch (refusal) {
     showRefusal(form, { message: refusal.message, field: refusal.field ?? "file" });
   }
-  form.querySelector("[data-after-file]").hidden = false;
+  form.querySelector("[data-after-file]").hidden = Boolean(target.querySelector("#encodings"));
   setBusy(target, false);
 }
 
@@ -48,6 +48,9 @@ on("change", ".dropzone input", (input) => {
   name.textContent = file?.name ?? name.dataset.fileName;
   input.parentElement.classList.toggle("filled", Boolean(file));
   document.getElementById("preview").replaceChildren();
+  // What was right for the last file would misread this one without a sign.
+  for (const option of ["encoding", "header_row", "delimiter", "date_order"])
+    form.elements[option].value = "";
   form.querySelector("[data-after-file]").hidden = true;
   if (file?.size > Number(form.dataset.mostBytes))
     showRefusal(form, { message: form.dataset.tooLarge, field: "file" });
@@ -55,6 +58,12 @@ on("change", ".dropzone input", (input) => {
 });
 
 on("change", "[data-reread]", (part) => preview(part.closest("form")));
+
+// A button that answers a question sets the option, which then shows the answer.
+on("click", "#preview [data-option]", (button) => {
+  button.form.elements[button.dataset.option].value = button.value;
+  preview(button.form);
+});
 
 // Enter would start the whole job from a field that only changes the preview.
 on("keydown", "[data-reread] input", (input, event) => {

@@ -68,13 +68,14 @@ func (b *csvBook) Rows(string) (Rows, error) {
 type csvRows struct {
 	in        *bufio.Reader
 	delimiter byte
+	columns   int // the most that a row may fill
 	number    int64
 	text      []byte // the current row's cells, back to back
 	ends      []int  // where each of them ends in text
 }
 
 func newCSVRows(text io.Reader, delimiter byte) *csvRows {
-	return &csvRows{in: bufio.NewReaderSize(text, 64<<10), delimiter: delimiter}
+	return &csvRows{in: bufio.NewReaderSize(text, 64<<10), delimiter: delimiter, columns: MaxColumns}
 }
 
 func (r *csvRows) Next() (Row, error) {
@@ -89,9 +90,9 @@ func (r *csvRows) Next() (Row, error) {
 			return Row{}, err
 		}
 		// Excel pads rows with empty cells as far as any formatting reaches.
-		if len(r.ends) < MaxColumns {
+		if len(r.ends) < r.columns {
 			r.ends = append(r.ends, len(r.text))
-		} else if len(r.text) > r.ends[MaxColumns-1] {
+		} else if len(r.text) > r.ends[r.columns-1] {
 			return Row{}, tooWide(r.number)
 		}
 	}
@@ -127,7 +128,7 @@ func (r *csvRows) cell() (more bool, err error) {
 			return false, nil
 		case c == '\n':
 			return false, nil
-		case len(bytes.TrimLeft(r.text[start:], " ")) > 0:
+		case len(bytes.TrimLeft(r.text[start:], " \t")) > 0:
 			r.text = append(r.text, c) // a quote inside a cell is a character
 		default:
 			r.text = r.text[:start]

@@ -52,17 +52,21 @@ func guessDelimiter(sample []byte) byte {
 
 func scoreDelimiter(sample []byte, delimiter byte) int {
 	rows := newCSVRows(bytes.NewReader(sample), delimiter)
+	rows.columns = len(sample) + 1 // a file that is too wide is refused for that, not read as one column
 	widths := map[int]int{}
 	var even, whole, split, cutURLs, freedURLs, padded int
 	for range 500 {
 		row, err := rows.Next()
 		if err != nil {
+			if problem.Is(err, problem.Invalid) && len(rows.ends) > 0 {
+				even, split = even+1, split+1 // likewise one with an open quote
+			}
 			break
 		}
 		switch {
 		case row.Empty():
 			padded = max(padded, min(len(row.Cells)-1, 1))
-		case len(row.Cells) == 1:
+		case len(row.Cells) == 1, delimiter == '\t' && !tabsDivide(row):
 			whole++
 		default:
 			split++
@@ -78,7 +82,27 @@ func scoreDelimiter(sample []byte, delimiter byte) int {
 	if whole > 0 && cutURLs == split {
 		return 0 // a plain list of URLs, some of which contain the character
 	}
+	if delimiter == '\t' && split == 0 {
+		return 0
+	}
 	return 2*even + freedURLs + padded
+}
+
+// tabsDivide is false for a row whose tabs only pad its cells, as exports do to
+// keep Excel from reading long numbers.
+func tabsDivide(row Row) bool {
+	before := ""
+	for i := range row.Cells {
+		cell := row.Text(i)
+		if cell == "" {
+			continue
+		}
+		if before != "" && !strings.ContainsAny(before[len(before)-1:]+cell[:1], ",;|") {
+			return true
+		}
+		before = cell
+	}
+	return false
 }
 
 func hasLaterURL(row Row) bool {

@@ -7,61 +7,78 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	headBytes     = 4096
+)
 
-// chooseEncoding returns the encoding that label names, or else the file's.
-func chooseEncoding(file io.ReaderAt, size int64, label string) (encoding.Encoding, error) {
-	if label != "" {
-		enc, err := htmlindex.Get(label)
-		if err != nil {
-			return nil, problem.Field("encoding", "unknown_encoding", "{value:.40q} is not an encoding; try utf-8, gbk, big5 or windows-1252", label)
-		}
-		return enc, nil
-	}
-	text := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 64<<10)
-	head, _ := text.Peek(4096) // a read error comes back below
-	if enc := unicodeEncoding(head); enc != nil {
-		return enc, nil
-	}
-	if isBinary(head) {
-		return nil, unsupported("neither text nor a workbook")
-	}
-	return legacyEncoding(text)
-}
-
-// unicodeEncoding recognises a byte-order mark, and UTF-16 without one.
-func unicodeEncoding(head []byte) encoding.Encoding {
-	var zeros [2]int
-	for i, c := range head {
-		if c == 0 {
-			zeros[i%2]++
-		}
-	}
+// markedEncoding returns the encoding that a byte-order mark states, or nil.
+func markedEncoding(head []byte) encoding.Encoding {
 	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	mostly := func(side int) bool { return zeros[side] > len(head)/8 && zeros[side] > 8*zeros[1-side] }
 	switch {
 	case starts(byteOrderMark):
 		return unicode.UTF8
 	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
 		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\xff\xfe"), starts("\xfe\xff"), mostly(1):
+	case starts("\xff\xfe"), starts("\xfe\xff"):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case mostly(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
 	return nil
+}
+
+// chooseEncoding returns the encoding of the file's byte-order mark, or else the
+// one that label names, or else UTF-8, once all of the file is seen to fit it.
+// Nothing is guessed: a short file reads without a fault in several encodings.
+func chooseEncoding(file io.ReaderAt, size int64, label string) (encoding.Encoding, error) {
+	enc := unicode.UTF8
+	if label != "" {
+		var err error
+		if enc, err = htmlindex.Get(label); err != nil {
+			return nil, problem.Field("encoding", "unknown_encoding", "{value:.40q} is not an encoding; try utf-8, gb18030, big5 or windows-1252", label)
+		}
+	}
+	text := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 64<<10)
+	head, _ := text.Peek(headBytes) // a read error comes back below
+	if marked := markedEncoding(head); marked != nil {
+		enc, label = marked, ""
+		if enc != unicode.UTF8 {
+			return enc, nil
+		}
+	} else if start, _ := enc.NewDecoder().Bytes(head); isBinary(start) { // decoders replace what does not fit
+		if bytes.Count(head, []byte{0}) > len(head)/8 {
+			return nil, encodingNeeded(1, label) // as UTF-16 without its mark is
+		}
+		return nil, unsupported("neither text nor a workbook")
+	}
+	line, err := firstMisfit(text, enc)
+	if err != nil {
+		return nil, fmt.Errorf("read the file: %w", err)
+	}
+	if line > 0 {
+		return nil, encodingNeeded(line, label)
+	}
+	return enc, nil
+}
+
+func encodingNeeded(line int64, label string) error {
+	if label == "" {
+		return problem.Field("encoding", "encoding_needed",
+			"line {line} is not UTF-8, so name the file's encoding: gb18030 is what Chinese Excel saves, and others are big5, shift_jis and windows-1252", line)
+	}
+	return problem.Field("encoding", "encoding_needed:named",
+		"line {line} is not {encoding:.40s}, so name another encoding, or save the file as XLSX; gb18030 is what Chinese Excel saves", line, label)
 }
 
 func isBinary(head []byte) bool {
@@ -74,90 +91,103 @@ func isBinary(head []byte) bool {
 	return controls > 2 && controls > len(head)/20
 }
 
-// legacyEncoding decides between UTF-8, GB18030 and Windows-1252. It reads on
-// until it has seen enough that is not ASCII, because the first accent may be
-// on the last row.
-func legacyEncoding(text *bufio.Reader) (encoding.Encoding, error) {
-	var sample []byte
-	for len(sample) < 256<<10 {
-		line, err := text.ReadSlice('\n')
-		if slices.ContainsFunc(line, func(c byte) bool { return c >= utf8.RuneSelf }) {
-			sample = append(sample, line...)
+// firstMisfit returns the first line with bytes that enc does not have, or 0.
+func firstMisfit(file io.Reader, enc encoding.Encoding) (int64, error) {
+	// A decoder marks such bytes with U+FFFD, which UTF-8 can also hold in its own right.
+	decoder, decodes := encoding.UTF8Validator, enc != unicode.UTF8
+	if decodes {
+		decoder = enc.NewDecoder()
+	}
+	text := bufio.NewReaderSize(transform.NewReader(file, decoder), 64<<10)
+	for line, last := int64(1), rune(0); ; {
+		r, _, err := text.ReadRune()
+		switch {
+		case errors.Is(err, io.EOF):
+			return 0, nil
+		case errors.Is(err, encoding.ErrInvalidUTF8), decodes && r == utf8.RuneError:
+			return line, nil
+		case err != nil:
+			return 0, err
+		case r == '\r', r == '\n' && last != '\r':
+			line++
 		}
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		last = r
+	}
+}
+
+// Reading is a sample of a text file in one encoding, for a person to judge.
+type Reading struct {
+	Encoding string
+	// Cells holds the first few that are not plain ASCII.
+	Cells []string
+	// Fits is false if the sample has bytes that the encoding does not.
+	Fits bool
+}
+
+// Readings shows a text file in each of the encodings, or, if it has the zero
+// bytes that only UTF-16 gives, in that one's two byte orders.
+func Readings(file io.ReaderAt, size int64, encodings []string) ([]Reading, error) {
+	text := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 64<<10)
+	sample, _ := text.Peek(headBytes) // a read error comes back below
+	wide := bytes.Count(sample, []byte{0}) > len(sample)/8
+	switch {
+	case markedEncoding(sample) != nil:
+		return nil, nil // no other encoding can be chosen
+	case wide:
+		encodings = []string{"utf-16le", "utf-16be"}
+	default:
+		var err error
+		if sample, err = linesBeyondASCII(text); err != nil {
 			return nil, fmt.Errorf("read the file: %w", err)
 		}
 	}
-	switch {
-	case looksUTF8(sample):
-		return unicode.UTF8, nil
-	case looksChinese(sample):
-		return simplifiedchinese.GB18030, nil
-	}
-	return charmap.Windows1252, nil
-}
-
-// looksUTF8 tolerates a few broken characters, which a database leaves when
-// it cuts a value short.
-func looksUTF8(sample []byte) bool {
-	good, bad := 0, 0
-	for len(sample) > 0 {
-		r, n := utf8.DecodeRune(sample)
-		if n > 1 {
-			good++
-		} else if r == utf8.RuneError {
-			bad++
+	readings := make([]Reading, len(encodings))
+	for i, label := range encodings {
+		enc, err := htmlindex.Get(label)
+		if err != nil {
+			return nil, fmt.Errorf("find the encoding %s: %w", label, err)
 		}
-		sample = sample[n:]
+		read, _ := enc.NewDecoder().String(string(sample)) // decoders replace what does not fit
+		readings[i] = Reading{label, tellingCells(read, wide), wide || !strings.ContainsRune(read, utf8.RuneError)}
 	}
-	return good >= 10*bad
+	return readings, nil
 }
 
-// looksChinese weighs runs of bytes that read as Chinese words against those
-// that read as accents inside Latin words.
-func looksChinese(sample []byte) bool {
-	votes := 0
-	for i := 0; i < len(sample); {
-		if sample[i] < utf8.RuneSelf {
-			i++
+// linesBeyondASCII returns the first lines on which encodings can differ. The
+// first of them may be the file's last.
+func linesBeyondASCII(text io.Reader) ([]byte, error) {
+	lines := bufio.NewScanner(text)
+	lines.Buffer(nil, MaxRowBytes)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+		return bufio.ScanLines(data, atEOF || len(data) >= MaxRowBytes)
+	})
+	var sample []byte
+	for len(sample) < 64<<10 && lines.Scan() {
+		if slices.ContainsFunc(lines.Bytes(), func(c byte) bool { return c >= utf8.RuneSelf }) {
+			sample = append(append(sample, lines.Bytes()...), '\n')
+		}
+	}
+	return sample, lines.Err()
+}
+
+func tellingCells(text string, withASCII bool) (cells []string) {
+	const most, longest = 6, 60
+	for cell := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;|\t\"\r\n", r) }) {
+		runes := []rune(cell)
+		first := slices.IndexFunc(runes, func(r rune) bool { return r >= utf8.RuneSelf })
+		if first < 0 && !withASCII {
 			continue
 		}
-		size, chars, solid := chineseRun(sample[i:])
-		end := i + max(size, 1)
-		inWord := i > 0 && isLetter(sample[i-1]) || end < len(sample) && isLetter(sample[end])
-		switch {
-		case solid && (chars > 1 || !inWord):
-			votes += chars
-		case size == 0:
-			votes -= 4 // impossible in GB18030
-		default:
-			votes--
+		runes = runes[max(first-longest/3, 0):]
+		if cell = string(runes[:min(len(runes), longest)]); !slices.Contains(cells, cell) {
+			cells = append(cells, cell)
 		}
-		i = end
-	}
-	return votes > 0
-}
-
-// chineseRun measures the GB18030 characters at the start of b. The run is
-// solid if one of them could not be an accent followed by a plain letter.
-func chineseRun(b []byte) (size, chars int, solid bool) {
-	for ; size+1 < len(b) && b[size] > 0x80 && b[size] < 0xff; chars++ {
-		switch next := b[size+1]; {
-		case next >= 0x40 && next != 0x7f && next != 0xff:
-			solid = solid || next >= 0x80
-			size += 2
-		case isDigit(next) && size+3 < len(b) && b[size+2] > 0x80 && isDigit(b[size+3]):
-			solid = true
-			size += 4
-		default:
-			return size, chars, solid
+		if len(cells) == most {
+			break
 		}
 	}
-	return size, chars, solid
+	return cells
 }
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

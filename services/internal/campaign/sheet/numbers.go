@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -31,10 +32,13 @@ type numberFormats struct {
 
 type numberFormat struct {
 	plain  bool   // General, or as good as
-	digits int    // for a format of only zeros, how many
 	date   bool   // shows a day
 	layout string // for the built-in dates, whose look depends on the reader's locale
 	style  int    // in scratch
+
+	// A custom format has sections, and for each a style in scratch.
+	sections []section
+	styles   []int
 
 	lastValue, lastText string // columns of dates tend to repeat
 }
@@ -56,35 +60,82 @@ func (n *numberFormats) visit(s *xmlScanner) error {
 	return nil
 }
 
-// display returns the text of a stored number, and its date if it shows one.
-func (n *numberFormats) display(value string, style int64) (text, date string) {
+// display returns the text of a stored number, and what stands behind it: its
+// date, or its spelling with an exponent if it has lost digits.
+func (n *numberFormats) display(value string, style int64) (text, behind string) {
 	f := n.format(style)
-	if isDigits(value) && (f.plain || f.digits > 0) {
-		return strings.Repeat("0", max(f.digits-len(value), 0)) + value, ""
+	if f.plain && len(value) <= keptDigits && isDigits(value) {
+		return value, ""
 	}
 	number, err := strconv.ParseFloat(value, 64)
 	if err != nil || math.IsNaN(number) || math.Abs(number) > 1e30 {
 		return value, ""
 	}
-	if f.plain {
-		return general(number), ""
+	digits := strings.TrimPrefix(value, "-")
+	if !isDigits(digits) {
+		digits = general(math.Abs(number))
+	}
+	if LostDigits(digits) > 0 {
+		behind = strconv.FormatFloat(number, 'E', keptDigits-1, 64)
 	}
 	if f.date && number >= 1 && number < 2958466 { // up to the year 9999
 		day := n.day(number)
-		if date = day.Format(time.DateTime); f.layout != "" {
-			return day.Format(f.layout), date
+		if behind = day.Format(time.DateTime); f.layout != "" {
+			return day.Format(f.layout), behind
 		}
 	}
 	if value != f.lastValue {
-		f.lastValue, f.lastText = value, n.render(number, f)
+		f.lastValue, f.lastText = value, cmp.Or(n.show(number, digits, f), sign(number < 0)+digits)
 	}
-	return f.lastText, date
+	return f.lastText, behind
+}
+
+// show returns "" where the format adds nothing to the plain number, of which
+// digits is the part after the sign.
+func (n *numberFormats) show(number float64, digits string, f *numberFormat) string {
+	if f.plain {
+		return ""
+	}
+	if f.sections == nil {
+		return n.render(number, f.style)
+	}
+	i, signed := chooseSection(f.sections, number)
+	if i < 0 {
+		return ""
+	}
+	text := f.sections[i].apply(digits)
+	if f.sections[i].tokens == nil {
+		text = n.render(math.Abs(number), f.styles[i])
+	}
+	if text == "" {
+		return ""
+	}
+	return sign(signed) + text
+}
+
+func sign(negative bool) string {
+	if negative {
+		return "-"
+	}
+	return ""
+}
+
+// keptDigits is how many digits of a number a spreadsheet program keeps.
+const keptDigits = 15
+
+// LostDigits returns how many digits of a whole number are beyond those that a
+// spreadsheet program keeps, if they are all the zeros that it leaves, or else 0.
+func LostDigits(number string) int {
+	if len(number) <= keptDigits || !isDigits(number) || strings.Trim(number[keptDigits:], "0") != "" {
+		return 0
+	}
+	return len(number) - keptDigits
 }
 
 // general rounds to the 15 digits that Excel keeps, and never uses an
 // exponent: the number is far more often an id than a quantity.
 func general(number float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'e', 14, 64), 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'e', keptDigits-1, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
@@ -122,10 +173,14 @@ func (n *numberFormats) describe(id int64) *numberFormat {
 	case code == "" || code == "@" || strings.EqualFold(code, "general"):
 		return &numberFormat{plain: true}
 	}
-	f := n.styled(&excelize.Style{CustomNumFmt: &code})
-	f.date = dayTokens.MatchString(formatLiterals.ReplaceAllString(code, ""))
-	if strings.Trim(code, "0") == "" {
-		f.digits = len(code)
+	f := &numberFormat{sections: parseSections(code)}
+	for _, s := range f.sections {
+		style := -1
+		if s.tokens == nil && s.code != "" {
+			style = n.styled(&excelize.Style{CustomNumFmt: &s.code})
+			f.date = f.date || dayTokens.MatchString(formatLiterals.ReplaceAllString(s.code, ""))
+		}
+		f.styles = append(f.styles, style)
 	}
 	return f
 }
@@ -138,34 +193,35 @@ func (n *numberFormats) describeBuiltIn(id int64) *numberFormat {
 		return &numberFormat{date: true, layout: time.DateOnly, style: -1}
 	case id <= 0 || id >= 48 || id == 11: // 11 and 48 are exponents, 49 is text
 		return &numberFormat{plain: true}
+	case id == 1:
+		return &numberFormat{sections: parseSections("0")}
 	}
-	f := n.styled(&excelize.Style{NumFmt: int(id)})
-	f.date = 15 <= id && id <= 17
-	if id == 1 {
-		f.digits = 1
-	}
-	return f
+	return &numberFormat{date: 15 <= id && id <= 17, style: n.styled(&excelize.Style{NumFmt: int(id)})}
 }
 
-func (n *numberFormats) styled(style *excelize.Style) *numberFormat {
+// styled adds a style to the scratch workbook, and returns its id or -1.
+func (n *numberFormats) styled(style *excelize.Style) int {
 	if n.scratch == nil {
 		n.scratch = excelize.NewFile()
 		_ = n.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &n.date1904}) // fails only on a damaged file
 	}
 	id, err := n.scratch.NewStyle(style)
-	return &numberFormat{plain: err != nil, style: id}
+	if err != nil {
+		return -1
+	}
+	return id
 }
 
-// render falls back on the plain number for a format that excelize cannot
+// render returns "" for a format that excelize cannot
 // apply. The format comes from the file, so that includes a panic.
-func (n *numberFormats) render(number float64, f *numberFormat) (text string) {
+func (n *numberFormats) render(number float64, style int) (text string) {
 	defer func() {
-		if recover() != nil || text == "" {
-			text = general(number)
+		if recover() != nil {
+			text = ""
 		}
 	}()
 	const sheet, cell = "Sheet1", "A1"
-	if f.style < 0 || n.scratch.SetCellFloat(sheet, cell, number, -1, 64) != nil || n.scratch.SetCellStyle(sheet, cell, cell, f.style) != nil {
+	if style < 0 || n.scratch.SetCellFloat(sheet, cell, number, -1, 64) != nil || n.scratch.SetCellStyle(sheet, cell, cell, style) != nil {
 		return ""
 	}
 	text, _ = n.scratch.GetCellValue(sheet, cell)
@@ -178,6 +234,8 @@ func (n *numberFormats) close() error {
 	}
 	return n.scratch.Close()
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isDigits(s string) bool {
 	for i := range len(s) {

@@ -12,6 +12,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
+
+	"github.com/docker/go-units"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -74,10 +77,10 @@ func (l Limits) CheckRows(rows int64) error {
 	return nil
 }
 
-// CheckText refuses a file whose cells so far hold too many bytes. A small
-// workbook can repeat one long string on every row.
+// CheckText refuses a workbook whose cells so far hold too many bytes. A small
+// one can repeat one long string on every row.
 func (l Limits) CheckText(bytes int64) error {
-	if l = l.OrDefault(); bytes > max(l.Unpacked, 3*l.Bytes) { // a byte of CSV decodes to three at most
+	if l = l.OrDefault(); bytes > l.Unpacked {
 		return unpacksTooLarge(l.Unpacked)
 	}
 	return nil
@@ -87,12 +90,13 @@ func unpacksTooLarge(limit int64) error {
 	return problem.New(problem.TooLarge, "unpacks_too_large", "the workbook unpacks to more than the limit of {limit}; split it or save it as CSV", sizeText(limit))
 }
 
-// Options say how to open a file. What is left empty is detected.
+// Options say how to open a file. A delimiter that is left empty is detected.
 type Options struct {
 	Limits Limits
 	// TempDir holds the strings of a large XLSX while it is open.
 	TempDir string
-	// Encoding is a WHATWG label, such as "gbk" or "windows-1251".
+	// Encoding is a WHATWG label, such as "gb18030"; UTF-8 if empty. A
+	// byte-order mark overrules it.
 	Encoding string
 	// Delimiter is one ASCII character, "tab", or "none" for a single column.
 	Delimiter string
@@ -104,9 +108,13 @@ type Row struct {
 	Number int64
 	Cells  []string
 	// Behind is nil, or holds for some cells what their text stands for: the
-	// target of a hyperlink, or a date as "2006-01-02 15:04:05".
+	// target of a hyperlink, a date as "2006-01-02 15:04:05", a number that has
+	// lost digits as "1.10101199003071E+17", or Uncalculated.
 	Behind []string
 }
+
+// Uncalculated stands behind a formula that was saved without its result.
+const Uncalculated = "#UNCALCULATED"
 
 // Text returns the text of column i without surrounding blanks, or "" if the
 // row has no such column.
@@ -148,8 +156,9 @@ func trimmed(cells []string, i int) string {
 	}
 	s := strings.TrimSpace(cells[i])
 	if s != "" && (s[0] >= 0x80 || s[len(s)-1] >= 0x80) {
-		// Text pasted from web pages and chats brings zero-width characters.
-		s = strings.TrimSpace(strings.Trim(s, "\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"))
+		// Text pasted from web pages and chats brings invisible characters. Those from
+		// U+E0000 end the emoji of some flags.
+		s = strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || r < 0xe0000 && unicode.Is(unicode.Cf, r) })
 	}
 	return s
 }
@@ -253,11 +262,5 @@ func rowTooLarge(row int64) error {
 }
 
 func sizeText(n int64) string {
-	switch {
-	case n%(1<<30) == 0:
-		return fmt.Sprintf("%d GiB", n>>30)
-	case n%(1<<20) == 0:
-		return fmt.Sprintf("%d MiB", n>>20)
-	}
-	return fmt.Sprintf("%d bytes", n)
+	return units.CustomSize("%.4g %s", float64(n), 1024, []string{"bytes", "KiB", "MiB", "GiB", "TiB"})
 }

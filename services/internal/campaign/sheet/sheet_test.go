@@ -9,10 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/hopline/hopline/services/internal/problem"
@@ -73,40 +69,6 @@ func write(format Format, rows [][]string) []byte {
 	return out.Bytes()
 }
 
-func TestEncodings(t *testing.T) {
-	chinese := []string{"姓名", "张三", "王", "陳大文", "a,T恤衫 特价", "𠮷田先生"}
-	western := []string{"José", "Müller", "Conceição", "Größe", "Hämäläinen", "€ 5", "O’Brien", "Jääskeläinen", "à Paris", "Éléonore"}
-	for name, c := range map[string]struct {
-		encoding encoding.Encoding
-		texts    []string
-	}{
-		"utf-8":            {unicode.UTF8, slices.Concat(chinese, western)},
-		"utf-8 with mark":  {unicode.UTF8BOM, chinese},
-		"utf-16le":         {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), chinese},
-		"utf-16be":         {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), chinese},
-		"utf-16le no mark": {unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), chinese},
-		"gb18030":          {simplifiedchinese.GB18030, chinese},
-		"windows-1252":     {charmap.Windows1252, western},
-	} {
-		for _, text := range c.texts {
-			t.Run(name+"/"+text, func(t *testing.T) {
-				file, err := c.encoding.NewEncoder().Bytes([]byte("name;url\r\n" + text + ";https://example.com/\r\n"))
-				if err != nil {
-					t.Fatal(err)
-				}
-				wantCells(t, file, Options{}, "name¦url", text+"¦https://example.com/")
-			})
-		}
-	}
-}
-
-func TestEncodingShowsOnlyOnTheLastRow(t *testing.T) {
-	rows, err := readAll([]byte(strings.Repeat("a plain name,https://example.com/\n", 20_000)+"\xd5\xc5\xc8\xfd,x\n"), Options{})
-	if err != nil || rows[len(rows)-1].Cells[0] != "张三" {
-		t.Fatalf("last row %v, %v", rows[len(rows)-1], err)
-	}
-}
-
 func TestCSVShapes(t *testing.T) {
 	for text, want := range map[string][]string{
 		"a\tb\n1,5\t2\n":                             {"a¦b", "1,5¦2"},
@@ -118,6 +80,9 @@ func TestCSVShapes(t *testing.T) {
 		"a,b\r1,2\r\r3,4":                            {"a¦b", "1¦2", "", "3¦4"},
 		"a,b\n\"x\r\ny\",\"q\"\"q\"\n":               {"a¦b", "x\r\ny¦q\"q"},
 		"a, b\n5\" nail, \"x,y\"\n":                  {"a¦ b", "5\" nail¦x,y"},
+		"phone\n\t0138\n\t\n0139\t\n":                {"phone", "\t0138", "\t", "0139\t"},
+		"Ann,\t0138\nBob\t,\t\"0139\"\n":             {"Ann¦\t0138", "Bob\t¦0139"},
+		"\tid\turl\n\t\ta.com\n":                     {"¦id¦url", "¦¦a.com"},
 		"a,b\n=\"0123\",=1+1\n":                      {"a¦b", "0123¦=1+1"},
 	} {
 		t.Run(text, func(t *testing.T) { wantCells(t, []byte(text), Options{}, want...) })
@@ -133,11 +98,15 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	wantRefusal(t, []byte("a,b\n\"x,3\n\"y\",5\n"), Options{}, "unreadable_file", "row 2")
 	wantRefusal(t, []byte("a,b\n"+strings.Repeat("x", 2*MaxRowBytes)), Options{}, "row_too_large", "1 MiB")
 	wantRefusal(t, []byte(strings.Repeat("x,", MaxColumns+1)), Options{Delimiter: ","}, "too_many_columns", "1024")
+	for _, delimiter := range []string{",", ";", "\t"} {
+		wantRefusal(t, []byte("https://a.com/"+strings.Repeat(delimiter+"x", MaxColumns)+"\n"), Options{}, "too_many_columns", "row 1")
+	}
+	wantRefusal(t, []byte("https://a.com/1,\"Ann\nhttps://a.com/2,Bob\n"), Options{}, "unreadable_file", "row 1")
 	wantRefusal(t, []byte("a,b\n1,2\n"), Options{Limits: Limits{Bytes: 4}}, "file_too_large", "4 bytes")
 	wantRefusal(t, []byte("a,b\n"), Options{Encoding: "klingon"}, "unknown_encoding", "klingon")
 
 	book := write(XLSX, [][]string{{strings.Repeat("x", 50_000)}})
-	wantRefusal(t, book, Options{Limits: Limits{Unpacked: 20_000}}, "unpacks_too_large", "20000 bytes")
+	wantRefusal(t, book, Options{Limits: Limits{Unpacked: 20_000}}, "unpacks_too_large", "19.53 KiB")
 	wantRefusal(t, book[:len(book)/2], Options{}, "unreadable_file", "damaged")
 }
 

@@ -61,6 +61,15 @@ func appendCSVCell(line []byte, cell string) []byte {
 	return append(line, '"')
 }
 
+// Unguarded returns a cell of a CSV file of ours without the apostrophe that
+// keeps it from being run.
+func Unguarded(cell string) string {
+	if plain, guarded := strings.CutPrefix(cell, "'"); guarded && couldRun(plain) {
+		return plain
+	}
+	return cell
+}
+
 // couldRun reports whether a spreadsheet program could take a CSV cell for a
 // formula. Signed amounts are numbers there. Phone numbers are exempt too,
 // although Excel does the sum in +86-138-0013-8000: they cannot name a function

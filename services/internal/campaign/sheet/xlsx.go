@@ -125,8 +125,8 @@ func (b *xlsxBook) open(name string) (*xmlScanner, error) {
 		return nil, damaged(err)
 	}
 	in := bufio.NewReader(part)
-	if head, _ := in.Peek(2); string(head) == "\xff\xfe" || string(head) == "\xfe\xff" {
-		return newXMLScanner(unicodeEncoding(head).NewDecoder().Reader(in)), nil
+	if head, _ := in.Peek(2); markedEncoding(head) != nil {
+		return newXMLScanner(markedEncoding(head).NewDecoder().Reader(in)), nil
 	}
 	return newXMLScanner(in), nil
 }

@@ -3,8 +3,10 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,6 +67,25 @@ func TestNumbersAndDatesAreReadAsShown(t *testing.T) {
 		{value: 0.30000000000000004, want: "0.3"},
 		{value: 123, custom: "00000", want: "00123"},
 		{value: 8613800138000, custom: `\+0`, want: "+8613800138000"},
+		{value: 2125551234, custom: `[<=9999999]###-####;(###) ###-####`, want: "(212) 555-1234"},
+		{value: 5551234, custom: `[<=9999999]###\-####;\(###\)\ ###\-####`, want: "555-1234"},
+		{value: 13800138000, custom: `"+86"General`, want: "+8613800138000"},
+		{value: 13800138000, custom: `"+86 "@`, want: "+86 13800138000"},
+		{value: 8613800138000, custom: `[$-409]General`, want: "8613800138000"},
+		{value: 8613800138000, custom: `0.00E+00`, want: "8613800138000"},
+		{value: 13800138000, custom: `000\-0000\-0000`, want: "138-0013-8000"},
+		{value: 612345678, custom: `0#" "##" "##" "##" "##`, want: "06 12 34 56 78"},
+		{value: 7700900001, custom: `"+44;"0`, want: "+44;7700900001"},
+		{value: 1500, custom: `[>=10000]0"w";[>=1000]#,##0.0;0`, want: "1,500.0"},
+		{value: 7, custom: `[>=10000]0"w";[>=1000]#,##0.0;000`, want: "007"},
+		{value: -7, custom: `[>=10000]0"w";000`, want: "-007"},
+		{value: -1234.5, custom: `#,##0.00;[Red](#,##0.00)`, want: "(1,234.50)"},
+		{value: -1234.5, custom: `#,##0.00`, want: "-1,234.50"},
+		{value: 0, custom: `0;-0;"nil"`, want: "nil"},
+		{value: 2.5, custom: `00`, want: "03"},
+		{value: 2.5, builtIn: 1, want: "3"},
+		{value: 42, custom: `;;;`, want: "42"},
+		{value: 1.10101199003071e17, want: "110101199003071000", date: "1.10101199003071E+17"},
 		{value: 1234.5, builtIn: 4, want: "1,234.50"},
 		{value: 0.25, builtIn: 9, want: "25%"},
 		{value: 5, custom: `0 "days"`, want: "5 days"},
@@ -101,12 +122,33 @@ const (
 )
 
 func TestWorksheetMarkup(t *testing.T) {
-	styles := strings.Replace(trickyStyles, "[>9]000;0", "000", 1)
-	rows := wantCells(t, workbookOf(trickySheet, trickyStrings, styles), Options{}, "東京¦a&<b>中\r", "", "7¦go", "012¦go")
+	rows := wantCells(t, workbookOf(trickySheet, trickyStrings, trickyStyles), Options{}, "東京¦a&<b>中\r", "", "7¦go", "012¦go")
 	got := []string{rows[0].Hidden(0), rows[2].Hidden(0), rows[3].Hidden(0), rows[2].Hidden(1), rows[3].Hidden(1)}
 	want := []string{"https://example.com/?a=1&b=2#top", "https://example.com/?a=1&b=2#top", "", "https://example.com/?u=7", "https://example.com/?u=012"}
 	if !slices.Equal(got, want) {
 		t.Errorf("targets %q, want %q", got, want)
+	}
+}
+
+func TestLineBreaksStayLineBreaks(t *testing.T) {
+	wantCells(t, workbookOf(`<row><c t="s"><v>0</v></c></row>`, "<si><t>a\r\nb</t></si>", ""), Options{}, "a\nb")
+
+	book := write(XLSX, [][]string{{"a\r\nb"}})
+	archive, err := zip.NewReader(bytes.NewReader(book), int64(len(book)))
+	must(t, err)
+	part, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml")
+	var worksheet struct {
+		Text string `xml:"sheetData>row>c>is>t"`
+	}
+	if must(t, err, xml.Unmarshal(part, &worksheet)); worksheet.Text != "a\r\nb" {
+		t.Errorf("a reader that knows only XML gets %q", worksheet.Text)
+	}
+}
+
+func TestAFormulaWithoutItsResultIsNoEmptyCell(t *testing.T) {
+	rows, err := readAll(workbookOf(`<row><c><f>B9</f><v/></c><c t="str"><f>B9</f></c><c t="str"><f>B9</f><v></v></c></row>`, "", ""), Options{})
+	if must(t, err); !slices.Equal(rows[0].Behind, []string{Uncalculated, Uncalculated}) {
+		t.Errorf("behind the cells stands %q", rows[0].Behind)
 	}
 }
 
@@ -168,5 +210,18 @@ func FuzzWorksheet(f *testing.F) {
 	f.Add(strings.Replace(trickySheet, `HYPERLINK("https://exam`, "HYPERLINK(\"https://\x84", 1), trickyStrings, trickyStyles)
 	f.Fuzz(func(t *testing.T, worksheet, shared, styles string) {
 		checkAnyFile(t, workbookOf(worksheet, shared, styles))
+	})
+}
+
+func FuzzNumberFormat(f *testing.F) {
+	f.Add(`[<=9999999]###-####;(###) ###-####`, "2125551234")
+	f.Add(`[$€-407]General_);[Red]"x;"0.0E+00;\`, "-1.5E+17")
+	f.Fuzz(func(t *testing.T, code, value string) {
+		formats := newNumberFormats()
+		defer formats.close()
+		formats.custom[164], formats.styles = code, []int64{164}
+		if text, _ := formats.display(value, 0); text == "" && value != "" {
+			t.Fatalf("%q vanished under %q", value, code)
+		}
 	})
 }

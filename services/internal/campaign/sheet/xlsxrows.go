@@ -141,10 +141,19 @@ func kindOf(t []byte) cellKind {
 
 // readCell puts the cell that has just opened into row, and returns its size.
 func (r *xlsxRows) readCell(row *Row, c cellStart) (int, error) {
-	if err := r.readValue(row.Number, c.column); err != nil || len(r.value) == 0 {
+	formula, result, err := r.readValue(row.Number, c.column)
+	if err != nil {
 		return 0, err
 	}
-	text, date, err := r.display(c)
+	if len(r.value) == 0 {
+		// Only a formula that gives text can have an empty result.
+		if formula && (!result || c.kind != textCell) && c.column < MaxColumns {
+			row.Cells = grown(row.Cells, c.column+1)
+			row.setBehind(c.column, Uncalculated)
+		}
+		return 0, nil
+	}
+	text, behind, err := r.display(c)
 	if err != nil || text == "" {
 		return 0, err
 	}
@@ -153,25 +162,31 @@ func (r *xlsxRows) readCell(row *Row, c cellStart) (int, error) {
 	}
 	row.Cells = grown(row.Cells, c.column+1)
 	row.Cells[c.column] = text
-	if date != "" {
-		row.setBehind(c.column, date)
+	if behind != "" {
+		row.setBehind(c.column, behind)
 	}
 	return len(text), nil
 }
 
-func (r *xlsxRows) readValue(row int64, column int) (err error) {
+// readValue reports whether the cell has a formula, and whether it has a result.
+func (r *xlsxRows) readValue(row int64, column int) (formula, result bool, err error) {
 	r.value = r.value[:0]
-	for s := r.xml; err == nil && !s.closes("c") && s.next(); {
+	for s := r.xml; !s.closes("c") && s.next(); {
 		switch {
-		case s.closing && string(s.name) == "v":
-			r.value = appendUnescaped(r.value[:0], s.text)
+		case s.closes("v"):
+			if result = true; s.closing {
+				r.value = appendUnescaped(r.value[:0], s.text)
+			}
 		case s.opens("is"):
-			r.value, err = richText(s, "is", r.value[:0])
+			if r.value, err = richText(s, "is", r.value[:0]); err != nil {
+				return false, false, err
+			}
 		case s.opens("f"):
+			formula = true
 			r.readFormula(row, column)
 		}
 	}
-	return err
+	return formula, result, nil
 }
 
 func (r *xlsxRows) readFormula(row int64, column int) {
@@ -191,8 +206,8 @@ func (r *xlsxRows) readFormula(row int64, column int) {
 	}
 }
 
-// display returns what the current cell shows, and its date if it is one.
-func (r *xlsxRows) display(c cellStart) (text, date string, err error) {
+// display returns what the current cell shows, and what stands behind it.
+func (r *xlsxRows) display(c cellStart) (text, behind string, err error) {
 	switch c.kind {
 	case sharedCell:
 		i, _ := cutNumber(bytes.TrimSpace(r.value))
@@ -202,8 +217,8 @@ func (r *xlsxRows) display(c cellStart) (text, date string, err error) {
 		b, err := r.book.shared.get(i)
 		return cellText(b), "", err
 	case numberCell:
-		text, date = r.book.formats.display(strings.TrimSpace(cellText(r.value)), c.style)
-		return text, date, nil
+		text, behind = r.book.formats.display(strings.TrimSpace(cellText(r.value)), c.style)
+		return text, behind, nil
 	case booleanCell:
 		if v := string(r.value); v == "1" || v == "true" {
 			return "TRUE", "", nil

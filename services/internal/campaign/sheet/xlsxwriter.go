@@ -186,6 +186,8 @@ func appendEscaped(dst []byte, text string) []byte {
 			dst = append(dst, "&lt;"...)
 		case r == '>':
 			dst = append(dst, "&gt;"...)
+		case r == '\r': // only Excel would read _x000D_
+			dst = append(dst, "&#13;"...)
 		case r < ' ' && r != '\t' && r != '\n', r == 0xfffe, r == 0xffff, r == '_' && readsAsEscape(text[i:]):
 			dst = fmt.Appendf(dst, "_x%04X_", r)
 		default:

@@ -188,12 +188,21 @@ func (s *xmlScanner) number(name string) int64 {
 func appendUnescaped(dst, raw []byte) []byte {
 	for {
 		before, after, found := bytes.Cut(raw, []byte("&"))
-		if dst = append(dst, before...); !found {
+		if dst = append(dst, withLineFeeds(before)...); !found {
 			return dst
 		}
 		r, size := reference(after)
 		dst, raw = utf8.AppendRune(dst, r), after[size:]
 	}
+}
+
+// withLineFeeds makes every line end one line feed, as XML does. Excel on
+// Windows writes a cell's line break as CR LF.
+func withLineFeeds(raw []byte) []byte {
+	if bytes.IndexByte(raw, '\r') < 0 {
+		return raw
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 // reference reads what follows an ampersand.

@@ -31,6 +31,20 @@ sentences:
   URL template: 网址模板
   Will lead to: 将跳转到
   Worksheet: 工作表
+  Which of these reads correctly?: 哪一种显示正确？
+  The file does not say how its text is encoded. These are its own cells, as each encoding reads them.: 文件没有注明文字编码。下面是文件中的内容按各种编码读出的样子，点一下正确的那一项即可。
+  does not fit this file: 与此文件不符
+  Row %d is the header: 第 %d 行是表头
+  There is no header: 没有表头
+  Is the column “%s” a setting of the links, or just your data?: “%s”这一列是链接的设置，还是普通数据？
+  Just my data: 只是普通数据
+  "Use as: %s": 用作%s
+  "%d cells are unlike the column's phone numbers.": 有 %d 个单元格与该列的其他电话号码不一样。
+  Row %d: 第 %d 行
+  (empty): （空）
+  Dates without a time zone are in %s.: 未注明时区的日期按 %s 计算。
+  "%d rows above the list are taken for titles, and get no link:": 名单上方有 %d 行被视为标题，不会生成链接：
+  Will be replaced: 将被替换
 
 terms:
   column:
@@ -47,8 +61,40 @@ terms:
     bot_clicks: 机器点击
     status: 状态
     password: 密码
+  column_effect:
+    code: 作为设置时，单元格的内容会成为短链接公开的后缀。
+    title: 作为设置时，单元格的内容会成为链接的标题。
+    tags: 作为设置时，单元格的内容会成为链接的标签。
+    expires: 作为设置时，链接过了该日期就会失效。
+  encoding:
+    utf-8: UTF-8
+    gb18030: 简体中文
+    big5: 繁体中文
+    windows-1252: 西欧语言
+    shift_jis: 日文
+    euc-kr: 韩文
+    windows-1251: 西里尔文
+    windows-1250: 中欧语言
+    windows-1254: 土耳其文
+    windows-1256: 阿拉伯文
+    utf-16le: Unicode
+    utf-16be: Unicode 大端序
 
 errors:
+  ambiguous_column:meaning: 请说明 {column} 这一列是链接的设置，还是普通数据。
+  ambiguous_column:meanings: 请说明 {column} 这一列是链接的设置，还是普通数据。
+  ambiguous_header: 第 {row} 行（{cells}）可能是表头、标题，也可能是收件人。请指明哪一行是表头。
+  ambiguous_sheet: 工作表 {sheets} 的列相同，但一次只能读取一个。请选择其中一个，或把它们合并。
+  encoding_needed: 第 {line} 行不是 UTF-8 编码。请选择文件的编码（中文版 Excel 保存的是 gb18030），或另存为 XLSX。
+  encoding_needed:named: 第 {line} 行不是 {encoding} 编码。请换一种编码，或另存为 XLSX。
+  expiry_past:cell: 该日期已过，链接将无法使用。
+  invalid_template:disguised: "{text} 像是占位符，但不会被替换。请用英文花括号括起列名，如 {手机号}。"
+  invalid_template:wide: "{text} 是全角字符，在网址中不起分隔作用。请改用半角的 ?、= 或 &。"
+  repeated_header: 该行是重复的表头，不是收件人。
+  repeated_option: 该选项填了两次：{first} 和 {second}。请只保留一个。
+  spreadsheet_error: 单元格里是表格的错误值，请改正其公式。
+  spreadsheet_error:uncalculated: 单元格的公式没有保存计算结果。请用表格软件打开后重新保存。
+  unfilled_placeholder: 网址中含有占位符，而占位符只在网址模板中才会被替换。请把它填到网址模板里。
   ambiguous_column: "{columns} 都可能符合，请选择其中一列。"
   ambiguous_date: 第 {row} 行的 {value} 无法判断是日在前还是月在前，请在“文件读取方式”中选择。
   broken_text: 有字符在编码转换中丢失。
@@ -59,7 +105,7 @@ errors:
   extra_cells: 该行有 {cells} 个单元格，而表头只有 {columns} 列。含分隔符的值请加引号。
   field_too_large: "{name} 超过了 {limit} 字节的上限。"
   file_too_large: 文件超过 {limit}，请拆分后再上传。
-  invalid_date: "{value} 不是日期，请写成 2027-03-31 或 2027-03-31 18:00。"
+  invalid_date: "{date} 不是日期，请写成 2027-03-31 或 2027-03-31 18:00。"
   invalid_date_order: 日期顺序只能是 {day_first} 或 {month_first}。
   invalid_delimiter: "{value} 不能作为分隔符。"
   invalid_header_row: "{value} 不是行号。"
@@ -72,7 +118,7 @@ errors:
   no_rows: 文件只有表头，没有数据。
   no_url_column: 没有找到网址列。请选择一列，或填写网址模板。
   not_multipart: 请以 multipart/form-data 形式上传文件。
-  rounded_number: "“{column}”列的数字已被表格软件舍入。请把该列设为文本格式，或上传 XLSX。"
+  rounded_number: 数字已被表格软件舍入或改写。请把该列设为文本格式后重新输入。
   row_too_large: 第 {row} 行的内容超过了 {limit} 的上限。
   too_many_columns: 第 {row} 行超过了 {limit} 列的上限。
   too_many_fields: 表单超过了 {limit} 项的上限。

@@ -74,7 +74,13 @@ func (e *Error) ID() string {
 
 // Outage reports that something we depend on did not answer. The outcome of a
 // write that fails this way is unknown. The cause is logged and never shown.
+// A cause that is an outage with a message of its own, such as DiskFull, keeps it.
 func Outage(what string, cause error) *Error {
+	if named, ok := errors.AsType[*Error](cause); ok && named.Kind == Unavailable && named.Variant != "" {
+		kept := *named
+		kept.cause = cause
+		return &kept
+	}
 	return &Error{
 		Kind: Unavailable, Code: "unavailable", Detail: what + " is not answering; try again shortly",
 		RetryAfter: time.Second, cause: cause,
@@ -93,10 +99,14 @@ func (e *Error) Error() string {
 // Unwrap returns the hidden cause, if any.
 func (e *Error) Unwrap() error { return e.cause }
 
-// From returns the Error in err's chain, or an Internal one that hides err.
+// From returns the Error in err's chain. Any other error is hidden in an Internal
+// one, unless it is that of a full disk.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
+	}
+	if isDiskFull(err) {
+		return DiskFull(err)
 	}
 	return &Error{Kind: Internal, Code: "internal", Detail: "something went wrong on the server", cause: err}
 }

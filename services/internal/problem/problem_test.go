@@ -1,6 +1,12 @@
 package problem
 
-import "testing"
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
 
 func TestValuesAreNamedAndStayText(t *testing.T) {
 	p := Field("code", "invalid_code:long", "{code:.7q} has over {limit} bytes; see {column}", "{limit}\nmore", 9)
@@ -9,5 +15,14 @@ func TestValuesAreNamedAndStayText(t *testing.T) {
 	}
 	if got, want := p.Fill("{limit}: {code} {other}"), `9: "{limit}" {other}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAFullDiskIsNamedThroughAnyWrapping(t *testing.T) {
+	full := fmt.Errorf("store an upload: %w", &os.PathError{Op: "write", Path: "/secret", Err: syscall.ENOSPC})
+	for _, err := range []error{full, Outage("the database", fmt.Errorf("shard 1: %w", DiskFull(full)))} {
+		if p := From(err); p.Kind != Unavailable || !strings.HasPrefix(p.Detail, "disk full") || strings.Contains(p.Detail, "secret") {
+			t.Errorf("%v became %+v", err, p)
+		}
 	}
 }

@@ -1458,6 +1458,19 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Account" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/status:
+    get:
+      tags: [Administration]
+      operationId: getStatus
+      summary: The state of every process
+      description: "Each process reports every 5 seconds. Warnings, totals and hot links leave out the silent ones."
+      responses:
+        "200":
+          description: What the status page shows.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/InstallationStatus" }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/admin/workspaces:
     get:
       tags: [Administration]
@@ -2535,6 +2548,52 @@ components:
         automatic: { type: boolean, description: An automatic ban stops no redirect. }
         created_at: { type: string, format: date-time }
         expires_at: { type: string, format: date-time, nullable: true }
+    InstallationStatus:
+      type: object
+      required: [warnings, total, processes, hot_links]
+      properties:
+        warnings: { type: array, items: { $ref: "#/components/schemas/StatusWarning" } }
+        total: { $ref: "#/components/schemas/StatusFigures" }
+        processes: { type: array, items: { $ref: "#/components/schemas/StatusProcess" } }
+        hot_links: { type: array, items: { $ref: "#/components/schemas/HotLink" } }
+    StatusWarning:
+      type: object
+      required: [code, server]
+      properties:
+        code: { type: string, description: "Such as database_went_back, replica_passed_over, kafka_missing_replicas or untrusted_proxy." }
+        server: { type: string, description: "The database server that it concerns, or empty." }
+    StatusFigures:
+      type: object
+      description: "Counts run from the start of each process."
+      required: [requests, requests_per_second, lookups, cached_links, spool_backlog_bytes, dropped_clicks, consumer_lag_messages, consumer_lag_seconds, memory_bytes]
+      properties:
+        requests: { type: integer, format: int64, description: Requests for short links. }
+        requests_per_second: { type: number }
+        lookups: { type: object, additionalProperties: { type: integer, format: int64 }, description: "Look-ups, by the layer that answered." }
+        cached_links: { type: integer, format: int64 }
+        spool_backlog_bytes: { type: integer, format: int64 }
+        dropped_clicks: { type: integer, format: int64 }
+        consumer_lag_messages: { type: integer, format: int64 }
+        consumer_lag_seconds: { type: number }
+        memory_bytes: { type: integer, format: int64 }
+    StatusProcess:
+      type: object
+      required: [name, roles, version, started_at, reported_at, silent, figures]
+      properties:
+        name: { type: string }
+        roles: { type: array, items: { type: string } }
+        version: { type: string }
+        started_at: { type: string, format: date-time }
+        reported_at: { type: string, format: date-time }
+        silent: { type: boolean, description: It has not reported for 20 seconds. }
+        figures: { $ref: "#/components/schemas/StatusFigures" }
+    HotLink:
+      type: object
+      required: [domain, code, requests]
+      properties:
+        domain: { type: string }
+        code: { type: string }
+        requests: { type: integer, format: int64, description: In the last minute. }
     BanPage:
       type: object
       required: [items, next_cursor]

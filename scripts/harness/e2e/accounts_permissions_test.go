@@ -156,6 +156,7 @@ var accountsTable = []struct {
 	{"POST /api/v1/admin/blocked-hosts", `{"host": "$domain"}`, accountsAdminOnly},
 	{"DELETE /api/v1/admin/blocked-hosts/{host}", "", accountsAdminOnly},
 	{"GET /api/v1/admin/audit", "", accountsAdminOnly},
+	{"GET /api/v1/admin/status", "", accountsAdminOnly},
 
 	{"GET /api/v1/account", "", accountsReadsOwn},
 	{"POST /api/v1/account/password", `{"current_password": "wrong", "new_password": "0123456789"}`, accountsPersonal},

@@ -26,6 +26,7 @@ func TestTheDescriptionHasExactlyTheRoutesServed(t *testing.T) {
 	r := NewRouter(route.NewEngine(config.NewOptions([]config.Option{{F: func(o *config.Options) { o.DisablePrintRoute = true }}})),
 		nil, slog.New(slog.DiscardHandler), nil)
 	MountLinks(r, nil)
+	MountStatus(r, nil)
 	MountStats(r, nil)
 	MountCampaigns(r, nil)
 	MountAccounts(r, nil)

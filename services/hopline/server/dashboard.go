@@ -11,6 +11,7 @@ import (
 
 	"github.com/hopline/hopline/idl"
 	"github.com/hopline/hopline/services/console/admin/status"
+	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/dashboard"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 )
@@ -27,8 +28,10 @@ func (p *Process) wireDashboard(ctx context.Context) (err error) {
 	if !p.settings.roles.console {
 		return nil
 	}
+	reports := status.New(p.store)
+	api.MountStatus(p.router, reports)
 	cfg := dashboard.Config{
-		Accounts: p.accounts, Links: p.links, Stats: p.stats, Campaigns: p.campaigns, Status: status.New(p.store),
+		Accounts: p.accounts, Links: p.links, Stats: p.stats, Campaigns: p.campaigns, Status: reports,
 		Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
 	}
 	if cfg.Agents == nil {

@@ -29,6 +29,7 @@ type Report struct {
 	StartedAt, At int64
 	Figures
 	HotLinks []HotLink
+	Warnings []Warning
 }
 
 // Figures count from the start of a process, unless they describe the present.

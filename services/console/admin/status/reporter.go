@@ -52,6 +52,7 @@ func (r *Reporter) Run(ctx context.Context) error {
 
 func (r *Reporter) after(last Report, now time.Time) Report {
 	next := Report{Name: r.Name, Roles: r.Roles, Version: r.Version, StartedAt: last.StartedAt, At: now.UnixMilli(), Figures: gather(r.Metrics)}
+	next.Warnings = gatherWarnings(r.Metrics)
 	if last.At != 0 && next.At > last.At {
 		next.RedirectsPerSecond = 1000 * float64(next.Redirects-last.Redirects) / float64(next.At-last.At)
 	}

@@ -19,13 +19,14 @@ type Service struct{ store *store.Store }
 // New returns a Service.
 func New(s *store.Store) *Service { return &Service{s} }
 
-// Overview is the state of an installation. Its totals and hot links leave out
-// the silent processes.
+// Overview is the state of an installation. Its totals, hot links and warnings
+// leave out the silent processes.
 type Overview struct {
 	Processes []Process
 	Silent    int64
 	Total     Figures
 	HotLinks  []HotLink
+	Warnings  []Warning
 }
 
 // Process is the latest report of a process.
@@ -63,6 +64,11 @@ func (o *Overview) add(p Process) {
 		return
 	}
 	o.Total.add(p.Figures)
+	for _, warning := range p.Warnings {
+		if !slices.Contains(o.Warnings, warning) {
+			o.Warnings = append(o.Warnings, warning)
+		}
+	}
 	for _, hot := range p.HotLinks {
 		if i := slices.IndexFunc(o.HotLinks, func(h HotLink) bool { return h.Host == hot.Host && h.Code == hot.Code }); i >= 0 {
 			o.HotLinks[i].Requests += hot.Requests

@@ -32,6 +32,15 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} cannot follow the edits of a shard."}
+      - alert: HoplineDatabaseWentBack
+        expr: max by (server) (hopline_database_went_back) > 0
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.server }} has gone back in time, and its writes and clicks are held. Run 'hopline recover'."}
+      - alert: HoplineReplicaPassedOver
+        expr: max by (server) (hopline_replica_passed_over) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The replica of {{ $labels.server }} is silent or behind."}
       - alert: HoplineAPIFailing
         expr: |
           sum by (instance) (rate(hopline_api_requests_total{status=~"5.."}[5m]))

@@ -225,6 +225,25 @@ tests:
           - exp_labels: {severity: warning, instance: bad}
             exp_annotations: {summary: "bad set aside a message that it cannot decode."}
 
+  - interval: 1m
+    input_series:
+      - {series: 'hopline_database_went_back{instance="a", server="bad"}', values: 0x39 1}
+      - {series: 'hopline_database_went_back{instance="b", server="bad"}', values: 0x39 1}
+      - {series: 'hopline_database_went_back{instance="a", server="good"}', values: 0x40}
+      - {series: 'hopline_replica_passed_over{instance="a", server="bad"}', values: 1x40}
+      - {series: 'hopline_replica_passed_over{instance="a", server="good"}', values: 0x35 1x4}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: HoplineDatabaseWentBack
+        exp_alerts:
+          - exp_labels: {severity: critical, server: bad}
+            exp_annotations: {summary: "bad has gone back in time, and its writes and clicks are held. Run 'hopline recover'."}
+      - eval_time: 40m
+        alertname: HoplineReplicaPassedOver
+        exp_alerts:
+          - exp_labels: {severity: warning, server: bad}
+            exp_annotations: {summary: "The replica of bad is silent or behind."}
+
   # One process on SQLite has no consumer, and needs none.
   - interval: 1m
     input_series:

@@ -89,11 +89,11 @@ func anyCommandHas(cmd *cobra.Command, flag string) bool {
 }
 
 func setFromYAML(flag *pflag.Flag, node *yaml.Node) error {
-	values, isList := flag.Value.(*server.List)
+	list, isList := flag.Value.(interface{ Values() *[]string })
 	switch {
 	case node.Tag == "!!null":
 		return nil
-	case node.Kind == yaml.SequenceNode && isList && node.Decode((*[]string)(values)) == nil:
+	case node.Kind == yaml.SequenceNode && isList && node.Decode(list.Values()) == nil:
 	case node.Kind != yaml.ScalarNode:
 		return errors.New("must be a single value")
 	default:

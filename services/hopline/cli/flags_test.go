@@ -43,7 +43,7 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := []string{value(s, "listen"), value(s, "rpc-listen"), value(s, "ops-listen"), value(s, "rate-limits"), value(s, "cache-size"),
-		(*s.Lookup("mysql").Value.(*server.List))[0], value(s, "schemes")}
+		(*s.Lookup("mysql").Value.(interface{ Values() *[]string }).Values())[0], value(s, "schemes")}
 	if want := []string{"flag:1", "env:2", "file:3", "off", "2MB", "a:b,c@tcp(d)/e", "weixin,shopapp"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

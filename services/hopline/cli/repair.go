@@ -54,10 +54,10 @@ func recoverCommand() *cobra.Command {
 	cmd := operation(&cobra.Command{
 		Use:   "recover",
 		Short: "Make the shards agree after one was put back to an earlier state",
-		Long: `Run this after restoring a database server or file by other means than
-'hopline restore', or after failing over to a replica that was behind. Stop the
-creator and analytics processes before the old data comes online, and start them
-after this command. Redirect processes may go on running.
+		Long: `Run this when a database server has gone back in time: its own backup was loaded,
+or a replica that was behind took over. Hopline notices that on MySQL, and holds
+the server's writes and clicks until this command has run. Stop the creator
+processes first; the others may go on running. On SQLite, stop the server.
 
 It rebuilds missing routes, retires the codes of links that were lost, makes
 every node drop its cache, and has analytics read Kafka again from the start.`,
@@ -79,6 +79,6 @@ every node drop its cache, and has analytics read Kafka again from the start.`,
 		fmt.Printf("Rebuilt %s, retired %s and changed every epoch.\n", counted(done.Routes, "route"), counted(done.Retired, "code"))
 		return reportFaults(ctx, s, "these cannot be repaired from what is left")
 	})
-	cmd.Flags().DurationVar(&lost, "control-lost", 0, "if the control schema (on the first server) was put back too: the age of that state, or more")
+	cmd.Flags().DurationVar(&lost, "control-lost", 0, "if the control schema was put back and Hopline did not notice: the age of that state, or more")
 	return cmd
 }

@@ -52,12 +52,7 @@ func (p *Process) ready(ctx context.Context) error {
 		return errors.New("stopping")
 	}
 	if !p.settings.roles.redirect {
-		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-		defer cancel()
-		if _, err := p.store.Version(ctx); err != nil {
-			return errors.New("the control database does not answer")
-		}
-		return nil
+		return p.storeReady(ctx)
 	}
 	if age := p.follower.Staleness(); age > max(p.settings.maxStale, 2*time.Second) {
 		return fmt.Errorf("a database server has not answered for %s, which is beyond --max-stale", age.Round(time.Second))

@@ -19,6 +19,9 @@ func (l *List) String() string { return strings.Join(*l, ",") }
 // Type implements pflag.Value.
 func (*List) Type() string { return "list" }
 
+// Values lets a settings file give the list as it is.
+func (l *List) Values() *[]string { return (*[]string)(l) }
+
 // Set adds the values in text.
 func (l *List) Set(text string) error {
 	for value := range strings.SplitSeq(Unquote(text), ",") {

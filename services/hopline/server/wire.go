@@ -49,6 +49,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.console, p.wireStats},
 		{r.creator || r.console, p.wireCampaigns},
 		{true, p.wireDashboard},
+		{len(p.settings.storage.mysql) > 0, p.wireWatch},
 		{true, p.wireOps},
 	} {
 		if step.needed {

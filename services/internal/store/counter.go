@@ -84,8 +84,22 @@ func (s *Store) Change(ctx context.Context, fn func(tx DB) error) error {
 	})
 }
 
-// Version returns a number that differs after each Change.
+// Version returns a number that differs after each Change. Callers take it as
+// proof that their copies are current, so it fails where that is in doubt.
 func (s *Store) Version(ctx context.Context) (version int64, err error) {
-	err = s.control.Get(ctx, &version, "SELECT version FROM $.installation")
-	return version, err
+	if s.watch.Load() == nil {
+		err = s.control.Get(ctx, &version, "SELECT version FROM $.installation")
+		return version, err
+	}
+	var row struct {
+		Version int64 `db:"version"`
+		serverState
+	}
+	if err := s.control.Get(ctx, &row, "SELECT version, "+serverStateColumns+" FROM $.installation"); err != nil {
+		return 0, err
+	}
+	if _, err := s.control.Server.primary.admit(row.serverState); err != nil {
+		return 0, classify(err)
+	}
+	return row.Version, s.control.Held()
 }

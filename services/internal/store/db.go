@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -29,7 +30,9 @@ type DB struct {
 	qualifier string   // what "$." stands for
 	tx        *sqlx.Tx // nil outside a transaction
 	stale     bool     // reads may go to the replica
+	wrote     *bool    // whether tx has changed a row
 	urgent    bool
+	unheld    bool
 	untimed   bool // a transaction's statements may take any time
 }
 
@@ -42,7 +45,7 @@ func (db DB) String() string {
 }
 
 // Replica returns a DB whose reads may lag, for lists, statistics and exports.
-// It reads from the primary when there is no replica or it does not answer.
+// It reads from the primary when there is no replica, or it is silent or behind.
 func (db DB) Replica() DB {
 	db.stale = true
 	return db
@@ -55,12 +58,19 @@ func (db DB) Urgent() DB {
 	return db
 }
 
+// Unheld returns a DB whose Exec also works on a server that has gone back in
+// time. It is for notes about that, which are no part of anyone's data.
+func (db DB) Unheld() DB {
+	db.unheld = true
+	return db
+}
+
 // With returns other inside db's transaction. Both must be on one server.
 func (db DB) With(other DB) DB {
 	if db.Server != other.Server {
 		panic("store: a transaction cannot span servers")
 	}
-	other.tx = db.tx
+	other.tx, other.wrote = db.tx, db.wrote
 	return other
 }
 
@@ -76,37 +86,51 @@ func (db DB) Exec(ctx context.Context, query string, args ...any) (int64, error)
 	var conn sqlx.ExecerContext = db.Server.writer
 	if db.tx != nil {
 		conn = db.tx
+	} else if err := db.Held(); err != nil && !db.unheld {
+		return 0, err
 	}
 	defer db.observe(ctx, query, time.Now())
 	result, err := conn.ExecContext(ctx, db.Qualify(query), args...)
 	if err != nil {
 		return 0, classify(err)
 	}
-	return result.RowsAffected()
+	changed, err := result.RowsAffected()
+	if changed > 0 && db.tx != nil {
+		*db.wrote = true
+	}
+	return changed, err
 }
 
 // Get scans one row into dest. It returns sql.ErrNoRows if there is none.
 func (db DB) Get(ctx context.Context, dest any, query string, args ...any) error {
-	return db.read(ctx, query, func(conn sqlx.QueryerContext) error {
+	release, err := db.read(ctx, query, func(ctx context.Context, conn sqlx.QueryerContext) error {
 		return sqlx.GetContext(ctx, conn, dest, db.Qualify(query), args...)
 	})
+	release()
+	if IsMissing(err) {
+		return cmp.Or(db.Held(), err)
+	}
+	return err
 }
 
 // Select scans every row into the slice that dest points to.
 func (db DB) Select(ctx context.Context, dest any, query string, args ...any) error {
-	return db.read(ctx, query, func(conn sqlx.QueryerContext) error {
+	release, err := db.read(ctx, query, func(ctx context.Context, conn sqlx.QueryerContext) error {
 		return sqlx.SelectContext(ctx, conn, dest, db.Qualify(query), args...)
 	})
+	release()
+	return err
 }
 
 // Each calls scan for every row. It holds a connection meanwhile, so scan must
 // be quick and must run no statement.
 func (db DB) Each(ctx context.Context, scan func(*sqlx.Rows) error, query string, args ...any) error {
 	var rows *sqlx.Rows
-	err := db.read(ctx, query, func(conn sqlx.QueryerContext) (err error) {
+	release, err := db.read(ctx, query, func(ctx context.Context, conn sqlx.QueryerContext) (err error) {
 		rows, err = conn.QueryxContext(ctx, db.Qualify(query), args...)
 		return err
 	})
+	defer release()
 	if err != nil {
 		return err
 	}
@@ -119,20 +143,25 @@ func (db DB) Each(ctx context.Context, scan func(*sqlx.Rows) error, query string
 	return classify(rows.Err())
 }
 
-func (db DB) read(ctx context.Context, query string, run func(sqlx.QueryerContext) error) error {
+// read chooses where to run a query. Call release once its rows have been read.
+func (db DB) read(ctx context.Context, query string, run func(context.Context, sqlx.QueryerContext) error) (release func(), err error) {
 	defer db.observe(ctx, query, time.Now())
-	if db.tx != nil {
-		return classify(run(db.tx))
-	}
-	if db.urgent {
-		return classify(run(db.Server.urgent))
-	}
-	if db.stale && db.Server.replica != nil {
-		if err := classify(run(db.Server.replica)); !problem.Is(err, problem.Unavailable) {
-			return err
+	var conn sqlx.QueryerContext = db.Server.reader
+	switch replica := db.Server.replica; {
+	case db.tx != nil:
+		conn = db.tx
+	case db.urgent:
+		conn = db.Server.urgent
+	case db.stale && replica != nil:
+		bound, release := replica.bind(ctx)
+		// After any failure the primary is asked, which also has the newest
+		// columns and rows.
+		if run(bound, replica.pool) == nil {
+			return release, nil
 		}
+		release()
 	}
-	return classify(run(db.Server.reader))
+	return func() {}, classify(run(ctx, conn))
 }
 
 // observe logs a slow statement without its arguments, which may be secret.
@@ -155,6 +184,9 @@ const txAttempts = 8
 func (db DB) Tx(ctx context.Context, fn func(tx DB) error) error {
 	if db.tx != nil {
 		return fn(db)
+	}
+	if err := db.Held(); err != nil {
+		return err
 	}
 	pool := db.Server.writer
 	if db.untimed && db.Server.mysql {
@@ -188,10 +220,18 @@ func (db DB) attempt(ctx context.Context, pool *sqlx.DB, options *sql.TxOptions,
 		return classify(err)
 	}
 	defer tx.Rollback()
-	db.tx = tx
+	db.tx, db.wrote = tx, new(bool)
 	if err := fn(db); err != nil {
 		return err
 	}
+	committed, err := db.countCommit(ctx)
+	if err != nil {
+		return err
+	}
 	defer db.observe(ctx, "COMMIT", time.Now())
-	return classify(tx.Commit())
+	if err := tx.Commit(); err != nil {
+		return classify(err)
+	}
+	committed()
+	return nil
 }

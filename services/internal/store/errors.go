@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"crypto/x509"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -21,6 +23,7 @@ const (
 	mysqlRecordChanged   = 1020
 	mysqlDiskFull        = 1021
 	mysqlTooManyClients  = 1040
+	mysqlSchemaDenied    = 1044
 	mysqlUnknownSchema   = 1049
 	mysqlTableExists     = 1050
 	mysqlShuttingDown    = 1053
@@ -31,8 +34,10 @@ const (
 	mysqlNothingToDrop   = 1091
 	mysqlTableFull       = 1114
 	mysqlUnknownTable    = 1146
+	mysqlTooManyForUser  = 1203
 	mysqlLockWaitTimeout = 1205
 	mysqlDeadlock        = 1213
+	mysqlAccountLimit    = 1226
 	mysqlReadOnly        = 1290
 	mysqlInterrupted     = 1317
 	mysqlKilled          = 1927
@@ -58,8 +63,32 @@ func isMySQL(err error, numbers ...uint16) bool {
 
 // classify turns the errors that time may cure into problem.Unavailable.
 func classify(err error) error {
-	if err != nil && isOutage(err) && !problem.Is(err, problem.Unavailable) {
+	switch {
+	case err == nil || problem.Is(err, problem.Unavailable):
+		return err
+	case IsDiskFull(err):
+		return problem.DiskFull(err)
+	case isOutage(err):
 		return problem.Outage("the database", err)
+	}
+	return err
+}
+
+// IsDiskFull reports whether err says that the database has no room to write.
+func IsDiskFull(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() == sqlitecode.SQLITE_FULL || e.Code() == sqlitecode.SQLITE_IOERR_SHMSIZE
+	}
+	return isMySQL(err, mysqlDiskFull, mysqlTableFull)
+}
+
+// explain adds the remedy to those failures to open whose own text hides it.
+func explain(err error) error {
+	if _, ok := errors.AsType[x509.HostnameError](err); ok {
+		return fmt.Errorf("%w; for a certificate that names no host, such as the one that MySQL generates, add --mysql-verify ca", err)
+	}
+	if isMySQL(err, mysqlSchemaDenied) {
+		return fmt.Errorf("%w; grant the account each schema by its name, since a pattern grants nothing under partial_revokes", err)
 	}
 	return err
 }
@@ -67,7 +96,7 @@ func classify(err error) error {
 func isOutage(err error) bool {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		switch e.Code() & 0xff {
-		case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_INTERRUPT:
+		case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_INTERRUPT:
 			return true
 		}
 		return false
@@ -76,7 +105,7 @@ func isOutage(err error) bool {
 		return true
 	}
 	for _, cause := range []error{
-		driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrTxDone, sql.ErrConnDone,
+		driver.ErrBadConn, mysql.ErrInvalidConn, errReadOnly, errReplaced, sql.ErrTxDone, sql.ErrConnDone,
 		context.DeadlineExceeded, context.Canceled, io.EOF, io.ErrUnexpectedEOF,
 	} {
 		if errors.Is(err, cause) {
@@ -84,6 +113,6 @@ func isOutage(err error) bool {
 		}
 	}
 	// A schema or table is unknown while its shard moves to another server.
-	return isMySQL(err, mysqlDiskFull, mysqlTooManyClients, mysqlUnknownSchema, mysqlShuttingDown, mysqlTableFull,
+	return isMySQL(err, mysqlTooManyClients, mysqlTooManyForUser, mysqlAccountLimit, mysqlUnknownSchema, mysqlShuttingDown,
 		mysqlUnknownTable, mysqlLockWaitTimeout, mysqlReadOnly, mysqlInterrupted, mysqlKilled)
 }

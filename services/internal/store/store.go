@@ -32,7 +32,7 @@ const Restoring = "restoring"
 
 // Config says where the data is.
 type Config struct {
-	// Dir holds the SQLite files. It is unused when MySQL is set.
+	// Dir holds the SQLite files. With MySQL it holds a Watch's notes, if it exists.
 	Dir string
 	// MySQL has one DSN for each server, in the order of the recorded map. The
 	// first server holds the control schema. The DSN's database name is the
@@ -76,6 +76,7 @@ type Store struct {
 	servers []*Server
 	control DB
 	shards  atomic.Pointer[[]DB]
+	watch   atomic.Pointer[Watch] // nil until StartWatch
 
 	queries prometheus.Counter
 	slow    prometheus.Counter
@@ -102,7 +103,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	if err := s.install(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(explain(err), s.Close())
 	}
 	return s, nil
 }
@@ -113,8 +114,14 @@ func (s *Store) Close() error {
 	for _, server := range s.servers {
 		errs = append(errs, server.close())
 	}
+	if len(s.cfg.MySQL) == 0 && s.Installation.ID != "" {
+		s.keepReserve()
+	}
 	return errors.Join(errs...)
 }
+
+// Log returns the logger that the store was opened with.
+func (s *Store) Log() *slog.Logger { return s.cfg.Log }
 
 // Control returns the control schema.
 func (s *Store) Control() DB { return s.control }

@@ -45,7 +45,8 @@ func (e *edits) fence(subject uint64) *atomic.Int64 {
 // Stamp returns the stamp for a row of a shard that is about to be read.
 func (f *Follower) Stamp(index int) Stamp {
 	e := f.shards[index].edits.Load()
-	if e == nil {
+	// A server that has gone back in time lacks edits that the follower knows of.
+	if e == nil || f.cfg.Store.Shard(index).Held() != nil {
 		return Stamp{Shard: index}
 	}
 	return Stamp{Shard: index, Epoch: e.epoch, Position: e.known.Load()}

@@ -157,10 +157,7 @@ func (f *Follower) catchUpWith(ctx context.Context, server *store.Server) error 
 	if len(dbs) == 0 {
 		return nil
 	}
-	heads, err := linkdb.Heads(ctx, dbs)
-	for i := 0; err == nil && i < len(dbs); i++ {
-		err = f.catchUpShard(ctx, dbs[i], heads[i], began)
-	}
+	err := f.catchUpShards(ctx, dbs, began)
 	if err == nil {
 		return nil
 	}
@@ -170,6 +167,24 @@ func (f *Follower) catchUpWith(ctx context.Context, server *store.Server) error 
 		}
 	}
 	return err
+}
+
+// catchUpShards takes the shards of one server.
+func (f *Follower) catchUpShards(ctx context.Context, dbs []store.DB, began Instant) error {
+	vouch := dbs[0].Witness()
+	heads, err := linkdb.Heads(ctx, dbs)
+	if err != nil {
+		return err
+	}
+	if err := vouch(ctx); err != nil {
+		return err
+	}
+	for i, db := range dbs {
+		if err := f.catchUpShard(ctx, db, heads[i], began); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *Follower) catchUpShard(ctx context.Context, db store.DB, head linkdb.Head, began Instant) error {

@@ -51,11 +51,14 @@ func LogEdits(ctx context.Context, tx store.DB, subjects []uint64) error {
 	for i, subject := range subjects {
 		values = append(values, before+1+int64(i), int64(subject))
 	}
-	_, err := tx.Insert(ctx, "edit_log", "position, subject", values, "")
-	const trimEvery = 1000
-	if err == nil && before/trimEvery != head/trimEvery {
-		_, err = tx.Exec(ctx, "DELETE FROM $.edit_log WHERE position <= ?", head-KeptEdits)
+	if _, err := tx.Insert(ctx, "edit_log", "position, subject", values, ""); err != nil {
+		return err
 	}
+	const trimEvery = 1000
+	if before/trimEvery == head/trimEvery {
+		return nil
+	}
+	_, err := tx.Exec(ctx, "DELETE FROM $.edit_log WHERE position <= ?", head-KeptEdits)
 	return err
 }
 

@@ -120,46 +120,55 @@ func runs[T any](items []T, key func(T) int) (all [][]T) {
 // Owners returns the group of each key's route, or zero where there is no
 // route. All places must be on one server.
 func Owners(ctx context.Context, places []Place) ([]int64, error) {
-	owners := map[link.Key]int64{}
-	for some := range slices.Chunk(places, maxPlaces) {
+	return lookUp(ctx, places, func(some []Place, owners map[link.Key]int64) error {
 		query, args := union("SELECT domain_id, code, group_id FROM $.routes", some)
-		err := some[0].Shard.Each(ctx, func(rows *sqlx.Rows) error {
+		return some[0].Shard.Each(ctx, func(rows *sqlx.Rows) error {
 			var key link.Key
 			var group int64
 			err := rows.Scan(&key.DomainID, &key.Code, &group)
 			owners[key] = group
 			return err
 		}, query, args...)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return inOrder(places, owners), nil
+	})
 }
 
 // Find returns the link with each key, without its counts, or nil where there
 // is none. All places must be on one server.
 func Find(ctx context.Context, places []Place) ([]*link.Link, error) {
-	found := map[link.Key]*link.Link{}
-	for some := range slices.Chunk(places, maxPlaces) {
+	return lookUp(ctx, places, func(some []Place, found map[link.Key]*link.Link) error {
 		query, args := union(selectLink+" FROM $.links l", some)
 		links, err := queryLinks(ctx, some[0].Shard, false, query, args...)
-		if err != nil {
-			return nil, err
-		}
 		for i := range links {
 			found[links[i].Key] = &links[i]
 		}
-	}
-	return inOrder(places, found), nil
+		return err
+	})
 }
 
-func inOrder[T any](places []Place, byKey map[link.Key]T) []T {
-	ordered := make([]T, len(places))
-	for i, place := range places {
-		ordered[i] = byKey[place.Key]
+// lookUp returns what read finds, in the order of places. A key counts as missing
+// only on a server that is still the primary and has lost nothing.
+func lookUp[T any](ctx context.Context, places []Place, read func(some []Place, found map[link.Key]T) error) ([]T, error) {
+	if len(places) == 0 {
+		return nil, nil
 	}
-	return ordered
+	vouch, found := places[0].Shard.Witness(), map[link.Key]T{}
+	for some := range slices.Chunk(places, maxPlaces) {
+		if err := read(some, found); err != nil {
+			return nil, err
+		}
+	}
+	ordered, missing := make([]T, len(places)), false
+	for i, place := range places {
+		value, ok := found[place.Key]
+		ordered[i], missing = value, missing || !ok
+	}
+	if !missing {
+		return ordered, nil
+	}
+	if err := vouch(ctx); err != nil {
+		return nil, err
+	}
+	return ordered, nil
 }
 
 // maxPlaces keeps a union within SQLite's limit of 500 parts.

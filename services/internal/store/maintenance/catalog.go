@@ -17,7 +17,7 @@ import (
 // layoutTables describe where data lies and who serves it, or are derived from
 // it. A backup leaves them out, and a restored installation makes its own.
 var layoutTables = []string{
-	"migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
+	"accepted_commits", "migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
 }
 
 // IsBackedUp reports whether backups hold a table's rows.

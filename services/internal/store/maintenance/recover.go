@@ -20,10 +20,14 @@ type Repairs struct {
 }
 
 // Recover makes the shards agree again after some were put back to an earlier
-// state. lost is how far back the control schema was put, or zero if it was not.
-// Running it twice does no harm.
+// state, and ends the hold on them. lost is how far back the control schema was
+// put; it matters only if no process noticed. Running it twice does no harm.
 func Recover(ctx context.Context, s *store.Store, lost time.Duration) (done Repairs, err error) {
-	if lost > 0 {
+	noticed, err := s.ControlLoss(ctx)
+	if err != nil {
+		return done, err
+	}
+	if lost = max(lost, noticed); lost > 0 {
 		lost += clockError
 	}
 	if err := s.Change(ctx, func(tx store.DB) error { return noteLoss(ctx, tx, lost) }); err != nil {
@@ -50,7 +54,12 @@ func Recover(ctx context.Context, s *store.Store, lost time.Duration) (done Repa
 	if err := groupdb.Reconcile(ctx, s); err != nil {
 		return done, err
 	}
-	return done, renewLogs(ctx, s)
+	for _, shard := range s.Shards() {
+		if err := renewLogs(ctx, shard); err != nil {
+			return done, fmt.Errorf("renew the change log of %s: %w", shard, err)
+		}
+	}
+	return done, s.Release(ctx)
 }
 
 // retire gives routes a purged link each. A route alone would let its group
@@ -74,17 +83,13 @@ func retire(ctx context.Context, s *store.Store, shard store.DB, routes []route)
 	return err
 }
 
-func renewLogs(ctx context.Context, s *store.Store) error {
-	for _, shard := range s.Shards() {
-		whole, err := routeLogIsWhole(ctx, shard)
-		if err == nil && whole {
-			err = renewEpoch(ctx, shard)
-		} else if err == nil {
-			err = rebuildRouteLog(ctx, shard)
-		}
-		if err != nil {
-			return fmt.Errorf("renew the change log of %s: %w", shard, err)
-		}
+func renewLogs(ctx context.Context, shard store.DB) error {
+	whole, err := routeLogIsWhole(ctx, shard)
+	if err != nil {
+		return err
 	}
-	return nil
+	if whole {
+		return renewEpoch(ctx, shard)
+	}
+	return rebuildRouteLog(ctx, shard)
 }

@@ -10,7 +10,7 @@ import (
 // Put replaces a process's report.
 func Put(ctx context.Context, control store.DB, process string, at int64, report []byte) error {
 	set := "reported_at = " + control.Inserted("reported_at") + ", report = " + control.Inserted("report")
-	_, err := control.Exec(ctx, "INSERT INTO $.process_reports (process, reported_at, report) VALUES (?, ?, ?) "+
+	_, err := control.Unheld().Exec(ctx, "INSERT INTO $.process_reports (process, reported_at, report) VALUES (?, ?, ?) "+
 		control.Upsert("process", set), process, at, report)
 	return err
 }
@@ -23,6 +23,6 @@ func Since(ctx context.Context, control store.DB, at int64) (reports [][]byte, e
 
 // Forget removes a process's report, and any that was made before a time.
 func Forget(ctx context.Context, control store.DB, process string, before int64) error {
-	_, err := control.Exec(ctx, "DELETE FROM $.process_reports WHERE process = ? OR reported_at < ?", process, before)
+	_, err := control.Unheld().Exec(ctx, "DELETE FROM $.process_reports WHERE process = ? OR reported_at < ?", process, before)
 	return err
 }

@@ -66,7 +66,7 @@ func Open(tb testing.TB, cfg store.Config) *store.Store {
 			if db.Schema == "" {
 				continue
 			}
-			if _, err := db.Exec(context.Background(), "DROP DATABASE IF EXISTS `"+db.Schema+"`"); err != nil {
+			if _, err := db.Unheld().Exec(context.Background(), "DROP DATABASE IF EXISTS `"+db.Schema+"`"); err != nil {
 				tb.Errorf("dropping %s: %v", db.Schema, err)
 			}
 		}

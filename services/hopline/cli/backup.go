@@ -39,10 +39,11 @@ The file holds password hashes and visitors' addresses, and is not encrypted.`,
 			contents, err = maintenance.Backup(ctx, s, w)
 			return err
 		})
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "Backed up %s.\n", summarize(contents))
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(os.Stderr, "Backed up %s.\n", summarize(contents))
+		return nil
 	})
 }
 
@@ -167,8 +168,9 @@ func openRereadable(p *server.Process, path string) (file *os.File, err error) {
 		return nil, err
 	}
 	p.OnClose(func() error { return errors.Join(copied.Close(), os.Remove(copied.Name())) })
-	if _, err = io.Copy(copied, file); err == nil {
-		_, err = copied.Seek(0, io.SeekStart)
+	if _, err := io.Copy(copied, file); err != nil {
+		return nil, err
 	}
+	_, err = copied.Seek(0, io.SeekStart)
 	return copied, err
 }

@@ -12,12 +12,21 @@ import (
 // Contents counts the rows of a backup by table.
 type Contents map[string]int64
 
-// Backup writes the installation to w, and blocks no other work.
+// Backup writes the installation to w. It blocks no work but a shard move or
+// another backup, and waits for one that is under way.
 //
 // Each shard is read at one moment, and a group lies within one shard, so its
 // links, clicks and totals agree. The control schema is read last, so that it
 // has every group, domain and number that the shards refer to.
-func Backup(ctx context.Context, s *store.Store, w io.Writer) (Contents, error) {
+func Backup(ctx context.Context, s *store.Store, w io.Writer) (contents Contents, err error) {
+	err = withShardsInPlace(ctx, s, func() error {
+		contents, err = writeBackup(ctx, s, w)
+		return err
+	})
+	return contents, err
+}
+
+func writeBackup(ctx context.Context, s *store.Store, w io.Writer) (Contents, error) {
 	out, err := backupfile.NewWriter(w, backupfile.Header{Schema: store.SchemaVersion, Started: time.Now().UTC(), Secret: s.Installation.Secret})
 	if err != nil {
 		return nil, err

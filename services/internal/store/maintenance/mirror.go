@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -55,11 +54,13 @@ func (m *mirroring) run(ctx context.Context, source, target store.DB) error {
 	defer stop()
 	old, more := next()
 	// catchUp removes the target's rows before row, or all the rest if row is nil.
-	catchUp := func(row []any) (err error) {
-		for ; err == nil && more && (row == nil || m.compareKeys(old, row) < 0); old, more = next() {
-			err = m.replace(ctx, old, nil)
+	catchUp := func(row []any) error {
+		for ; more && (row == nil || m.compareKeys(old, row) < 0); old, more = next() {
+			if err := m.replace(ctx, old, nil); err != nil {
+				return err
+			}
 		}
-		return errors.Join(err, targetErr)
+		return targetErr
 	}
 	err := m.table.each(ctx, source, func(row []any) (err error) {
 		if err := catchUp(row); err != nil {
@@ -74,10 +75,10 @@ func (m *mirroring) run(ctx context.Context, source, target store.DB) error {
 		old, more = next()
 		return err
 	})
-	if err == nil {
-		err = catchUp(nil)
-	}
 	if err != nil {
+		return err
+	}
+	if err := catchUp(nil); err != nil {
 		return err
 	}
 	return m.flush(ctx)

@@ -56,21 +56,6 @@ func MoveShard(ctx context.Context, s *store.Store, index, server int, log *slog
 	})
 }
 
-// aloneMoving runs move while no other process moves a shard.
-func aloneMoving(ctx context.Context, s *store.Store, move func() error) error {
-	lasting, name := context.WithoutCancel(ctx), s.Control().Schema+".move"
-	return snapshot(lasting, s.Control(), func(session store.DB) error {
-		var held bool
-		if err := session.Get(lasting, &held, "SELECT GET_LOCK(?, 0)", name); err != nil {
-			return err
-		}
-		if !held {
-			return errors.New("another process is moving a shard")
-		}
-		return errors.Join(move(), session.Get(lasting, &held, "SELECT RELEASE_LOCK(?)", name))
-	})
-}
-
 func transfer(ctx context.Context, s *store.Store, from, to store.DB, log *slog.Logger) error {
 	tables, err := prepareCopy(ctx, from, to)
 	if err != nil {
@@ -204,7 +189,7 @@ func ddl(ctx context.Context, db store.DB, statement string) error {
 		case !ok || refusal.Number != lockWaitTimeout:
 			return fmt.Errorf("%s: %w", db, err)
 		case attempt == ddlAttempts:
-			return fmt.Errorf("a long transaction, such as a backup's, holds %s", db)
+			return fmt.Errorf("a long transaction holds %s", db)
 		}
 		time.Sleep(time.Second)
 	}

@@ -25,19 +25,7 @@ type inserter func(ctx context.Context, shard store.DB, links []linkdb.New, cont
 func (s *Service) finish(ctx context.Context, items []*item, insert inserter) error {
 	pairTwins(items)
 	for round := range maxRounds {
-		err := s.recall(ctx, where(items, func(it *item) bool { return it.stage != done && (round > 0 || it.reuse != "") }))
-		if err == nil {
-			if round == 0 && len(items) <= maxShared {
-				s.pools.supply(items)
-			}
-			err = s.claim(ctx, items)
-		}
-		if err == nil {
-			err = s.refuse(ctx, at(items, refused))
-		}
-		if err == nil {
-			err = s.insert(ctx, at(items, ready), insert, round > 0)
-		}
+		err := s.round(ctx, items, insert, round > 0)
 		if !store.IsDuplicate(err) {
 			return err
 		}
@@ -46,6 +34,22 @@ func (s *Service) finish(ctx context.Context, items []*item, insert inserter) er
 		}
 	}
 	return problem.Outage("the database", errors.New("other requests keep taking the same codes"))
+}
+
+func (s *Service) round(ctx context.Context, items []*item, insert inserter, again bool) error {
+	if err := s.recall(ctx, where(items, func(it *item) bool { return it.stage != done && (again || it.reuse != "") })); err != nil {
+		return err
+	}
+	if !again && len(items) <= maxShared {
+		s.pools.supply(items)
+	}
+	if err := s.claim(ctx, items); err != nil {
+		return err
+	}
+	if err := s.refuse(ctx, at(items, refused)); err != nil {
+		return err
+	}
+	return s.insert(ctx, at(items, ready), insert, again)
 }
 
 // recall finishes the items whose link exists already.
@@ -57,18 +61,19 @@ func (s *Service) recall(ctx context.Context, items []*item) error {
 		}
 		shard := s.cfg.Store.Shard(some[0].group.Shard)
 		found, err := linkdb.Recall(ctx, shard, groupID, tokens)
-		for i := 0; err == nil && i < len(some); i++ {
-			it := some[i]
+		if err != nil {
+			return err
+		}
+		for _, it := range some {
 			if made, ok := found[it.retry]; ok {
 				it.link, it.stage = made, done
 			} else if same, ok := found[it.reuse]; ok && s.reusable(&same) {
 				it.link, it.stage, it.reused = same, done, true
 			} else if ok {
-				err = linkdb.Release(ctx, shard, it.reuse, &same)
+				if err := linkdb.Release(ctx, shard, it.reuse, &same); err != nil {
+					return err
+				}
 			}
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil

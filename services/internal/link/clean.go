@@ -61,17 +61,21 @@ func (p Policy) clean(s *Settings, stored []string) error {
 			return nil
 		}
 		clean, err := p.CleanURL(field, *url)
-		if err == nil {
-			*url = clean
+		if err != nil {
+			return err
 		}
-		return err
+		*url = clean
+		return nil
 	})
+	if err != nil {
+		return err
+	}
 	for _, check := range []func(*Settings) error{cleanLabels, checkLimits, cleanRules, checkVariants, checkIDs} {
-		if err == nil {
-			err = check(s)
+		if err := check(s); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // CheckCounts is the part of Clean that limits the lengths of lists.

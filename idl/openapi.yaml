@@ -105,6 +105,8 @@ paths:
       responses:
         "200":
           description: The link.
+          headers:
+            ETag: { description: "The link's `version` in quotes, for `If-Match`. Every answer that is one link has it.", schema: { type: string } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Link" }
@@ -118,6 +120,7 @@ paths:
         change reaches every node within a second.
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       requestBody:
         required: true
@@ -137,6 +140,7 @@ paths:
       summary: Move a link to the recycle bin
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
         "204":
@@ -149,6 +153,7 @@ paths:
       summary: Take a link out of the recycle bin
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
         "200":
@@ -165,6 +170,7 @@ paths:
       description: Its code stays taken.
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
         "204":
@@ -194,6 +200,7 @@ paths:
       summary: Go back to an earlier version's destinations
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       requestBody:
         required: true
@@ -235,6 +242,7 @@ paths:
       description: Its workspace cannot undo this.
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
         "200":
@@ -250,6 +258,7 @@ paths:
       summary: Let a blocked link work again
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
         "200":
@@ -1615,6 +1624,11 @@ components:
       name: domain
       in: query
       description: "The link's host, unless it is on the default domain."
+      schema: { type: string }
+    IfMatch:
+      name: If-Match
+      in: header
+      description: The link's `ETag`. If the link has been changed since, the answer is 412 `version_conflict`.
       schema: { type: string }
     IdempotencyKey:
       name: Idempotency-Key

@@ -1104,9 +1104,11 @@ func (x *GetLinkRequest) GetDomain() string {
 }
 
 type DeleteLinkRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	Domain        string                 `protobuf:"bytes,2,opt,name=domain,proto3" json:"domain,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Code   string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Domain string                 `protobuf:"bytes,2,opt,name=domain,proto3" json:"domain,omitempty"`
+	// As in UpdateLinkRequest.
+	IfVersion     int64 `protobuf:"varint,3,opt,name=if_version,json=ifVersion,proto3" json:"if_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1155,6 +1157,13 @@ func (x *DeleteLinkRequest) GetDomain() string {
 	return ""
 }
 
+func (x *DeleteLinkRequest) GetIfVersion() int64 {
+	if x != nil {
+		return x.IfVersion
+	}
+	return 0
+}
+
 type UpdateLinkRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
@@ -1175,8 +1184,10 @@ type UpdateLinkRequest struct {
 	Password       string                 `protobuf:"bytes,15,opt,name=password,proto3" json:"password,omitempty"`
 	Rules          []*Rule                `protobuf:"bytes,16,rep,name=rules,proto3" json:"rules,omitempty"`
 	Variants       []*Variant             `protobuf:"bytes,17,rep,name=variants,proto3" json:"variants,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// If set, the call is refused with version_conflict unless the link has this version.
+	IfVersion     int64 `protobuf:"varint,19,opt,name=if_version,json=ifVersion,proto3" json:"if_version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateLinkRequest) Reset() {
@@ -1321,6 +1332,13 @@ func (x *UpdateLinkRequest) GetVariants() []*Variant {
 	return nil
 }
 
+func (x *UpdateLinkRequest) GetIfVersion() int64 {
+	if x != nil {
+		return x.IfVersion
+	}
+	return 0
+}
+
 type ChangeLinkRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Code   string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
@@ -1328,7 +1346,9 @@ type ChangeLinkRequest struct {
 	// delete, restore, purge or revert; for administrators also block and unblock.
 	Action string `protobuf:"bytes,3,opt,name=action,proto3" json:"action,omitempty"`
 	// For revert: the version whose destinations the link is to have again.
-	Version       int64 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
+	Version int64 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
+	// As in UpdateLinkRequest.
+	IfVersion     int64 `protobuf:"varint,5,opt,name=if_version,json=ifVersion,proto3" json:"if_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1387,6 +1407,13 @@ func (x *ChangeLinkRequest) GetAction() string {
 func (x *ChangeLinkRequest) GetVersion() int64 {
 	if x != nil {
 		return x.Version
+	}
+	return 0
+}
+
+func (x *ChangeLinkRequest) GetIfVersion() int64 {
+	if x != nil {
+		return x.IfVersion
 	}
 	return 0
 }
@@ -2106,10 +2133,12 @@ const file_link_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"<\n" +
 	"\x0eGetLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
-	"\x06domain\x18\x02 \x01(\tR\x06domain\"?\n" +
+	"\x06domain\x18\x02 \x01(\tR\x06domain\"^\n" +
 	"\x11DeleteLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
-	"\x06domain\x18\x02 \x01(\tR\x06domain\"\xcd\x04\n" +
+	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x1d\n" +
+	"\n" +
+	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xec\x04\n" +
 	"\x11UpdateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2130,12 +2159,16 @@ const file_link_proto_rawDesc = "" +
 	"max_clicks\x18\x0e \x01(\x03R\tmaxClicks\x12\x1a\n" +
 	"\bpassword\x18\x0f \x01(\tR\bpassword\x12&\n" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
-	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\"q\n" +
+	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x12\x1d\n" +
+	"\n" +
+	"if_version\x18\x13 \x01(\x03R\tifVersion\"\x90\x01\n" +
 	"\x11ChangeLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x16\n" +
 	"\x06action\x18\x03 \x01(\tR\x06action\x12\x18\n" +
-	"\aversion\x18\x04 \x01(\x03R\aversion\"4\n" +
+	"\aversion\x18\x04 \x01(\x03R\aversion\x12\x1d\n" +
+	"\n" +
+	"if_version\x18\x05 \x01(\x03R\tifVersion\"4\n" +
 	"\fLinkResponse\x12$\n" +
 	"\x04link\x18\x01 \x01(\v2\x10.hopline.v1.LinkR\x04link\"8\n" +
 	"\x10RenameTagRequest\x12\x10\n" +

@@ -69,10 +69,10 @@ func (s *Service) ChangeLink(ctx context.Context, ref link.Ref, action link.Acti
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	c, err := s.authenticate(ctx)
-	if err == nil {
-		err = mayChange(c.Actor, action)
-	}
 	if err != nil {
+		return link.Link{}, err
+	}
+	if err := mayChange(c.Actor, action); err != nil {
 		return link.Link{}, err
 	}
 	return s.edit(ctx, c, ref, action, "", func(tx store.DB, l *link.Link) error {
@@ -177,6 +177,8 @@ func editable(locked []link.Link, ref link.Ref, action link.Action) error {
 		return ref.NotFound()
 	case locked[0].Life == link.Binned && action != link.Restore && action != link.Purge && !byAdministrator(action):
 		return ref.InBin()
+	case ref.IfVersion != 0 && ref.IfVersion != locked[0].Version:
+		return ref.Conflict(locked[0].Version)
 	}
 	return nil
 }

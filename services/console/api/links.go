@@ -76,6 +76,7 @@ func (h linkRoutes) create(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
+	setETag(c, result.Link)
 	if result.Reused {
 		return c.Reply(http.StatusOK, linkOf(result.Link))
 	}
@@ -83,7 +84,7 @@ func (h linkRoutes) create(ctx context.Context, c *Call) error {
 }
 
 type resultJSON struct {
-	Link   *linkJSON    `json:"link,omitempty"`
+	Link   any          `json:"link,omitempty"`
 	Reused bool         `json:"reused,omitempty"`
 	Error  *problemJSON `json:"error,omitempty"`
 }
@@ -149,7 +150,11 @@ func (h linkRoutes) list(ctx context.Context, c *Call) error {
 }
 
 func (c *Call) replyLink(l link.Link, err error) error {
-	return replyWith(c, http.StatusOK, linkOf, l, err)
+	if err != nil {
+		return err
+	}
+	setETag(c, l)
+	return c.Reply(http.StatusOK, linkOf(l))
 }
 
 func (h linkRoutes) get(ctx context.Context, c *Call) error {
@@ -178,18 +183,31 @@ func (h linkRoutes) update(ctx context.Context, c *Call) error {
 			}
 		}
 	}
-	return c.replyLink(h.links.Update(ctx, c.Actor, c.Ref(), patch))
+	ref, err := h.conditional(ctx, c)
+	if err != nil {
+		return err
+	}
+	return c.replyLink(h.links.Update(ctx, c.Actor, ref, patch))
+}
+
+// act makes a change that is not an edit, subject to If-Match.
+func (h linkRoutes) act(ctx context.Context, c *Call, action link.Action, version int64) (link.Link, error) {
+	ref, err := h.conditional(ctx, c)
+	if err != nil {
+		return link.Link{}, err
+	}
+	return h.links.Change(ctx, c.Actor, ref, action, version)
 }
 
 func (h linkRoutes) change(action link.Action) Handler {
 	return func(ctx context.Context, c *Call) error {
-		return c.replyLink(h.links.Change(ctx, c.Actor, c.Ref(), action, 0))
+		return c.replyLink(h.act(ctx, c, action, 0))
 	}
 }
 
 func (h linkRoutes) remove(action link.Action) Handler {
 	return func(ctx context.Context, c *Call) error {
-		_, err := h.links.Change(ctx, c.Actor, c.Ref(), action, 0)
+		_, err := h.act(ctx, c, action, 0)
 		return c.done(err)
 	}
 }
@@ -201,7 +219,7 @@ func (h linkRoutes) revert(ctx context.Context, c *Call) error {
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	return c.replyLink(h.links.Change(ctx, c.Actor, c.Ref(), link.Revert, body.Version))
+	return c.replyLink(h.act(ctx, c, link.Revert, body.Version))
 }
 
 func (h linkRoutes) history(ctx context.Context, c *Call) error {

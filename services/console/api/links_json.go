@@ -11,56 +11,20 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// settingsJSON is what a caller may set.
-type settingsJSON struct {
-	URL            string         `json:"url"`
-	Title          string         `json:"title"`
-	Tags           []string       `json:"tags"`
-	ForwardQuery   bool           `json:"forward_query"`
-	RedirectStatus *int           `json:"redirect_status"`
-	Disabled       bool           `json:"disabled"`
-	StartsAt       *string        `json:"starts_at"`
-	ExpiresAt      *string        `json:"expires_at"`
-	FallbackURL    string         `json:"fallback_url"`
-	MaxClicks      *int64         `json:"max_clicks"`
-	Password       string         `json:"password"`
-	Rules          []link.Rule    `json:"rules"`
-	Variants       []link.Variant `json:"variants"`
-}
-
-func (j *settingsJSON) settings() (s link.Settings, err error) {
-	s = link.Settings{
-		URL: j.URL, Title: j.Title, Tags: j.Tags, ForwardQuery: j.ForwardQuery, Disabled: j.Disabled,
-		FallbackURL: j.FallbackURL, Rules: j.Rules, Variants: j.Variants,
-	}
-	if err := s.CheckCounts(); err != nil { // before a batch keeps many such lists
-		return s, err
-	}
-	// Inside, zero means none. A caller who writes it may mean the opposite.
-	if j.MaxClicks != nil {
-		if s.MaxClicks = *j.MaxClicks; s.MaxClicks == 0 {
-			return s, problem.Field("max_clicks", "invalid_option", "must be at least 1, or null for no limit")
-		}
-	}
-	if j.RedirectStatus != nil {
-		if s.RedirectStatus = *j.RedirectStatus; s.RedirectStatus < 300 || s.RedirectStatus > 399 {
-			s.RedirectStatus = -1 // refused with the others, and safe to send by RPC
-		}
-	}
-	if s.StartsAt, err = ParseTime("starts_at", j.StartsAt); err != nil {
-		return s, err
-	}
-	s.ExpiresAt, err = ParseTime("expires_at", j.ExpiresAt)
-	return s, err
-}
-
+// draftJSON is what a caller may set besides the options.
 type draftJSON struct {
-	settingsJSON
-	Code   string `json:"code"`
-	Domain string `json:"domain"`
-	Group  string `json:"group"`
-	Reuse  bool   `json:"reuse"`
+	Code     string `json:"code"`
+	Domain   string `json:"domain"`
+	Group    string `json:"group"`
+	Reuse    bool   `json:"reuse"`
+	Password string `json:"password"`
 }
+
+var (
+	draftObject    = objectOf[draftJSON]()
+	linkObject     = objectOf[linkJSON]()
+	revisionObject = objectOf[revisionJSON]()
+)
 
 // batchJSON is a list of drafts that stops being read once it is too long.
 type batchJSON []json.RawMessage
@@ -86,16 +50,15 @@ func decodeDraft(data []byte) (d link.Draft, err error) {
 	if len(data) > maxBodyBytes {
 		return d, problem.New(problem.TooLarge, "body_too_large", "the link is larger than the limit of {limit} bytes", maxBodyBytes)
 	}
-	var j draftJSON
-	if err := decodeJSON(data, &j); err != nil {
+	j, settings, err := draftObject.decode(data)
+	if err != nil {
 		return d, err
 	}
-	d = link.Draft{Code: j.Code, Domain: j.Domain, Reuse: j.Reuse, Password: j.Password}
+	d = link.Draft{Code: j.Code, Domain: j.Domain, Reuse: j.Reuse, Password: j.Password, Settings: settings}
 	if d.GroupID, err = link.ParseGroupID(j.Group); err != nil {
 		return d, link.UnknownGroup(j.Group)
 	}
-	d.Settings, err = j.settings()
-	return d, err
+	return d, nil
 }
 
 // readOnlyFields are passed over in a patch, so that a link that was fetched can
@@ -109,9 +72,9 @@ func decodePatch(data []byte) (p link.Patch, fixed map[string]string, err error)
 		return p, nil, err
 	}
 	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return slices.Contains(readOnlyFields, name) })
-	var j draftJSON
 	data, _ = json.Marshal(fields) // it was JSON a moment ago
-	if err := decodeJSON(data, &j); err != nil {
+	j, settings, err := draftObject.decode(data)
+	if err != nil {
 		return p, nil, err
 	}
 	fixed = map[string]string{"code": j.Code, "domain": j.Domain, "group": j.Group}
@@ -121,34 +84,7 @@ func decodePatch(data []byte) (p link.Patch, fixed map[string]string, err error)
 		}
 		delete(fields, name)
 	}
-	p = link.Patch{Fields: slices.Sorted(maps.Keys(fields)), Password: j.Password}
-	p.Settings, err = j.settings()
-	return p, fixed, err
-}
-
-// shownJSON is the settings as callers see them.
-type shownJSON struct {
-	URL            string         `json:"url"`
-	Title          string         `json:"title"`
-	Tags           []string       `json:"tags"`
-	ForwardQuery   bool           `json:"forward_query"`
-	RedirectStatus int            `json:"redirect_status"`
-	Disabled       bool           `json:"disabled"`
-	StartsAt       Time           `json:"starts_at"`
-	ExpiresAt      Time           `json:"expires_at"`
-	FallbackURL    *string        `json:"fallback_url"`
-	MaxClicks      *int64         `json:"max_clicks"`
-	HasPassword    bool           `json:"has_password"`
-	Rules          []link.Rule    `json:"rules"`
-	Variants       []link.Variant `json:"variants"`
-}
-
-func shown(s link.Settings, hasPassword bool) shownJSON {
-	return shownJSON{
-		URL: s.URL, Title: s.Title, Tags: orEmpty(s.Tags), ForwardQuery: s.ForwardQuery, RedirectStatus: s.Status(),
-		Disabled: s.Disabled, StartsAt: Time(s.StartsAt), ExpiresAt: Time(s.ExpiresAt), FallbackURL: orNull(s.FallbackURL),
-		MaxClicks: orNull(s.MaxClicks), HasPassword: hasPassword, Rules: orEmpty(s.Rules), Variants: orEmpty(s.Variants),
-	}
+	return link.Patch{Fields: slices.Sorted(maps.Keys(fields)), Settings: settings, Password: j.Password}, fixed, nil
 }
 
 func orEmpty[T any](list []T) []T {
@@ -166,37 +102,38 @@ func orNull[T comparable](v T) *T {
 	return &v
 }
 
+// linkJSON is what callers see of a link besides the options.
 type linkJSON struct {
-	ShortURL string `json:"short_url"`
-	Code     string `json:"code"`
-	Domain   string `json:"domain"`
-	Group    string `json:"group"`
-	shownJSON
-	State     link.State `json:"state"`
-	Uses      int64      `json:"uses"`
-	Version   int64      `json:"version"`
-	CreatedAt Time       `json:"created_at"`
-	UpdatedAt Time       `json:"updated_at"`
-	Clicks    int64      `json:"clicks"`
-	BotClicks int64      `json:"bot_clicks"`
+	ShortURL    string     `json:"short_url"`
+	Code        string     `json:"code"`
+	Domain      string     `json:"domain"`
+	Group       string     `json:"group"`
+	State       link.State `json:"state"`
+	HasPassword bool       `json:"has_password"`
+	Uses        int64      `json:"uses"`
+	Version     int64      `json:"version"`
+	CreatedAt   Time       `json:"created_at"`
+	UpdatedAt   Time       `json:"updated_at"`
+	Clicks      int64      `json:"clicks"`
+	BotClicks   int64      `json:"bot_clicks"`
 }
 
-func linkOf(l link.Link) *linkJSON {
-	return &linkJSON{
-		ShortURL: l.ShortURL, Code: l.Code, Domain: l.Domain, Group: link.FormatID(l.GroupID), shownJSON: shown(l.Settings, l.HasPassword),
+func linkOf(l link.Link) any {
+	return linkObject.encodable(linkJSON{
+		ShortURL: l.ShortURL, Code: l.Code, Domain: l.Domain, Group: link.FormatID(l.GroupID), HasPassword: l.HasPassword,
 		State: l.State(time.Now().UnixMilli()), Uses: l.Uses, Version: l.Version, CreatedAt: Time(l.CreatedAt), UpdatedAt: Time(l.UpdatedAt),
 		Clicks: l.Clicks, BotClicks: l.BotClicks,
-	}
+	}, &l.Settings)
 }
 
 type revisionJSON struct {
-	Version   int64       `json:"version"`
-	ChangedAt Time        `json:"changed_at"`
-	ChangedBy *string     `json:"changed_by"`
-	Action    link.Action `json:"action"`
-	shownJSON
+	Version     int64       `json:"version"`
+	ChangedAt   Time        `json:"changed_at"`
+	ChangedBy   *string     `json:"changed_by"`
+	Action      link.Action `json:"action"`
+	HasPassword bool        `json:"has_password"`
 }
 
-func revisionOf(r link.Revision) revisionJSON {
-	return revisionJSON{r.Version, Time(r.At), orNull(link.FormatID(r.By)), r.Action, shown(r.Before, r.Before.PasswordHash != "")}
+func revisionOf(r link.Revision) any {
+	return revisionObject.encodable(revisionJSON{r.Version, Time(r.At), orNull(link.FormatID(r.By)), r.Action, r.Before.PasswordHash != ""}, &r.Before)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -67,6 +68,33 @@ func (s *Service) Find(ctx context.Context, actor account.Actor, ref link.Ref) (
 // Update edits a link.
 func (s *Service) Update(ctx context.Context, actor account.Actor, ref link.Ref, patch link.Patch) (link.Link, error) {
 	return s.creator.UpdateLink(as(ctx, actor), ref, patch)
+}
+
+// Edit is Update for a patch that depends on the link's settings. If somebody else
+// changes the link in between, it asks for the patch again.
+func (s *Service) Edit(ctx context.Context, actor account.Actor, ref link.Ref, edit func(link.Settings) (link.Patch, error)) error {
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		l, err := s.Get(ctx, actor, ref)
+		if err != nil {
+			return err
+		}
+		patch, err := edit(l.Settings)
+		if err != nil {
+			return err
+		}
+		ref.IfVersion = l.Version
+		if _, err = s.Update(ctx, actor, ref, patch); !problem.Is(err, problem.PreconditionFailed) || attempt == attempts {
+			return err
+		}
+	}
+}
+
+// WorkspaceOf returns the workspace that has a link. It checks no permission, so
+// tell the answer only to a member of that workspace.
+func (s *Service) WorkspaceOf(ctx context.Context, ref link.Ref) (int64, error) {
+	_, group, err := s.directory.Current().AnyLink(ctx, ref)
+	return group.WorkspaceID, err
 }
 
 // Change is link.Creator's ChangeLink.

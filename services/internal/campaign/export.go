@@ -19,11 +19,11 @@ const HiddenPassword = "hidden"
 
 // ExportHeader returns the columns of an export.
 func ExportHeader() []string {
-	return []string{
+	return withOptionColumns([]string{
 		"short_url", "url", "code", "domain", "title", "tags", "created_at", "expires_at", "clicks", "bot_clicks",
 		"group", "group_name", "disabled", "starts_at", "fallback_url", "max_clicks", "uses",
 		"redirect_status", "forward_query", "rules", "variants", "password_hash",
-	}
+	})
 }
 
 // ExportRow returns a link's cells in the order of ExportHeader. The domain
@@ -44,6 +44,7 @@ func ExportRow(l *link.Link, groupName string, withHash bool) []string {
 		l.FallbackURL, exportCount(l.MaxClicks), exportCount(l.Uses),
 		strconv.Itoa(l.Status()), strconv.FormatBool(l.ForwardQuery), exportList(l.Rules), exportList(l.Variants), hash,
 	}
+	cells = withOptionCells(cells, &l.Settings)
 	// The CSV writer puts an apostrophe before a would-be formula, and an import
 	// takes one away. So a cell that starts with one needs a second.
 	for i, cell := range cells {
@@ -115,21 +116,7 @@ func (m *Mapper) own(row sheet.Row, name string) string {
 
 // readOptions reads the columns that only our own export has.
 func (m *Mapper) readOptions(row sheet.Row, d *link.Draft) error {
-	d.FallbackURL, d.ForwardQuery = m.own(row, "fallback_url"), isTrue(m.own(row, "forward_query"))
-	starts, err := m.dates.start("starts_at", m.own(row, "starts_at"))
-	if err != nil {
-		return err
-	}
-	var status int64
-	err = cmp.Or(
-		readCount("redirect_status", m.own(row, "redirect_status"), &status),
-		readCount("max_clicks", m.own(row, "max_clicks"), &d.MaxClicks),
-		readCount("uses", m.own(row, "uses"), &d.Uses),
-		readList("rules", m.own(row, "rules"), &d.Rules),
-		readList("variants", m.own(row, "variants"), &d.Variants),
-	)
-	d.StartsAt, d.RedirectStatus = millis(starts), int(status)
-	return err
+	return cmp.Or(m.readSettings(row, &d.Settings), readCount("uses", m.own(row, "uses"), &d.Uses))
 }
 
 func readList[T any](field, text string, list *[]T) error {

@@ -115,31 +115,11 @@ func (p Patch) Apply(s *Settings) (password bool, err error) {
 		return false, problem.Field("update_mask", "missing_field", "must name the fields to change")
 	}
 	for _, field := range p.Fields {
+		if o, ok := OptionNamed(field); ok {
+			o.Copy(s, &given)
+			continue
+		}
 		switch field {
-		case "url":
-			s.URL = given.URL
-		case "title":
-			s.Title = given.Title
-		case "tags":
-			s.Tags = given.Tags
-		case "forward_query":
-			s.ForwardQuery = given.ForwardQuery
-		case "redirect_status":
-			s.RedirectStatus = given.RedirectStatus
-		case "disabled":
-			s.Disabled = given.Disabled
-		case "starts_at":
-			s.StartsAt = given.StartsAt
-		case "expires_at":
-			s.ExpiresAt = given.ExpiresAt
-		case "fallback_url":
-			s.FallbackURL = given.FallbackURL
-		case "max_clicks":
-			s.MaxClicks = given.MaxClicks
-		case "rules":
-			s.Rules = given.Rules
-		case "variants":
-			s.Variants = given.Variants
 		case "password":
 			password = true
 		case "code", "domain", "group":

@@ -63,14 +63,23 @@ func (l Lineage) Numbered(r Revision) Revision {
 // Reverted returns s with the destinations of then, a Numbered version of the
 // same link. A rule or variant that comes back has its old id, and so its clicks.
 func (s Settings) Reverted(then Settings, lineage Lineage) Settings {
-	then = then.Clone()
 	if !sameChoices(s.Rules, then.Rules) {
 		s.LastRuleID = lineage.lastRuleID
 	}
 	if !sameChoices(s.Variants, then.Variants) {
 		s.LastVariantID = lineage.lastVariantID
 	}
-	s.URL, s.FallbackURL, s.Rules, s.Variants = then.URL, then.FallbackURL, then.Rules, then.Variants
+	return s.WithDestinationsOf(then)
+}
+
+// WithDestinationsOf returns s with those options of other that say where visitors go.
+func (s Settings) WithDestinationsOf(other Settings) Settings {
+	other = other.Clone()
+	for _, o := range Options {
+		if o.Destination {
+			o.Copy(&s, &other)
+		}
+	}
 	return s
 }
 

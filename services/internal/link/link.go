@@ -3,69 +3,10 @@
 package link
 
 import (
-	"fmt"
 	"net/url"
-	"slices"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
-
-// Settings is everything about a link that can be edited. Its JSON form is
-// stored, so the names never change.
-type Settings struct {
-	URL          string   `json:"url,omitempty"`
-	Title        string   `json:"title,omitempty"`
-	Tags         []string `json:"tags,omitempty"`
-	ForwardQuery bool     `json:"forward_query,omitempty"`
-	// RedirectStatus is zero for the default, 302.
-	RedirectStatus int       `json:"redirect_status,omitempty"`
-	Disabled       bool      `json:"disabled,omitempty"`
-	StartsAt       int64     `json:"starts_at,omitempty"`
-	ExpiresAt      int64     `json:"expires_at,omitempty"`
-	FallbackURL    string    `json:"fallback_url,omitempty"`
-	MaxClicks      int64     `json:"max_clicks,omitempty"`
-	Rules          []Rule    `json:"rules,omitempty"`
-	Variants       []Variant `json:"variants,omitempty"`
-	// PasswordHash is empty in a link that came from a creator by RPC; use
-	// Link.HasPassword to tell whether there is one.
-	PasswordHash string `json:"password_hash,omitempty"`
-
-	// LastRuleID and LastVariantID are the highest ids given out so far. Format 1
-	// had no ids, so while one is zero, the ids of its list are the positions.
-	LastRuleID    int `json:"last_rule_id,omitempty"`
-	LastVariantID int `json:"last_variant_id,omitempty"`
-}
-
-// Status returns the HTTP status of the link's redirect.
-func (s *Settings) Status() int {
-	if s.RedirectStatus == 0 {
-		return 302
-	}
-	return s.RedirectStatus
-}
-
-// Clone returns a copy whose tags, and the URLs of whose rules and variants,
-// can be changed without changing s.
-func (s Settings) Clone() Settings {
-	s.Tags, s.Rules, s.Variants = slices.Clone(s.Tags), slices.Clone(s.Rules), slices.Clone(s.Variants)
-	return s
-}
-
-// EachURL calls fn with the name and address of every destination that is
-// set, and stops at the first error.
-func (s *Settings) EachURL(fn func(field string, url *string) error) error {
-	err := fn("url", &s.URL)
-	if err == nil && s.FallbackURL != "" {
-		err = fn("fallback_url", &s.FallbackURL)
-	}
-	for i := 0; err == nil && i < len(s.Rules); i++ {
-		err = fn(fmt.Sprintf("rules[%d].url", i), &s.Rules[i].URL)
-	}
-	for i := 0; err == nil && i < len(s.Variants); i++ {
-		err = fn(fmt.Sprintf("variants[%d].url", i), &s.Variants[i].URL)
-	}
-	return err
-}
 
 // Life says whether a link has been deleted. The numbers are stored.
 type Life uint8
@@ -158,6 +99,15 @@ func (l *Link) State(now int64) State {
 type Ref struct {
 	Domain string // a host, or empty for the default domain
 	Code   string
+	// IfVersion, unless it is zero, lets a change go ahead only while the link
+	// has that version.
+	IfVersion int64
+}
+
+// Conflict is the error for a change to a link that does not have IfVersion.
+func (r Ref) Conflict(version int64) error {
+	return problem.New(problem.PreconditionFailed, "version_conflict",
+		"the link {code:q} has been changed meanwhile, and is at version {version}; read it again", r.Code, version)
 }
 
 // NotFound is the error for a link that does not exist, or that the caller may

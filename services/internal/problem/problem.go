@@ -26,6 +26,7 @@ const (
 	Invalid
 	RateLimited
 	Unavailable
+	PreconditionFailed // last, because kinds are stored as numbers
 )
 
 // Error is a refusal whose text is safe to show.
@@ -118,7 +119,7 @@ func Is(err error, kind Kind) bool {
 
 var statuses = [...]int{
 	Internal: 500, Malformed: 400, Unauthenticated: 401, Forbidden: 403, NotFound: 404,
-	Conflict: 409, TooLarge: 413, Invalid: 422, RateLimited: 429, Unavailable: 503,
+	Conflict: 409, TooLarge: 413, Invalid: 422, RateLimited: 429, Unavailable: 503, PreconditionFailed: 412,
 }
 
 // Status returns the kind's HTTP status, which RPC errors carry too.

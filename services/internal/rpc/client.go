@@ -148,13 +148,16 @@ func (c *Client) callForLink(ctx context.Context, ref link.Ref, policy retry, se
 	if checkUTF8(ref.Code, ref.Domain) != nil {
 		return l, ref.NotFound()
 	}
+	repeated := false
 	err = c.call(ctx, policy, callTimeout, func(ctx context.Context, again bool, to ...callopt.Option) error {
 		out, err := send(ctx, again, to...)
-		if err == nil {
-			l = linkFrom(out.GetLink())
-		}
+		l, repeated = linkFrom(out.GetLink()), again
 		return err
 	})
+	if repeated && problem.Is(err, problem.PreconditionFailed) {
+		// The change that it met may have been its own first attempt.
+		return l, problem.Outage("the link service", err)
+	}
 	return l, err
 }
 
@@ -174,7 +177,7 @@ func (c *Client) UpdateLink(ctx context.Context, ref link.Ref, patch link.Patch)
 
 // ChangeLink implements link.Creator.
 func (c *Client) ChangeLink(ctx context.Context, ref link.Ref, action link.Action, version int64) (link.Link, error) {
-	in := &pb.ChangeLinkRequest{Code: ref.Code, Domain: ref.Domain, Action: string(action), Version: version}
+	in := &pb.ChangeLinkRequest{Code: ref.Code, Domain: ref.Domain, Action: string(action), Version: version, IfVersion: ref.IfVersion}
 	return c.callForLink(ctx, ref, broken, func(ctx context.Context, again bool, to ...callopt.Option) (*pb.LinkResponse, error) {
 		out, err := c.kitex.ChangeLink(ctx, in, to...)
 		if again && (action == link.Delete || action == link.Purge) && client.Code(err) == "link_not_found" {

@@ -13,55 +13,6 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// settingsMessage is any message that has a link's settings.
-type settingsMessage interface {
-	GetUrl() string
-	GetTitle() string
-	GetTags() []string
-	GetForwardQuery() bool
-	GetRedirectStatus() int32
-	GetDisabled() bool
-	GetStartsAt() *timestamppb.Timestamp
-	GetExpiresAt() *timestamppb.Timestamp
-	GetFallbackUrl() string
-	GetMaxClicks() int64
-	GetRules() []*pb.Rule
-	GetVariants() []*pb.Variant
-}
-
-func settingsFrom(m settingsMessage) link.Settings {
-	s := link.Settings{
-		URL: m.GetUrl(), Title: m.GetTitle(), Tags: m.GetTags(), ForwardQuery: m.GetForwardQuery(),
-		RedirectStatus: int(m.GetRedirectStatus()), Disabled: m.GetDisabled(), StartsAt: millis(m.GetStartsAt()),
-		ExpiresAt: millis(m.GetExpiresAt()), FallbackURL: m.GetFallbackUrl(), MaxClicks: m.GetMaxClicks(),
-	}
-	for _, rule := range m.GetRules() {
-		w := rule.GetWhen()
-		when := link.Condition{Device: w.GetDevice(), OS: w.GetOs(), App: w.GetApp(), Country: w.GetCountry(), Language: w.GetLanguage()}
-		s.Rules = append(s.Rules, link.Rule{ID: int(rule.GetId()), When: when, URL: rule.GetUrl()})
-	}
-	for _, variant := range m.GetVariants() {
-		s.Variants = append(s.Variants, link.Variant{ID: int(variant.GetId()), URL: variant.GetUrl(), Weight: int(variant.GetWeight())})
-	}
-	return s
-}
-
-func rulesTo(rules []link.Rule) (messages []*pb.Rule) {
-	for _, rule := range rules {
-		w := rule.When
-		when := &pb.Condition{Device: w.Device, Os: w.OS, App: w.App, Country: w.Country, Language: w.Language}
-		messages = append(messages, &pb.Rule{Id: narrow(rule.ID), When: when, Url: rule.URL})
-	}
-	return messages
-}
-
-func variantsTo(variants []link.Variant) (messages []*pb.Variant) {
-	for _, variant := range variants {
-		messages = append(messages, &pb.Variant{Id: narrow(variant.ID), Url: variant.URL, Weight: narrow(variant.Weight)})
-	}
-	return messages
-}
-
 // narrow turns a number that is too large into one that is still refused.
 func narrow(n int) int32 {
 	if int(int32(n)) != n {
@@ -89,12 +40,9 @@ func timestamp(millis int64) *timestamppb.Timestamp {
 }
 
 func draftTo(d *link.Draft) *pb.CreateLinkRequest {
-	return &pb.CreateLinkRequest{
-		Code: d.Code, Domain: d.Domain, Group: link.FormatID(d.GroupID), Reuse: d.Reuse, Password: d.Password,
-		Url: d.URL, Title: d.Title, Tags: d.Tags, ForwardQuery: d.ForwardQuery, RedirectStatus: narrow(d.RedirectStatus),
-		Disabled: d.Disabled, StartsAt: timestamp(d.StartsAt), ExpiresAt: timestamp(d.ExpiresAt), FallbackUrl: d.FallbackURL,
-		MaxClicks: d.MaxClicks, Rules: rulesTo(d.Rules), Variants: variantsTo(d.Variants),
-	}
+	m := &pb.CreateLinkRequest{Code: d.Code, Domain: d.Domain, Group: link.FormatID(d.GroupID), Reuse: d.Reuse, Password: d.Password}
+	putSettings(m, &d.Settings)
+	return m
 }
 
 func draftFrom(m *pb.CreateLinkRequest) link.Draft {
@@ -115,23 +63,22 @@ func parseID(text string) int64 {
 }
 
 func patchTo(ref link.Ref, p link.Patch) *pb.UpdateLinkRequest {
-	return &pb.UpdateLinkRequest{
-		Code: ref.Code, Domain: ref.Domain, UpdateMask: &fieldmaskpb.FieldMask{Paths: p.Fields}, Password: p.Password,
-		Url: p.URL, Title: p.Title, Tags: p.Tags, ForwardQuery: p.ForwardQuery, RedirectStatus: narrow(p.RedirectStatus),
-		Disabled: p.Disabled, StartsAt: timestamp(p.StartsAt), ExpiresAt: timestamp(p.ExpiresAt), FallbackUrl: p.FallbackURL,
-		MaxClicks: p.MaxClicks, Rules: rulesTo(p.Rules), Variants: variantsTo(p.Variants),
+	m := &pb.UpdateLinkRequest{
+		Code: ref.Code, Domain: ref.Domain, IfVersion: ref.IfVersion, UpdateMask: &fieldmaskpb.FieldMask{Paths: p.Fields}, Password: p.Password,
 	}
+	putSettings(m, &p.Settings)
+	return m
 }
 
 func linkTo(l *link.Link) *pb.Link {
-	return &pb.Link{
+	m := &pb.Link{
 		Code: l.Code, Domain: l.Domain, Group: link.FormatID(l.GroupID), ShortUrl: l.ShortURL, HasPassword: l.HasPassword,
-		Url: l.URL, Title: l.Title, Tags: l.Tags, ForwardQuery: l.ForwardQuery, RedirectStatus: narrow(l.Status()),
-		Disabled: l.Disabled, StartsAt: timestamp(l.StartsAt), ExpiresAt: timestamp(l.ExpiresAt), FallbackUrl: l.FallbackURL,
-		MaxClicks: l.MaxClicks, Rules: rulesTo(l.Rules), Variants: variantsTo(l.Variants),
 		CreatedAt: timestamp(l.CreatedAt), UpdatedAt: timestamp(l.UpdatedAt), Clicks: l.Clicks, BotClicks: l.BotClicks,
 		State: string(l.State(time.Now().UnixMilli())), Uses: l.Uses, Version: l.Version,
 	}
+	putSettings(m, &l.Settings)
+	m.RedirectStatus = narrow(l.Status())
+	return m
 }
 
 // linkFrom leaves out what only the store has a use for: the link's ID and Key.

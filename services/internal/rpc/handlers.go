@@ -47,7 +47,11 @@ type refMessage interface {
 
 func (s *Server) serveLink(ctx context.Context, in refMessage, call func(context.Context, link.Ref) (link.Link, error)) (*pb.LinkResponse, error) {
 	return serve(ctx, s, func(ctx context.Context) (*pb.LinkResponse, error) {
-		l, err := call(ctx, link.Ref{Domain: in.GetDomain(), Code: in.GetCode()})
+		ref := link.Ref{Domain: in.GetDomain(), Code: in.GetCode()}
+		if change, ok := in.(interface{ GetIfVersion() int64 }); ok {
+			ref.IfVersion = change.GetIfVersion()
+		}
+		l, err := call(ctx, ref)
 		return &pb.LinkResponse{Link: linkTo(&l)}, err
 	})
 }

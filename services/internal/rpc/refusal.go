@@ -19,7 +19,7 @@ var grpcCodes = [...]codes.Code{
 	problem.Internal: codes.Internal, problem.Malformed: codes.InvalidArgument, problem.Unauthenticated: codes.Unauthenticated,
 	problem.Forbidden: codes.PermissionDenied, problem.NotFound: codes.NotFound, problem.Conflict: codes.AlreadyExists,
 	problem.TooLarge: codes.InvalidArgument, problem.Invalid: codes.InvalidArgument,
-	problem.RateLimited: codes.ResourceExhausted, problem.Unavailable: codes.Unavailable,
+	problem.RateLimited: codes.ResourceExhausted, problem.Unavailable: codes.Unavailable, problem.PreconditionFailed: codes.FailedPrecondition,
 }
 
 func refusal(p *problem.Error) error {
@@ -39,9 +39,12 @@ func refusal(p *problem.Error) error {
 func problemOfRefusal(refused kerrors.BizStatusErrorIface) *problem.Error {
 	extra := refused.BizExtra()
 	wait, _ := strconv.ParseInt(extra["retry_after_ms"], 10, 64)
-	values := map[string]string{}
+	var values map[string]string
 	for key, value := range extra {
 		if name, ok := strings.CutPrefix(key, valuePrefix); ok {
+			if values == nil {
+				values = map[string]string{}
+			}
 			values[name] = value
 		}
 	}

@@ -82,13 +82,16 @@ func (c *Client) sendBundle(ctx context.Context, bundle []*bundled) {
 	}
 	err := c.call(requestid.With(ctx, in.GetCalls()[0].GetRequestId()), always, callTimeout, func(ctx context.Context, _ bool, to ...callopt.Option) error {
 		out, err := c.kitex.BundleCreateLinks(ctx, in, to...)
-		if err == nil && len(out.GetAnswers()) != len(bundle) {
-			err = errors.New("the creator's answer has the wrong number of results")
+		if err != nil {
+			return err
 		}
-		for i := 0; err == nil && i < len(bundle); i++ {
-			bundle[i].answer = out.GetAnswers()[i]
+		if len(out.GetAnswers()) != len(bundle) {
+			return errors.New("the creator's answer has the wrong number of results")
 		}
-		return err
+		for i, b := range bundle {
+			b.answer = out.GetAnswers()[i]
+		}
+		return nil
 	})
 	for _, b := range bundle {
 		b.err = err
@@ -96,62 +99,74 @@ func (c *Client) sendBundle(ctx context.Context, bundle []*bundled) {
 	}
 }
 
-// BundleCreateLinks implements pb.LinkService.
+// BundleCreateLinks implements pb.LinkService. The metrics count its calls, each
+// as a CreateLink, and not the bundle.
 func (s *Server) BundleCreateLinks(ctx context.Context, in *pb.BundleCreateLinksRequest) (*pb.BundleCreateLinksResponse, error) {
-	return serve(ctx, s, func(ctx context.Context) (*pb.BundleCreateLinksResponse, error) {
-		calls := in.GetCalls()
-		if len(calls) == 0 || len(calls) > maxBundle {
+	calls := in.GetCalls()
+	if len(calls) == 0 || len(calls) > maxBundle {
+		return serve(ctx, s, func(context.Context) (*pb.BundleCreateLinksResponse, error) {
 			return nil, problem.Field("calls", "invalid_option:calls", "must have 1 to {most} items", maxBundle)
-		}
-		answers := s.answerAll(ctx, calls)
-		// What refuses them all, such as a bad key, fails the RPC as it would any other.
-		first := answers[0].GetRefusal()
-		differs := func(a *pb.BundleCreateLinksResponse_Answer) bool { return !proto.Equal(a.GetRefusal(), first) }
-		if first != nil && !slices.ContainsFunc(answers, differs) {
-			return nil, problemFrom(first)
-		}
-		return &pb.BundleCreateLinksResponse{Answers: answers}, nil
-	})
+		})
+	}
+	answers := s.answerAll(withCaller(ctx), calls)
+	// What refuses them all, such as a bad key, fails the RPC as it would any other.
+	first := answers[0].GetRefusal()
+	differs := func(a *pb.BundleCreateLinksResponse_Answer) bool { return !proto.Equal(a.GetRefusal(), first) }
+	if first != nil && !slices.ContainsFunc(answers, differs) {
+		return nil, refusalFor(ctx, problemFrom(first))
+	}
+	return &pb.BundleCreateLinksResponse{Answers: answers}, nil
+}
+
+// outcome is how the call at an index of a bundle ended.
+type outcome struct {
+	index  int
+	result link.Result
+	err    error
 }
 
 // answerAll runs the calls side by side, and gives up on those that are not done
 // within bundlePatience.
 func (s *Server) answerAll(ctx context.Context, calls []*pb.BundleCreateLinksRequest_Call) []*pb.BundleCreateLinksResponse_Answer {
+	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, bundlePatience)
 	defer cancel()
-	type outcome struct {
-		result link.Result
-		err    error
-	}
-	contexts, outcomes := make([]context.Context, len(calls)), make([]chan outcome, len(calls))
+	contexts, outcomes := make([]context.Context, len(calls)), make(chan outcome, len(calls))
 	for i, call := range calls {
-		contexts[i], outcomes[i] = requestid.With(ctx, call.GetRequestId()), make(chan outcome, 1)
+		contexts[i] = requestid.With(ctx, call.GetRequestId())
 		go func() {
 			result, err := s.createOne(contexts[i], call)
-			outcomes[i] <- outcome{result, err}
+			outcomes <- outcome{i, result, err}
 		}()
 	}
 	answers := make([]*pb.BundleCreateLinksResponse_Answer, len(calls))
-	for i := range calls {
-		var o outcome
+	for left := len(calls); left > 0 && (ctx.Err() == nil || len(outcomes) > 0); {
 		select {
-		case o = <-outcomes[i]:
+		case o := <-outcomes:
+			answers[o.index] = s.answer(contexts[o.index], start, o)
+			left--
 		case <-ctx.Done():
-			if len(outcomes[i]) > 0 {
-				o = <-outcomes[i]
-			} else {
-				o.err = problem.Outage("the database", ctx.Err())
-			}
 		}
-		answers[i] = &pb.BundleCreateLinksResponse_Answer{Result: resultTo(&o.result)}
-		if o.err != nil {
-			answers[i] = &pb.BundleCreateLinksResponse_Answer{Refusal: problemTo(problem.From(o.err))}
-		} else if o.result.Err != nil {
-			o.err = o.result.Err
+	}
+	for i := range answers {
+		if answers[i] == nil {
+			answers[i] = s.answer(contexts[i], start, outcome{err: problem.Outage("the database", ctx.Err())})
 		}
-		s.note(contexts[i], "CreateLink", o.err)
 	}
 	return answers
+}
+
+func (s *Server) answer(ctx context.Context, start time.Time, o outcome) *pb.BundleCreateLinksResponse_Answer {
+	if o.err != nil {
+		s.note(ctx, "CreateLink", start, o.err)
+		return &pb.BundleCreateLinksResponse_Answer{Refusal: problemTo(problem.From(o.err))}
+	}
+	var refused error
+	if o.result.Err != nil {
+		refused = o.result.Err
+	}
+	s.note(ctx, "CreateLink", start, refused)
+	return &pb.BundleCreateLinksResponse_Answer{Result: resultTo(&o.result)}
 }
 
 func (s *Server) createOne(ctx context.Context, call *pb.BundleCreateLinksRequest_Call) (_ link.Result, err error) {

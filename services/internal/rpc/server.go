@@ -96,21 +96,31 @@ func noteDeafClient(ctx context.Context, message remote.Message) (context.Contex
 // serve runs one call with its caller's credential, and translates its error.
 func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (*Out, error)) (*Out, error) {
 	start, method := time.Now(), rpcinfo.GetRPCInfo(ctx).To().Method()
-	ctx = requestid.With(ctx, metaValue(ctx, requestIDKey))
-	out, err := call(account.WithCredential(ctx, credentialOf(ctx)))
-	s.duration.WithLabelValues(method).Observe(time.Since(start).Seconds())
-	if s.note(ctx, method, err); err == nil {
-		return out, nil
+	ctx = withCaller(ctx)
+	out, err := call(ctx)
+	s.note(ctx, method, start, err)
+	if err != nil {
+		return nil, refusalFor(ctx, problem.From(err))
 	}
-	p := problem.From(err)
-	if ctx.Value(deafKey{}) != nil {
-		return nil, errors.New(p.Code + ": " + p.Detail)
-	}
-	return nil, refusal(p)
+	return out, nil
 }
 
-// note counts the outcome of a call, and logs a failure.
-func (s *Server) note(ctx context.Context, method string, err error) {
+// withCaller puts the call's credential and request id where services look for them.
+func withCaller(ctx context.Context) context.Context {
+	return account.WithCredential(requestid.With(ctx, metaValue(ctx, requestIDKey)), credentialOf(ctx))
+}
+
+// refusalFor returns p in a form that the calling client can take.
+func refusalFor(ctx context.Context, p *problem.Error) error {
+	if ctx.Value(deafKey{}) != nil {
+		return errors.New(p.Code + ": " + p.Detail)
+	}
+	return refusal(p)
+}
+
+// note counts and times the outcome of a call, and logs a failure.
+func (s *Server) note(ctx context.Context, method string, start time.Time, err error) {
+	s.duration.WithLabelValues(method).Observe(time.Since(start).Seconds())
 	if err == nil {
 		s.requests.WithLabelValues(method, "200").Inc()
 		return
@@ -139,6 +149,9 @@ func metaValue(ctx context.Context, key string) string {
 	// Over gRPC, a Kitex client's names arrive in upper case.
 	for _, name := range []string{key, metainfo.HTTPHeaderToCGIVariable(key)} {
 		if value, ok := metainfo.GetValue(ctx, name); ok {
+			return value
+		}
+		if value, ok := metainfo.GetPersistentValue(ctx, name); ok {
 			return value
 		}
 	}

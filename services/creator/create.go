@@ -131,7 +131,7 @@ func (s *Service) noteCreated(ctx context.Context, c caller, all []link.Result) 
 		}
 	}
 	if made == 1 {
-		s.cfg.Guard.Note(ctx, c.Actor, "link.create", last.ShortURL, last.URL)
+		s.cfg.Guard.Note(ctx, c.Actor, "link.create", last.ShortURL, "")
 	} else if made > 1 {
 		s.cfg.Guard.Note(ctx, c.Actor, "link.create", fmt.Sprint(made, " links"), "the last is "+last.ShortURL)
 	}

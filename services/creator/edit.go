@@ -2,7 +2,6 @@ package creator
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -126,7 +125,8 @@ func (s *Service) revert(ctx context.Context, c caller, tx store.DB, l *link.Lin
 	return s.Policy(c.view).CleanEdit(&l.Settings, before)
 }
 
-// edit locks a link, lets change alter it, and saves it if it differs.
+// edit locks a link, lets change alter it, and saves it if it differs. detail goes
+// to the audit log, which outlasts a purge and so must never hold a destination.
 func (s *Service) edit(ctx context.Context, c caller, ref link.Ref, action link.Action, detail string, change func(store.DB, *link.Link) error) (link.Link, error) {
 	found, group, err := c.view.AnyLink(ctx, ref)
 	if err != nil {
@@ -161,9 +161,6 @@ func (s *Service) edit(ctx context.Context, c caller, ref link.Ref, action link.
 	}
 	c.view.Name(&after)
 	if after.Version != before.Version {
-		if after.URL != before.URL && after.URL != "" {
-			detail = strings.TrimPrefix(fmt.Sprint(detail, ": ", after.URL), ": ")
-		}
 		c.WorkspaceID = group.WorkspaceID // so that its members see what an administrator did
 		s.cfg.Guard.Record(ctx, c.Actor, "link."+string(action), after.ShortURL, detail)
 		s.Announce(ctx, group.Shard)

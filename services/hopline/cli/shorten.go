@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hopline/hopline/services/hopline/server"
+	"github.com/hopline/hopline/services/internal/link"
 )
 
 func shortenCommand() *cobra.Command {
@@ -33,6 +35,10 @@ func shortenCommand() *cobra.Command {
 			if draft.URL = args[0]; !utf8.ValidString(draft.URL + draft.Code + draft.Title) {
 				return errors.New("the arguments are not UTF-8: check the terminal's encoding")
 			}
+			var err error
+			if draft.URL, err = urlArgument(draft.URL); err != nil {
+				return err
+			}
 			var made struct {
 				ShortURL string `json:"short_url"`
 			}
@@ -53,4 +59,14 @@ func shortenCommand() *cobra.Command {
 	flags.BoolVar(&draft.Reuse, "reuse", false, "return the link that an identical request made")
 	client.bind(flags)
 	return cmd
+}
+
+// urlArgument takes the URL out of shared text. Scripts pass URLs with blanks in
+// them too, so where the end is unclear, one that starts as a URL stands as it is.
+func urlArgument(text string) (string, error) {
+	url, err := link.TypedURL("url", text)
+	if !strings.Contains(text, "://") || err != nil && strings.HasPrefix(text, "http") {
+		return text, nil
+	}
+	return url, err
 }

@@ -55,7 +55,8 @@ func TestEditor(t *testing.T) {
 	wantLink(t, api, "春天", rig.JSON{
 		"url": "https://example.com/a?x=%2f+y&utm_source=sms%20%26%20mail#top", "expires_at": "2099-01-01T00:00:00Z",
 		"tags": "[red blue]", "has_password": true,
-		"rules": "[map[id:1 url:https://example.com/phone when:map[device:[phone]]]]", "variants": "[map[id:1 url:https://example.com/b weight:50]]",
+		"rules": "[map[id:1 url:https://example.com/phone?utm_source=sms%20%26%20mail when:map[device:[phone]]]]",
+		"variants": "[map[id:1 url:https://example.com/b?utm_source=sms%20%26%20mail weight:50]]",
 	})
 
 	// Saving changes only what was touched, and undoes nothing that a colleague did meanwhile.
@@ -76,7 +77,8 @@ func TestEditor(t *testing.T) {
 
 	b.follow(".tabs a[href*=history]")
 	b.see(".timeline", "https://example.com/first", "Shared")
-	b.follow(".timeline button")
+	b.click(".timeline button")
+	b.follow("dialog[open] .primary")
 	wantLink(t, api, "shared", rig.JSON{"url": "https://example.com/first", "title": "Shared"})
 }
 

@@ -113,6 +113,9 @@ func (d *Dashboard) serve(h handler, options option) app.HandlerFunc {
 		if err == nil {
 			err = h(ctx, r)
 		}
+		if d.followLink(ctx, r, err) {
+			err = h(ctx, r)
+		}
 		if err != nil {
 			d.refuse(ctx, r, err, options)
 		}

@@ -72,7 +72,7 @@ func TestUntouchedFormChangesNothing(t *testing.T) {
 			"tz": {zone.String()}, "url": {was.URL}, "tags": {strings.Join(was.Tags, ", ")},
 			"expires_at": {formatClock(was.ExpiresAt, zone)}, "redirect_status": {"302"},
 		}, was)
-		if changed := changedFields(was, got); err != nil || changed != nil {
+		if changed := link.Changed(was, got); err != nil || changed != nil {
 			t.Fatalf("changed %v, %v", changed, err)
 		}
 	})

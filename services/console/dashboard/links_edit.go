@@ -3,13 +3,13 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/problem"
 )
 
 type editorPage struct {
@@ -50,12 +50,10 @@ func (p *editorPage) BlankRule() ruleRow { return p.RuleRow(0, link.Rule{}) }
 
 func (p *editorPage) RuleRow(i int, rule link.Rule) ruleRow {
 	name := "rules[" + strconv.Itoa(i) + "]"
-	device := func(id string) string { return p.r.Term("device", id) }
-	product := func(id string) string { return p.r.Term("product", useragent.DisplayName(id)) }
 	return ruleRow{rule, name, []picker{
-		{name + ".when.device", p.r.T("Device"), picks(useragent.Devices(), rule.When.Device, device)},
-		{name + ".when.os", p.r.T("System"), picks(useragent.Systems(), rule.When.OS, product)},
-		{name + ".when.app", p.r.T("App"), picks(useragent.Apps(), rule.When.App, product)},
+		{name + ".when.device", p.r.T("Device"), picks(useragent.Devices(), rule.When.Device, p.r.deviceName)},
+		{name + ".when.os", p.r.T("System"), picks(useragent.Systems(), rule.When.OS, p.r.productName)},
+		{name + ".when.app", p.r.T("App"), picks(useragent.Apps(), rule.When.App, p.r.productName)},
 	}}
 }
 
@@ -78,23 +76,19 @@ func (d *Dashboard) newLinkPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "links/edit", &editorPage{places: places, Settings: link.Settings{URL: r.text("url")}})
+	// The list that leads here passes on what was chosen and typed there.
+	putFirst(places.Groups, func(g link.Group) bool { return link.FormatID(g.ID) == r.text("group") })
+	putFirst(places.Domains, func(d link.Domain) bool { return d.Host == r.text("domain") })
+	return d.render(ctx, r, "links/edit", &editorPage{places: places, Settings: link.Settings{URL: r.pastedURL()}})
 }
 
-func (d *Dashboard) createLink(ctx context.Context, r *request) error {
-	draft := link.Draft{Code: r.text("code"), Domain: r.text("domain"), Password: r.values.Get("password"), Reuse: r.checked("reuse")}
-	var err error
-	if draft.GroupID, err = link.ParseGroupID(r.text("group")); err != nil {
-		return err
+// putFirst makes an item the one that a select element starts with.
+func putFirst[T any](items []T, chosen func(T) bool) {
+	if i := slices.IndexFunc(items, chosen); i > 0 {
+		item := items[i]
+		copy(items[1:], items[:i])
+		items[0] = item
 	}
-	if draft.Settings, err = readSettings(r.values, link.Settings{}); err != nil {
-		return err
-	}
-	result, err := d.cfg.Links.Create(ctx, r.actor, draft, r.idempotencyKey())
-	if err != nil {
-		return err
-	}
-	return r.goTo(linkAddress(home, &result.Link, "group", r.text("listed")), "")
 }
 
 func (d *Dashboard) editLinkPage(ctx context.Context, r *request) error {
@@ -109,24 +103,4 @@ func (d *Dashboard) editLinkPage(ctx context.Context, r *request) error {
 		return err
 	}
 	return d.render(ctx, r, "links/edit", &editorPage{Link: l, Settings: shown, Was: string(was)})
-}
-
-func (d *Dashboard) updateLink(ctx context.Context, r *request) error {
-	var was link.Settings
-	if json.Unmarshal([]byte(r.values.Get("was")), &was) != nil {
-		return problem.New(problem.Malformed, "malformed_form", "the form is incomplete; reload the page")
-	}
-	settings, err := readSettings(r.values, was)
-	if err != nil {
-		return err
-	}
-	patch := link.Patch{Fields: changedFields(was, settings), Settings: settings, Password: r.values.Get("password")}
-	if patch.Password != "" || r.checked("remove_password") {
-		patch.Fields = append(patch.Fields, "password")
-	}
-	if len(patch.Fields) == 0 {
-		return r.done(nil, r.T("Nothing was changed"))
-	}
-	_, err = d.cfg.Links.Update(ctx, r.actor, r.ref(), patch)
-	return r.done(err, r.T("Link saved"))
 }

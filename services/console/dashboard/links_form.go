@@ -3,7 +3,6 @@ package dashboard
 import (
 	"fmt"
 	"net/url"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -33,21 +32,44 @@ func readSettings(values url.Values, was link.Settings) (link.Settings, error) {
 		return link.Settings{}, err
 	}
 	f := linkForm{Values: values, zone: zone}
-	s := link.Settings{
-		URL: destination(f.Get("url")), FallbackURL: destination(f.Get("fallback_url")),
-		Title: f.Get("title"), Tags: was.Tags,
-		Disabled: f.Get("disabled") == "true", ForwardQuery: f.Get("forward_query") == "true",
-		StartsAt: f.clock("starts_at", was.StartsAt), ExpiresAt: f.clock("expires_at", was.ExpiresAt),
-		MaxClicks: f.number("max_clicks"), RedirectStatus: int(f.number("redirect_status")),
-		Rules: f.rules(), Variants: f.variants(),
-	}
-	if f.Get("tags") != strings.Join(was.Tags, ", ") {
-		s.Tags = splitTags(f.Get("tags"), was.Tags)
-	}
-	if s.Status() == was.Status() {
-		s.RedirectStatus = was.RedirectStatus
+	var s link.Settings
+	for _, o := range link.Options {
+		f.read(o.Name, o.Of(&s), o.Of(&was))
 	}
 	return s, f.err
+}
+
+func (f *linkForm) read(name string, option, was any) {
+	switch option := option.(type) {
+	case *string:
+		*option = f.Get(name)
+	case *link.URL:
+		*option = link.URL(f.url(name))
+	case *bool:
+		*option = f.Get(name) == "true"
+	case *link.Time:
+		*option = link.Time(f.clock(name, int64(*was.(*link.Time))))
+	case *link.Limit:
+		*option = link.Limit(f.number(name))
+	case *link.Status:
+		*option = link.Status(f.number(name))
+	case *[]string:
+		if *option = *was.(*[]string); f.Get(name) != strings.Join(*option, ", ") {
+			*option = splitTags(f.Get(name), *option)
+		}
+	case *[]link.Rule:
+		*option = f.rules()
+	case *[]link.Variant:
+		*option = f.variants()
+	default:
+		f.fail(fmt.Errorf("the form cannot read an option of the type %T", option))
+	}
+}
+
+func (f *linkForm) url(name string) string {
+	url, err := link.TypedURL(name, f.Get(name))
+	f.fail(err)
+	return url
 }
 
 func (f *linkForm) fail(err error) {
@@ -97,7 +119,7 @@ func (f *linkForm) rows(list string) (names []string) {
 func (f *linkForm) rules() (rules []link.Rule) {
 	for _, name := range f.rows("rules") {
 		when := name + ".when."
-		rules = append(rules, link.Rule{ID: int(f.number(name + ".id")), URL: destination(f.Get(name + ".url")), When: link.Condition{
+		rules = append(rules, link.Rule{ID: int(f.number(name + ".id")), URL: f.url(name + ".url"), When: link.Condition{
 			Device: f.Values[when+"device"], OS: f.Values[when+"os"], App: f.Values[when+"app"],
 			Country: splitList(strings.ToUpper(f.Get(when + "country"))), Language: splitList(f.Get(when + "language")),
 		}})
@@ -107,7 +129,7 @@ func (f *linkForm) rules() (rules []link.Rule) {
 
 func (f *linkForm) variants() (variants []link.Variant) {
 	for _, name := range f.rows("variants") {
-		variants = append(variants, link.Variant{ID: int(f.number(name + ".id")), URL: destination(f.Get(name + ".url")), Weight: int(f.number(name + ".weight"))})
+		variants = append(variants, link.Variant{ID: int(f.number(name + ".id")), URL: f.url(name + ".url"), Weight: int(f.number(name + ".weight"))})
 	}
 	return variants
 }
@@ -134,30 +156,4 @@ func picks(all, chosen []string, label func(string) string) (options []pick) {
 		}
 	}
 	return options
-}
-
-// changedFields names, as the API does, the settings other than the password that differ.
-func changedFields(a, b link.Settings) (fields []string) {
-	for _, field := range []struct {
-		name string
-		same bool
-	}{
-		{"url", a.URL == b.URL},
-		{"title", a.Title == b.Title},
-		{"tags", slices.Equal(a.Tags, b.Tags)},
-		{"disabled", a.Disabled == b.Disabled},
-		{"starts_at", a.StartsAt == b.StartsAt},
-		{"expires_at", a.ExpiresAt == b.ExpiresAt},
-		{"max_clicks", a.MaxClicks == b.MaxClicks},
-		{"fallback_url", a.FallbackURL == b.FallbackURL},
-		{"forward_query", a.ForwardQuery == b.ForwardQuery},
-		{"redirect_status", a.Status() == b.Status()},
-		{"rules", len(a.Rules)+len(b.Rules) == 0 || reflect.DeepEqual(a.Rules, b.Rules)},
-		{"variants", slices.Equal(a.Variants, b.Variants)},
-	} {
-		if !field.same {
-			fields = append(fields, field.name)
-		}
-	}
-	return fields
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 type historyPage struct {
@@ -19,8 +20,7 @@ type historyPage struct {
 type change struct {
 	link.Revision
 	Who    string
-	After  link.Settings
-	Fields []string
+	Fields []fieldChange
 	// Revertible is set if the link led somewhere else before the change than it does now.
 	Revertible bool
 }
@@ -45,7 +45,10 @@ func (d *Dashboard) historyPage(ctx context.Context, r *request) error {
 	after := l.Settings
 	for i, revision := range history.Items {
 		if i > 0 || cursor == "" {
-			page.Changes = append(page.Changes, describe(revision, after, l, names[revision.By]))
+			page.Changes = append(page.Changes, change{
+				Revision: revision, Who: names[revision.By], Fields: r.fieldChanges(revision.Before, after),
+				Revertible: l.CanEdit && !l.Deleted() && leadApart(revision.Before, after) && leadApart(revision.Before, l.Settings),
+			})
 		}
 		if after = revision.Before; history.Next != "" {
 			page.Next = strconv.FormatInt(revision.Version, 10)
@@ -54,19 +57,8 @@ func (d *Dashboard) historyPage(ctx context.Context, r *request) error {
 	return d.render(ctx, r, "links/history", page)
 }
 
-func describe(revision link.Revision, after link.Settings, now *shownLink, who string) change {
-	c := change{Revision: revision, Who: who, After: after, Fields: changedFields(revision.Before, after)}
-	if revision.Before.PasswordHash != after.PasswordHash {
-		c.Fields = append(c.Fields, "password")
-	}
-	c.Revertible = now.CanEdit && !now.Deleted() && movesVisitors(c.Fields) && movesVisitors(changedFields(revision.Before, now.Settings))
-	return c
-}
-
-func movesVisitors(fields []string) bool {
-	return slices.ContainsFunc(fields, func(field string) bool {
-		return field == "url" || field == "fallback_url" || field == "rules" || field == "variants"
-	})
+func leadApart(a, b link.Settings) bool {
+	return len(link.Changed(a.WithoutIDs(), a.WithDestinationsOf(b).WithoutIDs())) > 0
 }
 
 func (d *Dashboard) memberNames(ctx context.Context, r *request) (map[int64]string, error) {
@@ -78,10 +70,43 @@ func (d *Dashboard) memberNames(ctx context.Context, r *request) (map[int64]stri
 	return names, err
 }
 
+// revertDialog shows what going back to a version would change.
+type revertDialog struct {
+	linkPage
+	To     int64
+	Fields []fieldChange
+}
+
+func (d *Dashboard) revertDialog(ctx context.Context, r *request) error {
+	version, err := r.number("version")
+	if err != nil {
+		return err
+	}
+	l, err := d.findLink(ctx, r, r.ref())
+	if err != nil {
+		return err
+	}
+	history, err := d.cfg.Links.History(ctx, r.actor, r.ref(), strconv.FormatInt(max(version, 1), 10), 1)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(history.Items, func(then link.Revision) bool { return then.Version == version }) {
+		return problem.Field("version", "unknown_version", "must be between 1 and {most}", l.Version)
+	}
+	changes := r.fieldChanges(l.Settings, l.WithDestinationsOf(history.Items[0].Before))
+	return d.fragment(r, "links/history", "revert", &revertDialog{linkPage{Link: l}, version, changes})
+}
+
+// revertLink does only what its dialog showed: it is refused after any later change.
 func (d *Dashboard) revertLink(ctx context.Context, r *request) error {
 	version, err := r.number("version")
-	if err == nil {
-		_, err = d.cfg.Links.Change(ctx, r.actor, r.ref(), link.Revert, version)
+	if err != nil {
+		return err
 	}
+	ref := r.ref()
+	if ref.IfVersion, err = r.number("if_version"); err != nil {
+		return err
+	}
+	_, err = d.cfg.Links.Change(ctx, r.actor, ref, link.Revert, version)
 	return r.done(err, r.T("The earlier destination is back"))
 }

@@ -1,41 +1,42 @@
 // The editor of a link.
 import { each, enhance, on } from "./dom.js";
-import { getParameter, setParameter } from "./query.js";
-
-/** @type {(form: HTMLFormElement) => NodeListOf<HTMLInputElement>} */
-const utmInputs = (form) => form.querySelectorAll("[data-utm]");
-
-/** @param {HTMLInputElement} url */
-function readUTM(url) {
-  for (const input of utmInputs(url.form)) {
-    // What was filled in before there was a URL is not lost to it.
-    const early = input.dataset.early && input.value;
-    input.value = getParameter(url.value, input.dataset.utm) || early || "";
-    if (input.value) input.closest("details").open = true;
-  }
-}
-
-/** @param {HTMLInputElement} input */
-function writeUTM(input) {
-  const { url } = input.form.elements;
-  input.dataset.early = url.value ? "" : "true";
-  if (url.value) url.value = setParameter(url.value.trim(), input.dataset.utm, input.value.trim());
-}
-
-each("#editor [name=url]", readUTM);
-on("input", "#editor [name=url]", readUTM);
-on("input", "[data-utm]", writeUTM);
-on("change", "#editor [name=url]", (url) => {
-  for (const input of utmInputs(url.form)) if (input.dataset.early) writeUTM(input);
-});
+import { readUTM } from "./editor-urls.js";
 
 /** @param {HTMLElement} list has rows whose inputs are named as in the API, such as rules[2].url */
 function renumber(list) {
   for (const [i, row] of list.querySelectorAll("[data-row]").entries()) {
     for (const input of row.querySelectorAll("[name]"))
       input.name = input.name.replace(/\[\d+\]/, `[${i}]`);
+    for (const button of row.querySelectorAll("[data-move]"))
+      button.disabled = !neighbour(row, button.dataset.move);
   }
 }
+
+/**
+ * @param {HTMLElement} row
+ * @param {string} direction is "up" or "down"
+ * @returns {Element | undefined}
+ */
+function neighbour(row, direction) {
+  const next = direction === "up" ? row.previousElementSibling : row.nextElementSibling;
+  return next?.matches("[data-row]") ? next : undefined;
+}
+
+each("[data-rows]", renumber);
+
+on("click", "[data-move]", (button) => {
+  const row = button.closest("[data-row]");
+  const other = neighbour(row, button.dataset.move);
+  // Moving the other row leaves the focus where it is.
+  if (button.dataset.move === "up") row.after(other);
+  else row.before(other);
+  renumber(row.closest("[data-rows]"));
+  if (button.disabled) row.querySelector("[data-move]:enabled").focus();
+});
+
+on("change", "[name=remove_password]", (box) => {
+  Object.assign(box.form.elements.password, { value: "", disabled: box.checked });
+});
 
 on("click", "[data-add-row]", (button) => {
   const list = button.closest("[data-rows]");
@@ -51,6 +52,7 @@ on("click", "[data-remove-row]", (button) => {
   const list = button.closest("[data-rows]");
   button.closest("[data-row]").remove();
   renumber(list);
+  readUTM(list.closest("form"));
   list.querySelector("[data-add-row]").focus();
 });
 

@@ -32,8 +32,9 @@ each("#made", () => {
 });
 
 on("click", "a[data-carry]", (link) => {
-  const { name, value } = document.getElementById("shorten").elements[link.dataset.carry];
-  link.search = value ? String(new URLSearchParams({ [name]: value })) : "";
+  const form = new FormData(document.getElementById("shorten"));
+  const pairs = link.dataset.carry.split(" ").map((name) => [name, form.get(name)]);
+  link.search = String(new URLSearchParams(pairs.filter(([, value]) => value)));
 });
 
 on("paste", "body", (_, event) => {

@@ -21,7 +21,7 @@ terms:
     url: Destination
     title: Title
     tags: Tags
-    disabled: On or off
+    disabled: Disable this link
     starts_at: Start
     expires_at: Expiry
     max_clicks: Click limit
@@ -73,3 +73,9 @@ errors:
   invalid_url:no_host: This needs a host straight after {scheme}://.
   too_many:values: This can list at most {limit} values.
   unknown_version: This must be between 1 and {most}.
+  invalid_option:behind_variants: Nobody would go here, because the A/B test's pages get these visitors. Change those pages, or remove them to end the test.
+  invalid_option:past: This time has already passed, so the link would never work.
+  invalid_option:set_and_remove: Give a new password or remove the password, not both.
+  invalid_url:several: This holds more than one URL. Keep only the one that the link is to lead to.
+  invalid_url:words: It is not clear where the URL ends. Remove the words around it, and write a blank within it as %20.
+  version_conflict: Somebody has just changed the link {code}. Reload the page and try again.

@@ -47,6 +47,18 @@ sentences:
   This link: 当前链接
   Title: 标题
   Weight: 权重
+  Differs from page to page: 各页面不同
+  Make these changes: 确认回退
+  Move down: 下移
+  Move up: 上移
+  No password: 无密码
+  "Nobody goes here while there is an A/B test: its pages take this one's place.": A/B 测试期间没有访客会跳转到这里，他们会被分流到测试页面。
+  Not ticked: 未勾选
+  The link already leads where it did then.: 链接现在的跳转目标与当时相同。
+  "These are written into every web address of this link: its destination, rules, variants and fallback.": 这些参数会写入此链接的每个网址：目标网址、定向规则、测试版本和备用网址。
+  This also undoes every later change to where visitors go. The other options stay as they are.: 此后对跳转目标的所有修改也会一并撤销，其他选项保持不变。
+  Ticked: 已勾选
+  Visitors who match no targeting rule go here.: 不符合任何定向规则的访客跳转到这里。
   Where visitors go once the link is disabled, expired or used up.: 链接停用、过期或次数用完后，访客将跳转到这里。
 
 terms:
@@ -72,7 +84,7 @@ terms:
     url: 目标网址
     title: 标题
     tags: 标签
-    disabled: 启用状态
+    disabled: 停用此链接
     starts_at: 生效时间
     expires_at: 过期时间
     max_clicks: 点击次数上限
@@ -145,3 +157,10 @@ errors:
   unknown_group: 该分组不存在。
   unknown_version: 版本号必须在 1 到 {most} 之间。
   too_many:ids: 这条链接已用完该列表的全部 {limit} 个编号。请按编号修改现有条目，不要再新增。
+  invalid_option:behind_variants: 没有访客会跳转到这里，因为他们都被分流到了 A/B 测试的页面。请修改那些页面，或删除它们以结束测试。
+  invalid_option:past: 该时间已过，链接将无法使用。
+  invalid_option:set_and_remove: 不能同时设置新密码和取消密码。
+  invalid_url:several: 内容中有多个网址，请只保留要跳转的那一个。
+  invalid_url:words: 无法确定网址到哪里结束。请删去前后的文字；网址中的空格请写成 %20。
+  version_conflict: 链接 {code} 刚刚被修改过，请刷新页面后重试。
+  version_conflict:fields: 未保存：打开此页面后，其他人也修改了{fields}。请刷新页面查看。

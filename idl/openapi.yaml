@@ -9,7 +9,8 @@ info:
     `Hopline-Workspace`. Reading needs the viewer role and changing needs editor, unless an
     operation says otherwise. What belongs to another workspace is a 404. A server takes only so many
     uploads, downloads and live feeds at a time: a workspace that has its share gets 429
-    `workspace_busy`, and anyone gets 503 `busy` when none is left.
+    `workspace_busy`, and anyone gets 503 `busy` when none is left. A query parameter that an operation
+    does not have gets 422, unless it starts with `_`.
 servers:
   - url: /
 security:
@@ -127,6 +128,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/LinkSettings" }
+            example: { title: Spring sale }
       responses:
         "200":
           description: The link.
@@ -229,6 +231,7 @@ paths:
         "200":
           description: The image.
           content:
+            application/octet-stream: { schema: { type: string, format: binary } }
             image/png:
               schema: { type: string, format: binary }
             image/svg+xml:
@@ -342,6 +345,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/GroupChange" }
+            example: { name: Spring }
       responses:
         "200":
           description: The group.
@@ -415,7 +419,7 @@ paths:
       tags: [Statistics]
       operationId: getLinkStats
       summary: Statistics of a link
-      parameters:
+      parameters: &getLinkStats
         - $ref: "#/components/parameters/Code"
         - $ref: "#/components/parameters/Domain"
         - $ref: "#/components/parameters/StatsFrom"
@@ -425,16 +429,24 @@ paths:
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
         - $ref: "#/components/parameters/StatsLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/stats.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadLinkStats
+      summary: Statistics of a link, as CSV
+      parameters: *getLinkStats
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/links/{code}/clicks:
     get:
       tags: [Statistics]
       operationId: listLinkClicks
       summary: The access log of a link
-      parameters:
+      parameters: &listLinkClicks
         - $ref: "#/components/parameters/Code"
         - $ref: "#/components/parameters/Domain"
         - $ref: "#/components/parameters/StatsFrom"
@@ -447,9 +459,17 @@ paths:
         - $ref: "#/components/parameters/ClicksReferrer"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/clicks.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadLinkClicks
+      summary: The whole access log of a link, as CSV
+      parameters: *listLinkClicks
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/links/{code}/clicks/live:
     get:
@@ -467,7 +487,7 @@ paths:
       tags: [Statistics]
       operationId: getGroupStats
       summary: Statistics of a group
-      parameters:
+      parameters: &getGroupStats
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
@@ -476,9 +496,17 @@ paths:
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
         - $ref: "#/components/parameters/StatsLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/stats.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadGroupStats
+      summary: Statistics of a group, as CSV
+      parameters: *getGroupStats
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/groups/{id}/top-links:
     get:
@@ -499,7 +527,7 @@ paths:
       tags: [Statistics]
       operationId: listGroupClicks
       summary: The access log of a group
-      parameters:
+      parameters: &listGroupClicks
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
@@ -511,9 +539,17 @@ paths:
         - $ref: "#/components/parameters/ClicksReferrer"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/groups/{id}/clicks.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadGroupClicks
+      summary: The whole access log of a group, as CSV
+      parameters: *listGroupClicks
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/groups/{id}/clicks/live:
     get:
@@ -530,7 +566,7 @@ paths:
       tags: [Statistics]
       operationId: getWorkspaceStats
       summary: Statistics of the workspace
-      parameters:
+      parameters: &getWorkspaceStats
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
@@ -538,9 +574,17 @@ paths:
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
         - $ref: "#/components/parameters/StatsLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Stats" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/stats.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadWorkspaceStats
+      summary: Statistics of the workspace, as CSV
+      parameters: *getWorkspaceStats
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/workspace/top-links:
     get:
@@ -560,7 +604,7 @@ paths:
       tags: [Statistics]
       operationId: listWorkspaceClicks
       summary: The access log of the workspace
-      parameters:
+      parameters: &listWorkspaceClicks
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
@@ -571,9 +615,17 @@ paths:
         - $ref: "#/components/parameters/ClicksReferrer"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
-        - $ref: "#/components/parameters/StatsFormat"
       responses:
         "200": { $ref: "#/components/responses/Clicks" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/clicks.csv:
+    get:
+      tags: [Statistics]
+      operationId: downloadWorkspaceClicks
+      summary: The whole access log of the workspace, as CSV
+      parameters: *listWorkspaceClicks
+      responses:
+        "200": { $ref: "#/components/responses/CSV" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/workspace/clicks/live:
     get:
@@ -668,6 +720,7 @@ paths:
         "200":
           description: The sheet.
           content:
+            application/octet-stream: { schema: { type: string, format: binary } }
             text/csv: {}
             application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         default: { $ref: "#/components/responses/Problem" }
@@ -781,6 +834,7 @@ paths:
         "200":
           description: The sheet.
           content:
+            application/octet-stream: { schema: { type: string, format: binary } }
             text/csv: {}
             application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         default: { $ref: "#/components/responses/Problem" }
@@ -945,6 +999,7 @@ paths:
         "200":
           description: The links.
           content:
+            application/octet-stream: { schema: { type: string, format: binary } }
             text/csv: {}
             application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         default: { $ref: "#/components/responses/Problem" }
@@ -968,6 +1023,7 @@ paths:
       tags: [Domains]
       operationId: createDomain
       summary: Add a short domain
+      security: [{ adminKey: [] }, { session: [] }]
       description: >-
         Needs an administrator. Point the host's DNS at the redirect nodes. A domain is never
         deleted.
@@ -976,6 +1032,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/NewDomain" }
+            example: { host: DOMAIN_HOST }
       responses:
         "201":
           description: The domain.
@@ -1011,6 +1068,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/DomainChange" }
+            example: { root_url: "https://example.com/" }
       responses:
         "200":
           description: The domain.
@@ -1037,7 +1095,10 @@ paths:
       tags: [Workspaces]
       operationId: createWorkspace
       summary: Make a workspace that you own
+      security: [{ adminKey: [] }, { session: [] }]
       description: "Needs an administrator, or any session where registration is open."
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -1100,6 +1161,7 @@ paths:
       tags: [Workspaces]
       operationId: setMemberRole
       summary: Change a member's role
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs an owner's session. A workspace always keeps one owner.
       parameters:
         - $ref: "#/components/parameters/Id"
@@ -1119,6 +1181,7 @@ paths:
       tags: [Workspaces]
       operationId: removeMember
       summary: Remove a member, or leave
+      security: [{ session: [] }, { adminKey: [] }]
       description: >-
         Needs an owner's session, or the member's own. It revokes the keys that the member made
         here.
@@ -1133,6 +1196,7 @@ paths:
       tags: [Workspaces]
       operationId: listInvitations
       summary: Open invitations
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs an owner's session.
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -1148,9 +1212,12 @@ paths:
       tags: [Workspaces]
       operationId: createInvitation
       summary: Invite one person
+      security: [{ session: [] }, { adminKey: [] }]
       description: >-
         Needs an owner's session. Hopline sends no mail, so pass `url` on yourself. It works once,
         for seven days.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -1168,6 +1235,7 @@ paths:
       tags: [Workspaces]
       operationId: revokeInvitation
       summary: Withdraw an invitation
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs an owner's session.
       parameters:
         - $ref: "#/components/parameters/Id"
@@ -1196,6 +1264,7 @@ paths:
       tags: [Keys]
       operationId: listKeys
       summary: API keys
+      security: [{ session: [] }, { adminKey: [] }]
       description: >-
         Needs a session. An owner gets all the keys of the workspace, and anyone else their own.
       parameters:
@@ -1212,9 +1281,12 @@ paths:
       tags: [Keys]
       operationId: createKey
       summary: Make an API key
+      security: [{ session: [] }, { adminKey: [] }]
       description: >-
         Needs a session. The key acts in this workspace, with the role that you have there at the
         time of each call.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -1232,6 +1304,7 @@ paths:
       tags: [Keys]
       operationId: revokeKey
       summary: Revoke an API key
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs a session. The key stops working at once on every node.
       parameters:
         - $ref: "#/components/parameters/Id"
@@ -1251,6 +1324,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/Signup" }
+            example: { token: SETUP_TOKEN, name: ACCOUNT_NAME, password: ACCOUNT_PASSWORD }
       responses:
         "201":
           description: Signed in. The answer sets the session cookie.
@@ -1270,6 +1344,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/Signup" }
+            example: { token: INVITATION_TOKEN, name: ACCOUNT_NAME, password: ACCOUNT_PASSWORD }
       responses:
         "201":
           description: Signed in. The answer sets the session cookie.
@@ -1289,6 +1364,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/Signup" }
+            example: { captcha: CAPTCHA_ANSWER, name: ACCOUNT_NAME, password: ACCOUNT_PASSWORD }
       responses:
         "201":
           description: Signed in. The answer sets the session cookie.
@@ -1304,7 +1380,7 @@ paths:
       description: Needs `--open-registration`.
       security: []
       parameters:
-        - { name: name, in: query, description: The name., schema: { type: string } }
+        - { name: name, in: query, required: true, description: The name., schema: { type: string } }
       responses:
         "200":
           description: "The answer, as of now."
@@ -1343,6 +1419,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/Login" }
+            example: { name: ACCOUNT_NAME, password: ACCOUNT_PASSWORD }
       responses:
         "201":
           description: Signed in. The answer sets the session cookie.
@@ -1354,6 +1431,7 @@ paths:
       tags: [Accounts]
       operationId: signOut
       summary: Sign out
+      security: [{ session: [] }]
       responses:
         "204":
           description: Done.
@@ -1375,6 +1453,7 @@ paths:
       tags: [Accounts]
       operationId: changePassword
       summary: Change your password
+      security: [{ session: [] }, { adminKey: [] }]
       description: "Needs a session. It ends your other sessions, and leaves your keys."
       requestBody:
         required: true
@@ -1390,12 +1469,14 @@ paths:
       tags: [Accounts]
       operationId: acceptInvitation
       summary: Accept an invitation with your account
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs a session.
       requestBody:
         required: true
         content:
           application/json:
             schema: { $ref: "#/components/schemas/Token" }
+            example: { token: INVITATION_TOKEN }
       responses:
         "200":
           description: "The invitation, now used."
@@ -1408,6 +1489,7 @@ paths:
       tags: [Accounts]
       operationId: listSessions
       summary: Where you are signed in
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs a session.
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -1424,6 +1506,7 @@ paths:
       tags: [Accounts]
       operationId: revokeSession
       summary: End one of your sessions
+      security: [{ session: [] }, { adminKey: [] }]
       description: Needs a session.
       parameters:
         - $ref: "#/components/parameters/Id"
@@ -1460,6 +1543,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/AccountChange" }
+            example: { disabled: true }
       responses:
         "200":
           description: The account.
@@ -1486,6 +1570,7 @@ paths:
       operationId: listAllWorkspaces
       summary: All workspaces
       parameters:
+        - { name: ownerless, in: query, description: Only those with no owner who can sign in., schema: { type: boolean } }
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -1494,6 +1579,26 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/WorkspacePage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/workspaces/{id}/owner:
+    post:
+      tags: [Administration]
+      operationId: setWorkspaceOwner
+      summary: Give a workspace a new owner
+      description: Answers 409 while it has an owner who can sign in.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewOwner" }
+      responses:
+        "200":
+          description: The owner.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Member" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/admin/bans:
     get:
@@ -1563,6 +1668,7 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/NewBlockedHost" }
+            example: { host: BLOCKED_HOST }
       responses:
         "201":
           description: The host.
@@ -1585,7 +1691,7 @@ paths:
     get:
       tags: [Administration]
       operationId: listInstallationAudit
-      summary: Sign-ins, and changes to accounts, domains, bans and blocked hosts
+      summary: Sign-ins, and changes to accounts, domains, bans, and blocked hosts and links
       parameters:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
@@ -1612,6 +1718,7 @@ paths:
 components:
   securitySchemes:
     key: { type: http, scheme: bearer }
+    adminKey: { type: http, scheme: bearer, description: "HOPLINE_ADMIN_KEY, or a key that was made with `admin`." }
     session: { type: apiKey, in: cookie, name: hopline_session }
   parameters:
     Code:
@@ -1694,11 +1801,6 @@ components:
       in: query
       description: The length of each breakdown.
       schema: { type: integer, minimum: 1, maximum: 10000, default: 100 }
-    StatsFormat:
-      name: format
-      in: query
-      description: A CSV file of the access log holds every matching row, not one page.
-      schema: { type: string, enum: [json, csv], default: json }
     TopLimit:
       name: limit
       in: query
@@ -1778,6 +1880,13 @@ components:
               next_cursor: { type: string, description: Empty on the last page. }
         text/csv:
           schema: { type: string }
+    CSV:
+      description: >-
+        What the address without `.csv` also gives for `format=csv`. An access log holds every
+        matching row, not one page.
+      content:
+        application/octet-stream: { schema: { type: string, format: binary } }
+        text/csv: {}
     LiveClicks:
       description: >-
         Server-sent events named `click`, each with a Click as its data. Above about 250 a second,
@@ -1883,7 +1992,7 @@ components:
           maximum: 32767
           description: As in a rule. A variant with no id takes over that of a variant with the same URL.
         url: { type: string }
-        weight: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
+        weight: { type: integer, format: int64, minimum: 1, maximum: 1000000 }
     Batch:
       type: object
       required: [links]
@@ -2383,6 +2492,11 @@ components:
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/Member" } }
         next_cursor: { type: string, description: Empty on the last page. }
+    NewOwner:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, description: "An account, which need not be a member yet.", example: ACCOUNT_NAME }
     MemberChange:
       type: object
       required: [role]
@@ -2436,7 +2550,7 @@ components:
         next_cursor: { type: string, description: Empty on the last page. }
     Key:
       type: object
-      required: [id, name, hint, account, account_name, read_only, admin, created_at, expires_at, last_used_at]
+      required: [id, name, hint, account, account_name, read_only, admin, suspended, created_at, expires_at, last_used_at]
       properties:
         id: { type: string }
         name: { type: string }
@@ -2444,8 +2558,9 @@ components:
         hint: { type: string, description: How the secret starts. }
         account: { type: string }
         account_name: { type: string }
-        read_only: { type: boolean }
-        admin: { type: boolean }
+        read_only: { type: boolean, description: Also true while its account is a viewer. }
+        admin: { type: boolean, description: False while its account is no administrator. }
+        suspended: { type: boolean, description: True while its account is disabled. }
         created_at: { type: string, format: date-time }
         expires_at: { type: string, format: date-time, nullable: true }
         last_used_at: { type: string, format: date-time, nullable: true, description: To within a minute. }
@@ -2559,7 +2674,7 @@ components:
         id: { type: string }
         cidr: { type: string }
         reason: { type: string }
-        automatic: { type: boolean, description: An automatic ban stops no redirect. }
+        automatic: { type: boolean, description: "An automatic ban stops no redirect, and no right key or password." }
         created_at: { type: string, format: date-time }
         expires_at: { type: string, format: date-time, nullable: true }
     InstallationStatus:

@@ -22,6 +22,8 @@ func MountStats(r *Router, service *stats.Service) {
 	for _, scope := range []string{ofLink, ofGroup, ofWorkspace} {
 		r.Handle(http.MethodGet, scope+"/stats", inScope(h.report))
 		r.Handle(http.MethodGet, scope+"/clicks", inScope(h.clicks), Long)
+		r.Handle(http.MethodGet, scope+"/stats.csv", inCSV(inScope(h.report)))
+		r.Handle(http.MethodGet, scope+"/clicks.csv", inCSV(inScope(h.clicks)), Long)
 		r.Handle(http.MethodGet, scope+"/clicks/live", inScope(h.live), Long)
 		if scope != ofLink {
 			r.Handle(http.MethodGet, scope+"/top-links", inScope(h.topLinks))

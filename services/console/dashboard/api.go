@@ -3,7 +3,7 @@ package dashboard
 import (
 	"context"
 
-	"github.com/hopline/hopline/services/console/dashboard/reference"
+	"github.com/hopline/hopline/services/console/reference"
 	"github.com/hopline/hopline/services/console/session"
 )
 

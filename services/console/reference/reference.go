@@ -1,10 +1,10 @@
-// Package reference lays an OpenAPI description out for reading.
+// Package reference lays an OpenAPI description out for reading, with an
+// example of each operation.
 package reference
 
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -28,12 +28,66 @@ type Section struct {
 type Operation struct {
 	ID, Method, Path, Summary string
 	Description               Prose
-	Public                    bool
+	Credential                Credential
 	Parameters                []Field
 	// BodyType is empty if the request has no body.
 	BodyType  string
 	Body      []Field
 	Responses []Response
+
+	example node // of the body, if the description has one
+}
+
+// Credential is what an operation's caller must present.
+type Credential string
+
+// The credentials. A session also does in place of a key, and an administrator's
+// key in place of a session.
+const (
+	Nothing  Credential = ""
+	Key      Credential = "key"
+	AdminKey Credential = "adminKey"
+	Session  Credential = "session"
+)
+
+// readCredential returns the first of an operation's security schemes.
+func readCredential(operation node) Credential {
+	security := operation.get("security")
+	for _, alternative := range security.items() {
+		for _, scheme := range alternative.keys() {
+			return Credential(scheme)
+		}
+	}
+	switch {
+	case security.exists():
+		return Nothing
+	case slices.Contains(operation.get("tags").texts(), "Administration"):
+		return AdminKey
+	}
+	return Key
+}
+
+// QueryNames returns the names that the operation's query may have. An upload
+// takes the fields of its form there too, and an answer that can be JSON or CSV
+// takes format. The description leaves that one out, because a generated client
+// reads every answer of an operation as one type.
+func (o Operation) QueryNames() (names []string) {
+	for _, f := range o.Parameters {
+		if f.In == "query" {
+			names = append(names, f.Name)
+		}
+	}
+	for _, f := range o.Body {
+		if o.BodyType == multipartType && f.Type != "binary" {
+			names = append(names, f.Name)
+		}
+	}
+	for _, r := range o.Responses {
+		if slices.Contains(r.MediaTypes, "application/json") && slices.Contains(r.MediaTypes, "text/csv") {
+			names = append(names, "format")
+		}
+	}
+	return names
 }
 
 // Response is a successful answer.
@@ -41,15 +95,19 @@ type Response struct {
 	Status      string
 	Description Prose
 	Fields      []Field
+	MediaTypes  []string
 }
 
 // Field is a parameter, or a property of an object.
 type Field struct {
 	Name, Type  string
+	In          string // where a parameter goes: path, query or header
 	Required    bool
 	Description Prose
 	Values      []string // of an enumeration
 	Fields      []Field  // of an object, or of the objects in a list
+
+	example node
 }
 
 // Prose is text cut at its backticks.
@@ -108,21 +166,22 @@ func readOperation(method, path string, item, n node) Operation {
 	o := Operation{
 		ID: n.get("operationId").text(), Method: strings.ToUpper(method), Path: path,
 		Summary: n.get("summary").text(), Description: prose(n.get("description")),
-		Public: n.get("security").exists() && len(n.get("security").items()) == 0,
+		Credential: readCredential(n),
 	}
 	for _, parameter := range slices.Concat(item.get("parameters").items(), n.get("parameters").items()) {
 		f := readField(parameter.get("name").text(), parameter.get("schema"), 0)
-		f.Type, f.Required = f.Type+" · "+parameter.get("in").text(), parameter.get("required").text() == "true"
+		f.In, f.Required = parameter.get("in").text(), parameter.get("required").text() == "true"
 		if description := prose(parameter.get("description")); description != nil {
 			f.Description = description
 		}
 		o.Parameters = append(o.Parameters, f)
 	}
 	o.BodyType, o.Body = readContent(n.get("requestBody"))
+	o.example = n.get("requestBody").get("content").get(o.BodyType).get("example")
 	for status, response := range n.get("responses").pairs() {
 		if strings.HasPrefix(status, "2") {
 			_, fields := readContent(response)
-			o.Responses = append(o.Responses, Response{status, prose(response.get("description")), fields})
+			o.Responses = append(o.Responses, Response{status, prose(response.get("description")), fields, response.get("content").keys()})
 		}
 	}
 	return o
@@ -133,45 +192,4 @@ func readContent(n node) (mediaType string, fields []Field) {
 		return mediaType, readFields(content.get("schema"), 0)
 	}
 	return "", nil
-}
-
-// Example returns a curl command with the operation's required fields.
-func (o Operation) Example(origin string) string {
-	lines := []string{"curl '" + origin + o.Path + "'"}
-	if o.Method != http.MethodGet {
-		lines[0] = "curl -X " + o.Method + " '" + origin + o.Path + "'"
-	}
-	if !o.Public {
-		lines = append(lines, `-H "Authorization: Bearer $HOPLINE_KEY"`)
-	}
-	if o.BodyType == "multipart/form-data" {
-		lines = append(lines, "-F file=@sheet.xlsx")
-	} else if o.BodyType != "" {
-		lines = append(lines, "-H 'Content-Type: "+o.BodyType+"'", "-d '"+exampleObject(o.Body)+"'")
-	}
-	return strings.Join(lines, " \\\n  ")
-}
-
-func exampleObject(fields []Field) string {
-	var pairs []string
-	for _, f := range fields {
-		if f.Required {
-			pairs = append(pairs, fmt.Sprintf("%q: %s", f.Name, exampleValue(f)))
-		}
-	}
-	return "{" + strings.Join(pairs, ", ") + "}"
-}
-
-func exampleValue(f Field) string {
-	switch {
-	case f.Type == "object[]":
-		return "[" + exampleObject(f.Fields) + "]"
-	case len(f.Values) > 0:
-		return `"` + f.Values[0] + `"`
-	case strings.HasSuffix(f.Name, "url"):
-		return `"https://example.com/"`
-	case f.Type == "integer":
-		return "1"
-	}
-	return `"` + strings.ToUpper(f.Name) + `"`
 }

@@ -25,8 +25,9 @@ func (n node) text() string {
 	return strings.TrimSpace(n.at.Value)
 }
 
-// child follows a $ref, if that is what at holds.
+// child follows an alias or a $ref, if that is what at holds.
 func (n node) child(at *yaml.Node) node {
+	at = cmp.Or(at.Alias, at)
 	if at.Kind != yaml.MappingNode || len(at.Content) < 2 || at.Content[0].Value != "$ref" {
 		return node{at, n.root}
 	}
@@ -56,6 +57,13 @@ func (n node) pairs() iter.Seq2[string, node] {
 	}
 }
 
+func (n node) keys() (keys []string) {
+	for key := range n.pairs() {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
 func (n node) items() (items []node) {
 	for i := 0; n.exists() && i < len(n.at.Content); i++ {
 		items = append(items, n.child(n.at.Content[i]))
@@ -71,7 +79,7 @@ func (n node) texts() (texts []string) {
 }
 
 func readField(name string, schema node, depth int) Field {
-	f := Field{Name: name, Description: prose(schema.get("description"))}
+	f := Field{Name: name, Description: prose(schema.get("description")), example: schema.get("example")}
 	list := ""
 	if schema.get("items").exists() {
 		schema, list = schema.get("items"), "[]"

@@ -50,6 +50,7 @@ func newAccountsWorld(t *testing.T, in *rig.Installation) *accountsWorld {
 	api := in.API(t)
 	w := &accountsWorld{t: t, in: in, rpc: accountsDial(t, in), things: map[string]string{"banned": "192.0.2.200"}}
 	w.workspace = api.Post("/api/v1/workspaces", rig.JSON{"name": accountsSecret}).Want(201).Text("id")
+	w.things["workspace"] = w.workspace
 	owner, outsider := accountsInvite(t, api, w.workspace, "owner"), accountsInvite(t, api, accountsWorkspace(t, api), "owner")
 	revokedID, revoked := owner.newKey(rig.JSON{})
 	api.As(revoked).Get("/api/v1/account").Want(200)

@@ -1,5 +1,4 @@
-// Package accounts is the console's service for people, their workspaces and
-// keys, and for what administrators set up.
+// Package accounts is the console's service for people, their workspaces and keys.
 //
 // A method that takes an account.Actor checks its permissions. One that takes a
 // Client is open to anyone, and applies bans and rate limits itself.
@@ -8,17 +7,13 @@ package accounts
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/cache/directory"
-	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/platform/redis"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 )
@@ -31,13 +26,9 @@ const (
 
 // Limits of what people make.
 const (
-	MaxLabel       = 200 // characters in the name of a workspace or key, a note or a reason
-	MaxMemberships = 1000
-	MaxMembers     = 10_000
 	MaxKeys        = 1000 // of a workspace
 	MaxInvitations = 1000 // open ones, of a workspace
 	MaxSessions    = 100  // of an account; a further one ends the oldest
-	MaxBans        = 100_000
 )
 
 const upkeepInterval = time.Hour
@@ -98,37 +89,3 @@ func (s *Service) tidy(ctx context.Context, now time.Time) error {
 }
 
 func (s *Service) db() store.DB { return s.cfg.Store.Control() }
-
-// recordGlobal adds to the installation's audit log, which administrators read.
-func (s *Service) recordGlobal(ctx context.Context, actor account.Actor, action, subject, detail string) {
-	actor.WorkspaceID = 0
-	s.cfg.Guard.Record(ctx, actor, action, subject, detail)
-}
-
-func cleanLabel(field, text string) (string, error) {
-	text = strings.TrimSpace(text)
-	return text, link.CheckText(field, text, MaxLabel)
-}
-
-func requireLabel(field, text string) (string, error) {
-	text, err := cleanLabel(field, text)
-	if err == nil && text == "" {
-		err = problem.Field(field, "required", "is required")
-	}
-	return text, err
-}
-
-func checkExpiry(expiresAt, now int64) error {
-	if expiresAt != 0 && (expiresAt <= now || expiresAt > link.MaxTime) {
-		return problem.Field("expires_at", "out_of_range", "must be in the future")
-	}
-	return nil
-}
-
-func notFound(noun string) error {
-	return problem.New(problem.NotFound, noun+"_not_found", "there is no {noun} with that id", noun)
-}
-
-func tooMany(what string, most int) error {
-	return problem.New(problem.Conflict, "limit_reached", "the limit of {limit} {what} has been reached", most, what)
-}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
-	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 )
 
@@ -23,22 +23,21 @@ type Client struct {
 }
 
 // Admit decides on a request that needs a credential: it applies bans, finds the
-// actor, and charges its rate limit. A ban does not stop an administrator, who
-// could otherwise not lift it.
+// actor, and charges its rate limit. A ban made by hand stops all but an
+// administrator, who could otherwise not lift it. An automatic one stops only
+// wrong credentials, since many people may share the offender's address.
 func (s *Service) Admit(ctx context.Context, client Client, c account.Credential) (account.Actor, error) {
 	refresh := s.cfg.Directory.Fresh
-	if s.banned(client) != nil {
+	if s.banned(client, anyBan) != nil {
 		refresh = s.cfg.Directory.Paced
 	}
 	view, err := refresh(ctx)
 	if err != nil {
 		return account.Actor{}, err
 	}
-	actor, err := s.cfg.Guard.Authenticate(ctx, view, c)
-	if banned := s.banned(client); banned != nil && !actor.Admin {
-		return account.Actor{}, banned
-	}
-	if c.Token != "" && problem.Is(err, problem.Unauthenticated) {
+	actor, err := s.identify(ctx, view, client, c)
+	// A browser whose session has ended is no guesser, and must be told to sign in.
+	if c.Token != "" && problem.Is(err, problem.Unauthenticated) && !s.cfg.Guard.IsSession(c.Token) {
 		return account.Actor{}, s.refuseToken(ctx, client, err)
 	}
 	if err != nil {
@@ -47,18 +46,40 @@ func (s *Service) Admit(ctx context.Context, client Client, c account.Credential
 	return actor, s.cfg.Limiter.Allow(ctx, ratelimit.API, auth.Subject(actor))
 }
 
-// screen refuses a banned address, as of a moment after the call.
-func (s *Service) screen(ctx context.Context, client Client) error {
-	if _, err := s.cfg.Directory.Paced(ctx); err != nil {
-		return err
+// Readmit returns an error if an actor whom Admit let in would now be refused. It
+// charges nothing. With fresh it knows of every change that was acknowledged
+// before the call; without, it may be a moment behind, and seldom costs a query.
+func (s *Service) Readmit(ctx context.Context, client Client, actor account.Actor, fresh bool) error {
+	if fresh {
+		if _, err := s.cfg.Directory.Fresh(ctx); err != nil {
+			return err
+		}
 	}
-	return s.banned(client)
+	_, err := s.identify(ctx, s.cfg.Directory.Current(), client, actor.Credential)
+	return err
 }
 
-func (s *Service) banned(client Client) error {
+func (s *Service) identify(ctx context.Context, view *directory.View, client Client, c account.Credential) (account.Actor, error) {
+	actor, err := s.cfg.Guard.Authenticate(ctx, view, c)
+	if banned := s.banned(client, banByHand); banned != nil && !actor.Admin {
+		return account.Actor{}, banned
+	}
+	return actor, err
+}
+
+// banKind says which bans stop a request.
+type banKind uint8
+
+const (
+	anyBan banKind = iota
+	// banByHand is for a request that brings a secret, which may be right.
+	banByHand
+)
+
+func (s *Service) banned(client Client, kind banKind) error {
 	now := time.Now().UnixMilli()
 	ban, ok := s.cfg.Directory.Current().Ban(client.Address.Unmap(), now)
-	if !ok {
+	if !ok || (ban.Automatic && kind == banByHand) {
 		return nil
 	}
 	if !ban.Automatic {
@@ -71,8 +92,11 @@ func (s *Service) banned(client Client) error {
 }
 
 // enter decides on a request that needs no credential.
-func (s *Service) enter(ctx context.Context, client Client, rule ratelimit.Rule) error {
-	if err := s.screen(ctx, client); err != nil {
+func (s *Service) enter(ctx context.Context, client Client, kind banKind, rule ratelimit.Rule) error {
+	if _, err := s.cfg.Directory.Paced(ctx); err != nil {
+		return err
+	}
+	if err := s.banned(client, kind); err != nil {
 		return err
 	}
 	return s.charge(ctx, client, rule)
@@ -81,6 +105,9 @@ func (s *Service) enter(ctx context.Context, client Client, rule ratelimit.Rule)
 // refuseToken returns refusal, or a RateLimited error if the address has sent
 // too many bad tokens.
 func (s *Service) refuseToken(ctx context.Context, client Client, refusal error) error {
+	if err := s.banned(client, anyBan); err != nil {
+		return err
+	}
 	if err := s.charge(ctx, client, ratelimit.BadCredentials); err != nil {
 		return err
 	}
@@ -99,7 +126,7 @@ func (s *Service) charge(ctx context.Context, client Client, rule ratelimit.Rule
 
 func (s *Service) banOffender(ctx context.Context, addr netip.Addr, rule ratelimit.Rule) {
 	// An offender who is passed over now is banned at their next request.
-	if !addr.IsValid() || !s.banning.TryLock() {
+	if !addr.IsValid() || s.banned(Client{Address: addr}, anyBan) != nil || !s.banning.TryLock() {
 		return
 	}
 	defer s.banning.Unlock()
@@ -108,25 +135,10 @@ func (s *Service) banOffender(ctx context.Context, addr netip.Addr, rule ratelim
 		CIDR: ratelimit.Network(addr).String(), Reason: "too many " + rule.What, Automatic: true,
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(AutomaticBan).UnixMilli(),
 	}
-	switch err := s.insertBan(ctx, &ban); {
+	switch err := accountdb.AddBan(ctx, s.cfg.Store, &ban); {
 	case err == nil:
-		s.recordGlobal(ctx, account.Actor{}, "ban.create", ban.CIDR, ban.Reason)
+		s.cfg.Guard.RecordGlobal(ctx, account.Actor{}, "ban.create", ban.CIDR, ban.Reason)
 	case !problem.Is(err, problem.Conflict):
 		s.cfg.Log.WarnContext(ctx, "cannot ban a repeat offender", "error", err)
 	}
-}
-
-func (s *Service) insertBan(ctx context.Context, ban *account.Ban) error {
-	return s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		all, same, err := accountdb.CountBans(ctx, tx, ban.Automatic, ban.CIDR, ban.CreatedAt)
-		switch {
-		case err != nil:
-			return err
-		case same > 0:
-			return problem.New(problem.Conflict, "already_banned", "{range} is already banned", ban.CIDR)
-		case all >= MaxBans:
-			return tooMany("bans", MaxBans)
-		}
-		return accountdb.InsertBan(ctx, tx, ban)
-	})
 }

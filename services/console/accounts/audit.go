@@ -22,7 +22,7 @@ func (s *Service) Audit(ctx context.Context, actor account.Actor, cursor string,
 }
 
 // InstallationAudit lists, for an administrator, the changes to accounts,
-// domains, bans and blocked hosts, newest first.
+// domains, bans, and blocked hosts and links, newest first.
 func (s *Service) InstallationAudit(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.Event], error) {
 	if err := actor.RequireAdmin(); err != nil {
 		return paging.Page[account.Event]{}, err

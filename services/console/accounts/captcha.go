@@ -34,7 +34,7 @@ type Challenge struct {
 
 // Captcha returns a challenge that can be answered once, at any console.
 func (s *Service) Captcha(ctx context.Context, client Client) (Challenge, error) {
-	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
+	if err := s.enter(ctx, client, anyBan, ratelimit.Lookups); err != nil {
 		return Challenge{}, err
 	}
 	c, err := altcha.CreateChallenge(altcha.ChallengeOptions{

@@ -11,6 +11,7 @@ import (
 
 	altcha "github.com/altcha-org/altcha-lib-go"
 
+	administration "github.com/hopline/hopline/services/console/admin"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/cache/directory"
@@ -30,7 +31,8 @@ var visitor = Client{Address: netip.MustParseAddr("203.0.113.9"), UserAgent: "te
 // console is the service of one console process.
 type console struct {
 	*Service
-	t *testing.T
+	admin *administration.Service
+	t     *testing.T
 }
 
 func must[T any](value T, err error) T {
@@ -50,7 +52,7 @@ func openConsole(t *testing.T, s *store.Store) console {
 	return console{New(Config{
 		Store: s, Directory: dir, Guard: guard, Limiter: ratelimit.New(ratelimit.Config{}),
 		OpenRegistration: true, AuditRetention: DefaultAuditRetention, Log: log,
-	}), t}
+	}), administration.New(administration.Config{Store: s, Directory: dir, Guard: guard}), t}
 }
 
 func eachStore(t *testing.T, test func(*testing.T, console)) {
@@ -77,7 +79,7 @@ func (c console) actor(token string) account.Actor { return must(c.admit(token))
 
 // member adds an account to the administrator's workspace, and returns its session.
 func (c console) member(name string, role account.Role) string {
-	invitation := must(c.Invite(c.t.Context(), c.actor(adminKey), role, ""))
+	invitation := must(c.Invite(c.t.Context(), c.actor(adminKey), role, "", ""))
 	return must(c.Join(c.t.Context(), visitor, invitation.Token, Signup{Name: name, Password: goodPassword})).Token
 }
 

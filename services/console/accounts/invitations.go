@@ -7,11 +7,11 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
-	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // InvitationLifetime is how long an invitation can be accepted.
@@ -27,18 +27,23 @@ type NewInvitation struct {
 func (i NewInvitation) Path() string { return "/-/invite?token=" + i.Token }
 
 // Invite needs an owner. note says whom the invitation is for, and may be empty.
-func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.Role, note string) (NewInvitation, error) {
+// A repeat with the same idempotency key, if there is one, returns the same invitation.
+func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.Role, note, idempotencyKey string) (NewInvitation, error) {
 	if err := requireOwnerSession(actor); err != nil {
 		return NewInvitation{}, err
 	}
 	if err := checkRole(role); err != nil {
 		return NewInvitation{}, err
 	}
-	note, err := cleanLabel("note", note)
+	note, err := account.CleanLabel("note", note)
 	if err != nil {
 		return NewInvitation{}, err
 	}
 	workspace, err := s.Workspace(ctx, actor)
+	if err != nil {
+		return NewInvitation{}, err
+	}
+	request, err := s.claim(ctx, actor, idempotencyKey, workspace.ID, role, note)
 	if err != nil {
 		return NewInvitation{}, err
 	}
@@ -47,22 +52,33 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.
 		WorkspaceID: workspace.ID, WorkspaceName: workspace.Name, Role: role, Note: note, CreatedBy: actor.AccountID,
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(InvitationLifetime).UnixMilli(),
 	}
-	token, hash := s.cfg.Guard.NewToken(auth.InvitationToken)
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		open, err := accountdb.Invitations(ctx, tx, workspace.ID, invitation.CreatedAt)
-		if err != nil {
-			return err
-		}
-		if len(open) >= MaxInvitations {
-			return tooMany("open invitations", MaxInvitations)
-		}
-		return accountdb.InsertInvitation(ctx, tx, &invitation, hash)
+	token, hash := s.secretFor(auth.InvitationToken, actor, request)
+	id, repeat, err := controldb.CreateOnce(ctx, s.cfg.Store, request, func(tx store.DB) (int64, error) {
+		return insertInvitation(ctx, tx, &invitation, hash)
 	})
 	if err != nil {
 		return NewInvitation{}, err
 	}
-	s.cfg.Guard.Record(ctx, actor, "invitation.create", link.FormatID(invitation.ID), role.String()+" "+note)
-	return NewInvitation{invitation, token}, nil
+	if !repeat {
+		s.cfg.Guard.Record(ctx, actor, "invitation.create", note, role.String())
+		return NewInvitation{invitation, token}, nil
+	}
+	if invitation, err = accountdb.Invitation(ctx, s.db(), hash, now.UnixMilli()); store.IsMissing(err) {
+		return NewInvitation{}, alreadyCreated(id)
+	}
+	return NewInvitation{invitation, token}, err
+}
+
+func insertInvitation(ctx context.Context, tx store.DB, invitation *account.Invitation, hash []byte) (id int64, err error) {
+	open, err := accountdb.Invitations(ctx, tx, invitation.WorkspaceID, invitation.CreatedAt)
+	if err != nil {
+		return 0, err
+	}
+	if len(open) >= MaxInvitations {
+		return 0, account.TooMany("open invitations", MaxInvitations)
+	}
+	err = accountdb.InsertInvitation(ctx, tx, invitation, hash)
+	return invitation.ID, err
 }
 
 // Invitations returns the open invitations, newest first. It needs an owner.
@@ -78,22 +94,24 @@ func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id 
 	if err := requireOwnerSession(actor); err != nil {
 		return err
 	}
-	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		found, err := accountdb.DeleteInvitation(ctx, tx, actor.WorkspaceID, id)
-		if err == nil && !found {
-			return notFound("invitation")
-		}
+	var withdrawn account.Invitation
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+		withdrawn, err = accountdb.DeleteInvitation(ctx, tx, actor.WorkspaceID, id)
 		return err
 	})
-	if err == nil {
-		s.cfg.Guard.Record(ctx, actor, "invitation.revoke", link.FormatID(id), "")
+	if store.IsMissing(err) {
+		return account.NotFound("invitation")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	s.cfg.Guard.Record(ctx, actor, "invitation.revoke", withdrawn.Note, withdrawn.Role.String())
+	return nil
 }
 
 // Invitation returns what a token invites to, without using it.
 func (s *Service) Invitation(ctx context.Context, client Client, token string) (account.Invitation, error) {
-	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
+	if err := s.enter(ctx, client, banByHand, ratelimit.Lookups); err != nil {
 		return account.Invitation{}, err
 	}
 	invitation, err := openInvitation(ctx, s.db(), token)
@@ -127,7 +145,7 @@ func (s *Service) Join(ctx context.Context, client Client, token string, form Si
 	if err != nil {
 		return SignedIn{}, err
 	}
-	s.recordGlobal(ctx, actorOf(login), "account.register", login.Name, client.Address.String())
+	s.cfg.Guard.RecordGlobal(ctx, actorOf(login), "account.register", login.Name, client.Address.String())
 	s.recordJoin(ctx, actorOf(login), invitation)
 	return s.startSession(ctx, client, login)
 }
@@ -141,10 +159,11 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor account.Actor, tok
 		invitation, err = useInvitation(ctx, tx, token, actor.AccountID)
 		return err
 	})
-	if err == nil {
-		s.recordJoin(ctx, actor, invitation)
+	if err != nil {
+		return invitation, err
 	}
-	return invitation, err
+	s.recordJoin(ctx, actor, invitation)
+	return invitation, nil
 }
 
 func (s *Service) recordJoin(ctx context.Context, actor account.Actor, invitation account.Invitation) {
@@ -163,8 +182,8 @@ func useInvitation(ctx context.Context, tx store.DB, token string, accountID int
 		return invitation, err
 	case slices.ContainsFunc(members, func(m account.Member) bool { return m.AccountID == accountID }):
 		return invitation, problem.New(problem.Conflict, "already_member", "you are already a member of this workspace")
-	case len(members) >= MaxMembers:
-		return invitation, tooMany("members", MaxMembers)
+	case len(members) >= account.MaxMembers:
+		return invitation, account.TooMany("members", account.MaxMembers)
 	}
 	if err := roomForMembership(ctx, tx, accountID); err != nil {
 		return invitation, err

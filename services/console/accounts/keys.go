@@ -10,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 const keyHintLength = 8
@@ -20,6 +21,8 @@ type KeyDraft struct {
 	ReadOnly  bool
 	Admin     bool
 	ExpiresAt int64
+	// Lifetime, unless it is zero, sets ExpiresAt from the time of the call.
+	Lifetime time.Duration
 }
 
 // NewKey is a key with its secret, which is shown only once.
@@ -44,14 +47,15 @@ func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
 	case !d.Admin && !d.ReadOnly && actor.Role < account.Editor:
 		return problem.New(problem.Forbidden, "forbidden:viewer_key", "a viewer can only make read-only keys")
 	}
-	if d.Name, err = requireLabel("name", d.Name); err != nil {
+	if d.Name, err = account.RequireLabel("name", d.Name); err != nil {
 		return err
 	}
-	return checkExpiry(d.ExpiresAt, now)
+	return account.CheckExpiry(d.ExpiresAt, now)
 }
 
-// CreateKey makes a key of the actor's account, in the actor's workspace.
-func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyDraft) (NewKey, error) {
+// CreateKey makes a key of the actor's account, in the actor's workspace. A repeat
+// with the same idempotency key, which may be empty, returns the same key.
+func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyDraft, idempotencyKey string) (NewKey, error) {
 	now := time.Now().UnixMilli()
 	if err := requireKeyHolder(actor); err != nil {
 		return NewKey{}, err
@@ -59,35 +63,54 @@ func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyD
 	if err := draft.clean(actor, now); err != nil {
 		return NewKey{}, err
 	}
-	secret, hash := s.cfg.Guard.NewToken(auth.KeyToken)
+	request, err := s.claim(ctx, actor, idempotencyKey, actor.WorkspaceID, draft)
+	if err != nil {
+		return NewKey{}, err
+	}
+	if draft.Lifetime != 0 {
+		draft.ExpiresAt = now + draft.Lifetime.Milliseconds()
+	}
+	secret, hash := s.secretFor(auth.KeyToken, actor, request)
 	key := account.Key{
 		WorkspaceID: actor.WorkspaceID, AccountID: actor.AccountID, AccountName: actor.Name, Name: draft.Name,
 		Hint: secret[:keyHintLength], ReadOnly: draft.ReadOnly, Admin: draft.Admin, CreatedAt: now, ExpiresAt: draft.ExpiresAt,
 	}
-	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		keys, err := accountdb.Keys(ctx, tx, actor.WorkspaceID)
-		if err != nil {
-			return err
-		}
-		if len(keys) >= MaxKeys {
-			return tooMany("keys", MaxKeys)
-		}
-		return accountdb.InsertKey(ctx, tx, &key, hash)
-	})
+	id, repeat, err := controldb.CreateOnce(ctx, s.cfg.Store, request, func(tx store.DB) (int64, error) { return insertKey(ctx, tx, &key, hash) })
 	if err != nil {
 		return NewKey{}, err
 	}
-	s.cfg.Guard.Record(ctx, actor, "key.create", key.Name, key.Hint+"…")
-	return NewKey{key, secret}, nil
+	if !repeat {
+		s.cfg.Guard.Record(ctx, actor, "key.create", key.Name, key.Hint+"…")
+		return NewKey{key, secret}, nil
+	}
+	if key, err = accountdb.Key(ctx, s.db(), hash); store.IsMissing(err) {
+		return NewKey{}, alreadyCreated(id)
+	}
+	return NewKey{key.Effective(), secret}, err
+}
+
+func insertKey(ctx context.Context, tx store.DB, key *account.Key, hash []byte) (id int64, err error) {
+	keys, err := accountdb.Keys(ctx, tx, key.WorkspaceID)
+	if err != nil {
+		return 0, err
+	}
+	if len(keys) >= MaxKeys {
+		return 0, account.TooMany("keys", MaxKeys)
+	}
+	err = accountdb.InsertKey(ctx, tx, key, hash)
+	return key.ID, err
 }
 
 // Keys returns, newest first, all the workspace's keys to an owner, and their
-// own to anyone else.
+// own to anyone else. Each shows the rights that it has now.
 func (s *Service) Keys(ctx context.Context, actor account.Actor) ([]account.Key, error) {
 	if err := requireKeyHolder(actor); err != nil {
 		return nil, err
 	}
 	keys, err := accountdb.Keys(ctx, s.db(), actor.WorkspaceID)
+	for i, key := range keys {
+		keys[i] = key.Effective()
+	}
 	return slices.DeleteFunc(keys, func(key account.Key) bool {
 		return actor.Role < account.Owner && key.AccountID != actor.AccountID
 	}), err
@@ -101,7 +124,7 @@ func (s *Service) RevokeKey(ctx context.Context, actor account.Actor, id int64) 
 	}
 	i := slices.IndexFunc(keys, func(key account.Key) bool { return key.ID == id })
 	if i < 0 {
-		return notFound("key")
+		return account.NotFound("key")
 	}
 	if err := s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.DeleteKey(ctx, tx, id) }); err != nil {
 		return err

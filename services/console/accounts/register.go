@@ -23,7 +23,7 @@ func (f *Signup) clean() (err error) {
 	if f.Name, err = account.CleanName(f.Name); err != nil {
 		return err
 	}
-	if f.Workspace, err = cleanLabel("workspace", f.Workspace); err != nil {
+	if f.Workspace, err = account.CleanLabel("workspace", f.Workspace); err != nil {
 		return err
 	}
 	if f.TimeZone, err = cleanZone(f.TimeZone); err != nil {
@@ -47,13 +47,14 @@ func (s *Service) NameFree(ctx context.Context, client Client, name string) (boo
 	if err := s.requireOpen(); err != nil {
 		return false, err
 	}
-	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
+	if err := s.enter(ctx, client, anyBan, ratelimit.Lookups); err != nil {
 		return false, err
 	}
 	name, err := account.CleanName(name)
-	if err == nil {
-		err = s.requireFree(ctx, name)
+	if err != nil {
+		return false, err
 	}
+	err = s.requireFree(ctx, name)
 	if problem.Is(err, problem.Conflict) {
 		return false, nil
 	}
@@ -92,7 +93,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 	if err := form.clean(); err != nil {
 		return SignedIn{}, err
 	}
-	if err := s.enter(ctx, client, ratelimit.Registrations); err != nil {
+	if err := s.enter(ctx, client, anyBan, ratelimit.Registrations); err != nil {
 		return SignedIn{}, err
 	}
 	if err := s.requireFree(ctx, form.Name); err != nil {
@@ -103,7 +104,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 	}
 	if form.Workspace == "" {
 		name := []rune(form.Name)
-		form.Workspace = string(name[:min(len(name), MaxLabel)])
+		form.Workspace = string(name[:min(len(name), account.MaxLabel)])
 	}
 	login, err := s.createAccount(ctx, form, func(tx store.DB, id int64) error {
 		_, err := accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, form.Workspace, form.TimeZone, id)
@@ -112,7 +113,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 	if err != nil {
 		return SignedIn{}, err
 	}
-	s.recordGlobal(ctx, actorOf(login), "account.register", login.Name, client.Address.String())
+	s.cfg.Guard.RecordGlobal(ctx, actorOf(login), "account.register", login.Name, client.Address.String())
 	return s.startSession(ctx, client, login)
 }
 

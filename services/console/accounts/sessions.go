@@ -28,7 +28,7 @@ type SignedIn struct {
 // SignIn starts a session. After repeated failures for the name or from the
 // address it fails with the code captcha_required, until a captcha is given.
 func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captcha string) (SignedIn, error) {
-	if err := s.enter(ctx, client, ratelimit.SignIns); err != nil {
+	if err := s.enter(ctx, client, banByHand, ratelimit.SignIns); err != nil {
 		return SignedIn{}, err
 	}
 	// Failures are charged first and refunded on success, so that guesses sent
@@ -53,7 +53,7 @@ func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captc
 	}
 	s.forgive(ctx, charged)
 	s.cfg.Limiter.Refund(ctx, ratelimit.SignIns, address)
-	s.recordGlobal(ctx, actorOf(login), "account.sign_in", login.Name, client.Address.String())
+	s.cfg.Guard.RecordGlobal(ctx, actorOf(login), "account.sign_in", login.Name, client.Address.String())
 	return s.startSession(ctx, client, login)
 }
 
@@ -148,14 +148,15 @@ func (s *Service) RevokeSession(ctx context.Context, actor account.Actor, id int
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		found, err := accountdb.DeleteSession(ctx, tx, actor.AccountID, id)
 		if err == nil && !found {
-			return notFound("session")
+			return account.NotFound("session")
 		}
 		return err
 	})
-	if err == nil {
-		s.recordGlobal(ctx, actor, "account.sign_out", actor.Name, "")
+	if err != nil {
+		return err
 	}
-	return err
+	s.cfg.Guard.RecordGlobal(ctx, actor, "account.sign_out", actor.Name, "")
+	return nil
 }
 
 // ChangePassword also ends the account's other sessions. Its keys stay.
@@ -179,7 +180,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 	if err := s.setPassword(ctx, actor.AccountID, next, actor.SessionID); err != nil {
 		return err
 	}
-	s.recordGlobal(ctx, actor, "account.change_password", actor.Name, "")
+	s.cfg.Guard.RecordGlobal(ctx, actor, "account.change_password", actor.Name, "")
 	return nil
 }
 
@@ -188,18 +189,19 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 func (s *Service) ResetPassword(ctx context.Context, name, next string) (account.Account, error) {
 	login, err := accountdb.AccountNamed(ctx, s.db(), name)
 	if store.IsMissing(err) {
-		err = problem.New(problem.NotFound, "account_not_found", "there is no account named {name:q}", name)
+		return account.Account{}, problem.New(problem.NotFound, "account_not_found", "there is no account named {name:q}", name)
 	}
-	if err == nil {
-		err = account.CheckPassword("password", next)
+	if err != nil {
+		return account.Account{}, err
 	}
-	if err == nil {
-		err = s.setPassword(ctx, login.ID, next, 0)
+	if err := account.CheckPassword("password", next); err != nil {
+		return account.Account{}, err
 	}
-	if err == nil {
-		s.recordGlobal(ctx, account.Actor{}, "account.reset_password", login.Name, "")
+	if err := s.setPassword(ctx, login.ID, next, 0); err != nil {
+		return account.Account{}, err
 	}
-	return login.Account, err
+	s.cfg.Guard.RecordGlobal(ctx, account.Actor{}, "account.reset_password", login.Name, "")
+	return login.Account, nil
 }
 
 func (s *Service) setPassword(ctx context.Context, accountID int64, secret string, keepSession int64) error {

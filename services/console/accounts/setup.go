@@ -52,7 +52,7 @@ func (s *Service) setupToken(expires int64) string {
 
 // CheckSetup returns an error unless Setup would accept token now.
 func (s *Service) CheckSetup(ctx context.Context, client Client, token string) error {
-	if err := s.enter(ctx, client, ratelimit.Lookups); err != nil {
+	if err := s.enter(ctx, client, banByHand, ratelimit.Lookups); err != nil {
 		return err
 	}
 	needed, err := s.NeedsSetup(ctx)
@@ -96,7 +96,7 @@ func (s *Service) Setup(ctx context.Context, client Client, token string, form S
 	if err != nil {
 		return SignedIn{}, err
 	}
-	s.recordGlobal(ctx, actorOf(first), "account.setup", first.Name, client.Address.String())
+	s.cfg.Guard.RecordGlobal(ctx, actorOf(first), "account.setup", first.Name, client.Address.String())
 	return s.startSession(ctx, client, first)
 }
 
@@ -134,7 +134,7 @@ func (s *Service) LocalKey(ctx context.Context, previous string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	if key, err := accountdb.Key(ctx, s.db(), auth.HashToken(previous)); err == nil && isLocalKey(key) {
+	if key, err := accountdb.Key(ctx, s.db(), auth.HashToken(previous)); err == nil && IsLocalKey(key) {
 		return previous, nil
 	}
 	workspaces, err := accountdb.Memberships(ctx, s.db(), first.ID)
@@ -148,17 +148,18 @@ func (s *Service) LocalKey(ctx context.Context, previous string) (string, error)
 		return "", err
 	}
 	for _, key := range keys {
-		if !isLocalKey(key) {
+		if !IsLocalKey(key) {
 			continue
 		}
 		if err := s.RevokeKey(ctx, actor, key.ID); err != nil {
 			return "", err
 		}
 	}
-	made, err := s.CreateKey(ctx, actor, KeyDraft{Name: localKeyName, Admin: true})
+	made, err := s.CreateKey(ctx, actor, KeyDraft{Name: localKeyName, Admin: true}, "")
 	return made.Secret, err
 }
 
-func isLocalKey(key account.Key) bool {
+// IsLocalKey reports whether key is one that LocalKey made.
+func IsLocalKey(key account.Key) bool {
 	return key.AccountID == account.FirstID && key.Name == localKeyName
 }

@@ -150,6 +150,6 @@ func TestRegistration(t *testing.T) {
 		c.cfg.OpenRegistration = false
 		want(t, errOf(c.Register(ctx, visitor, Signup{Name: "cy", Password: goodPassword}, c.freshAnswer())), "registration_closed")
 		want(t, errOf(c.NameFree(ctx, visitor, "cy")), "registration_closed")
-		want(t, errOf(c.CreateWorkspace(ctx, actor, WorkspaceDraft{Name: "Second"})), "forbidden")
+		want(t, errOf(c.CreateWorkspace(ctx, actor, WorkspaceDraft{Name: "Second"}, "")), "forbidden")
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	administration "github.com/hopline/hopline/services/console/admin"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
@@ -18,7 +19,7 @@ import (
 func TestInvitations(t *testing.T) {
 	eachStore(t, func(t *testing.T, c console) {
 		ctx, admin, bo := t.Context(), c.actor(adminKey), c.actor(c.member("bo", account.Owner))
-		invite := func() NewInvitation { return must(c.Invite(ctx, bo, account.Viewer, "for Cy")) }
+		invite := func() NewInvitation { return must(c.Invite(ctx, bo, account.Viewer, "for Cy", "")) }
 		join := func(i NewInvitation, name string) error {
 			return errOf(c.Join(ctx, visitor, i.Token, Signup{Name: name, Password: goodPassword}))
 		}
@@ -41,27 +42,27 @@ func TestAKeyNeverOutranksItsMaker(t *testing.T) {
 	eachStore(t, func(t *testing.T, c console) {
 		ctx, admin, session := t.Context(), c.actor(adminKey), c.member("bo", account.Editor)
 		bo := c.actor(session)
-		want(t, errOf(c.CreateKey(ctx, bo, KeyDraft{Name: "k", Admin: true})), "forbidden")
-		want(t, errOf(c.CreateKey(ctx, bo, KeyDraft{Name: "k", ExpiresAt: 1})), "out_of_range")
-		key, ordinary := must(c.CreateKey(ctx, bo, KeyDraft{Name: "k"})).Secret, must(c.CreateKey(ctx, admin, KeyDraft{Name: "k"}))
+		want(t, errOf(c.CreateKey(ctx, bo, KeyDraft{Name: "k", Admin: true}, "")), "forbidden")
+		want(t, errOf(c.CreateKey(ctx, bo, KeyDraft{Name: "k", ExpiresAt: 1}, "")), "out_of_range")
+		key, ordinary := must(c.CreateKey(ctx, bo, KeyDraft{Name: "k"}, "")).Secret, must(c.CreateKey(ctx, admin, KeyDraft{Name: "k"}, ""))
 		want(t, c.actor(key).Require(account.Editor), "")
 		want(t, c.actor(ordinary.Secret).RequireAdmin(), "forbidden")
-		want(t, errOf(c.CreateKey(ctx, c.actor(ordinary.Secret), KeyDraft{Name: "k"})), "session_required")
+		want(t, errOf(c.CreateKey(ctx, c.actor(ordinary.Secret), KeyDraft{Name: "k"}, "")), "session_required")
 		want(t, c.RevokeKey(ctx, bo, ordinary.ID), "key_not_found")
-		second := must(c.CreateWorkspace(ctx, admin, WorkspaceDraft{Name: "Second"}))
+		second := must(c.CreateWorkspace(ctx, admin, WorkspaceDraft{Name: "Second"}, ""))
 		want(t, errOf(c.Admit(ctx, visitor, account.Credential{Token: ordinary.Secret, WorkspaceID: second.ID})), "workspace_not_found")
 
 		must(c.SetRole(ctx, admin, bo.AccountID, account.Viewer))
 		want(t, c.actor(key).Require(account.Editor), "forbidden")
-		must(c.UpdateAccount(ctx, admin, bo.AccountID, AccountPatch{Disabled: new(true)}))
+		must(c.admin.UpdateAccount(ctx, admin, bo.AccountID, administration.AccountPatch{Disabled: new(true)}))
 		want(t, errOf(c.admit(key)), "account_disabled")
 		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "")), "account_disabled")
-		must(c.UpdateAccount(ctx, admin, bo.AccountID, AccountPatch{Disabled: new(false)}))
+		must(c.admin.UpdateAccount(ctx, admin, bo.AccountID, administration.AccountPatch{Disabled: new(false)}))
 		want(t, errOf(c.admit(key)), "")
 		want(t, errOf(c.admit(session)), "invalid_credential")
 		want(t, c.RemoveMember(ctx, admin, bo.AccountID), "")
 		want(t, errOf(c.admit(key)), "invalid_credential")
-		want(t, errOf(c.UpdateAccount(ctx, admin, admin.AccountID, AccountPatch{Admin: new(false)})), "protected_account")
+		want(t, errOf(c.admin.UpdateAccount(ctx, admin, admin.AccountID, administration.AccountPatch{Admin: new(false)})), "protected_account")
 	})
 }
 
@@ -70,7 +71,7 @@ func TestKnownAndMadeUpKeysCostNoQuery(t *testing.T) {
 	cfg.Metrics = metrics
 	c := openConsole(t, storetest.Open(t, cfg))
 	queries := func() float64 { return must(metrics.Gather())[0].GetMetric()[0].GetCounter().GetValue() }
-	key := must(c.CreateKey(t.Context(), c.actor(adminKey), KeyDraft{Name: "k"})).Secret
+	key := must(c.CreateKey(t.Context(), c.actor(adminKey), KeyDraft{Name: "k"}, "")).Secret
 	actor := c.actor(key)
 	want(t, c.cfg.Guard.Close(t.Context()), "")
 	if must(c.Keys(t.Context(), c.actor(adminKey)))[0].LastUsedAt == 0 {
@@ -84,43 +85,6 @@ func TestKnownAndMadeUpKeysCostNoQuery(t *testing.T) {
 	}
 }
 
-func TestDomains(t *testing.T) {
-	eachStore(t, func(t *testing.T, c console) {
-		ctx, admin, owner := t.Context(), c.actor(adminKey), c.actor(c.member("bo", account.Owner))
-		create := func(host string, p DomainPatch) error { return errOf(c.CreateDomain(ctx, admin, host, false, p)) }
-		for _, host := range []string{"", "203.0.113.9", "0x7f.1", "[::1]", "localhost", "https://a.example", "a..example", "a!b.example"} {
-			want(t, create(host, DomainPatch{}), "invalid_host")
-		}
-		want(t, create("GO.example.com.", DomainPatch{}), "domain_taken")
-		want(t, create("a.example", DomainPatch{BaseURL: new("https://b.example")}), "invalid_url")
-		want(t, create("a.example", DomainPatch{NotFoundURL: new("https://a.example/gone")}), "own_domain")
-		want(t, create("a.example", DomainPatch{WorkspaceID: new(int64(99))}), "workspace_not_found")
-
-		domain := must(c.CreateDomain(ctx, admin, "Bücher.example", true, DomainPatch{}))
-		if domain.BaseURL != "https://xn--bcher-kva.example:8443" || domain.WorkspaceID != admin.WorkspaceID {
-			t.Errorf("made %+v", domain)
-		}
-		home := DomainPatch{RootURL: new("https://example.com/")}
-		want(t, errOf(c.UpdateDomain(ctx, owner, "bücher.example", home)), "")
-		want(t, errOf(c.UpdateDomain(ctx, owner, "go.example.com", home)), "forbidden")
-		want(t, errOf(c.UpdateDomain(ctx, owner, domain.Host, DomainPatch{WorkspaceID: new(int64(0))})), "forbidden")
-		want(t, errOf(c.UpdateDomain(ctx, admin, domain.Host, DomainPatch{WorkspaceID: new(int64(0))})), "")
-		want(t, errOf(c.UpdateDomain(ctx, owner, domain.Host, home)), "domain_not_found")
-	})
-}
-
-func TestRanges(t *testing.T) {
-	for given, clean := range map[string]string{
-		" 203.0.113.9 ": "203.0.113.9/32", "203.0.113.9/24": "203.0.113.0/24", "::ffff:203.0.113.9": "203.0.113.9/32",
-		"::ffff:203.0.113.9/120": "203.0.113.0/24", "2001:DB8::1/48": "2001:db8::/48",
-		"0.0.0.0/0": "", "::ffff:1.2.3.4/90": "", "203.0.113": "", "example.com": "", "": "",
-	} {
-		if got, err := cleanRange(given); got != clean || (err == nil) != (clean != "") {
-			t.Errorf("cleanRange(%q) = %q, %v; want %q", given, got, err, clean)
-		}
-	}
-}
-
 func TestARepeatOffenderIsBannedOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, c console) {
 		ctx, admin, rule := t.Context(), c.actor(adminKey), ratelimit.Rule{Name: "test", Burst: 1, Every: time.Hour}
@@ -128,13 +92,13 @@ func TestARepeatOffenderIsBannedOnce(t *testing.T) {
 		for range 2 * ratelimit.Offences.Burst {
 			_ = c.charge(ctx, offender, rule)
 		}
-		bans := must(c.Bans(ctx, admin, "", 0)).Items
+		bans := must(c.admin.Bans(ctx, admin, "", 0)).Items
 		if len(bans) != 1 || bans[0].CIDR != "2001:db8::/64" || !bans[0].Automatic || bans[0].ExpiresAt == 0 {
 			t.Fatalf("the bans are %+v", bans)
 		}
 		want(t, errOf(c.Captcha(ctx, neighbour)), "banned")
 		want(t, errOf(c.Admit(ctx, offender, admin.Credential)), "")
-		want(t, c.DeleteBan(ctx, admin, bans[0].ID), "")
+		want(t, c.admin.DeleteBan(ctx, admin, bans[0].ID), "")
 		want(t, errOf(c.Captcha(ctx, neighbour)), "")
 	})
 }

@@ -47,7 +47,7 @@ type WorkspaceDraft struct {
 }
 
 func (d *WorkspaceDraft) clean() (err error) {
-	if d.Name, err = requireLabel("name", d.Name); err != nil {
+	if d.Name, err = account.RequireLabel("name", d.Name); err != nil {
 		return err
 	}
 	d.TimeZone, err = cleanZone(d.TimeZone)
@@ -63,33 +63,40 @@ func cleanZone(name string) (string, error) {
 // DefaultZone returns the time zone of a workspace that has chosen none.
 func (s *Service) DefaultZone() *time.Location { return s.cfg.Directory.DefaultZone() }
 
-// CreateWorkspace makes a workspace that the actor owns.
-func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, draft WorkspaceDraft) (workspace link.Workspace, err error) {
+// CreateWorkspace makes a workspace that the actor owns. A repeat with the same
+// idempotency key, which may be empty, returns the same workspace.
+func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, draft WorkspaceDraft, idempotencyKey string) (link.Workspace, error) {
 	if !s.MayCreateWorkspace(actor) {
-		return workspace, actor.RequireAdmin()
+		return link.Workspace{}, actor.RequireAdmin()
 	}
 	if err := draft.clean(); err != nil {
-		return workspace, err
+		return link.Workspace{}, err
 	}
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
+	request, err := s.claim(ctx, actor, idempotencyKey, draft)
+	if err != nil {
+		return link.Workspace{}, err
+	}
+	id, repeat, err := controldb.CreateOnce(ctx, s.cfg.Store, request, func(tx store.DB) (int64, error) {
 		if err := roomForMembership(ctx, tx, actor.AccountID); err != nil {
-			return err
+			return 0, err
 		}
-		workspace, err = accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, draft.Name, draft.TimeZone, actor.AccountID)
-		return err
+		workspace, err := accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, draft.Name, draft.TimeZone, actor.AccountID)
+		return workspace.ID, err
 	})
 	if err != nil {
 		return link.Workspace{}, err
 	}
-	actor.WorkspaceID = workspace.ID
-	s.cfg.Guard.Record(ctx, actor, "workspace.create", workspace.Name, "")
-	return workspace, nil
+	if !repeat {
+		actor.WorkspaceID = id
+		s.cfg.Guard.Record(ctx, actor, "workspace.create", draft.Name, "")
+	}
+	return controldb.Workspace(ctx, s.db(), id)
 }
 
 func roomForMembership(ctx context.Context, tx store.DB, accountID int64) error {
 	joined, err := accountdb.Memberships(ctx, tx, accountID)
-	if err == nil && len(joined) >= MaxMemberships {
-		return tooMany("workspaces for one account", MaxMemberships)
+	if err == nil && len(joined) >= account.MaxMemberships {
+		return account.TooMany("workspaces for one account", account.MaxMemberships)
 	}
 	return err
 }
@@ -196,10 +203,11 @@ func (s *Service) RemoveMember(ctx context.Context, actor account.Actor, account
 		}
 		return accountdb.DeleteMember(ctx, tx, actor.WorkspaceID, accountID)
 	})
-	if err == nil {
-		s.cfg.Guard.Record(ctx, actor, "member.remove", member.Name, "")
+	if err != nil {
+		return err
 	}
-	return err
+	s.cfg.Guard.Record(ctx, actor, "member.remove", member.Name, "")
+	return nil
 }
 
 // movableMember returns a member, unless giving them role would leave the
@@ -211,10 +219,10 @@ func movableMember(ctx context.Context, tx store.DB, workspaceID, accountID int6
 	}
 	i := slices.IndexFunc(members, func(m account.Member) bool { return m.AccountID == accountID })
 	if i < 0 {
-		return account.Member{}, notFound("member")
+		return account.Member{}, account.NotFound("member")
 	}
 	otherOwner := slices.ContainsFunc(members, func(m account.Member) bool {
-		return m.Role == account.Owner && !m.Disabled && m.AccountID != accountID
+		return m.IsActiveOwner() && m.AccountID != accountID
 	})
 	if members[i].Role == account.Owner && role != account.Owner && !otherOwner {
 		return account.Member{}, problem.New(problem.Conflict, "last_owner", "a workspace needs an owner; make someone else one first")

@@ -24,7 +24,7 @@ func TestAWorkspaceHasItsOwnZoneOrTheInstallations(t *testing.T) {
 		wantZone(admin.WorkspaceID, "Asia/Shanghai")
 		registered := must(c.Register(ctx, visitor, Signup{Name: "bo", Password: goodPassword, TimeZone: "Asia/Tokyo"}, c.freshAnswer()))
 		wantZone(c.actor(registered.Token).WorkspaceID, "Asia/Tokyo")
-		wantZone(must(c.CreateWorkspace(ctx, admin, WorkspaceDraft{Name: "Second", TimeZone: "UTC"})).ID, "UTC")
+		wantZone(must(c.CreateWorkspace(ctx, admin, WorkspaceDraft{Name: "Second", TimeZone: "UTC"}, "")).ID, "UTC")
 
 		must(c.UpdateWorkspace(ctx, admin, WorkspacePatch{Name: new("Renamed")}))
 		for _, bad := range []string{"Local", "Mars/Olympus", "+08:00", "../etc/passwd"} {

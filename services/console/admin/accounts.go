@@ -1,8 +1,8 @@
-package accounts
+package admin
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
@@ -25,6 +25,23 @@ func (s *Service) Accounts(ctx context.Context, actor account.Actor, search, cur
 	})
 }
 
+// Account returns an account, and the workspaces of which it is the only owner
+// who can sign in.
+func (s *Service) Account(ctx context.Context, actor account.Actor, id int64) (account.Account, []link.Workspace, error) {
+	if err := actor.RequireAdmin(); err != nil {
+		return account.Account{}, nil, err
+	}
+	login, err := accountdb.Account(ctx, s.db(), id)
+	if store.IsMissing(err) {
+		return account.Account{}, nil, account.NotFound("account")
+	}
+	if err != nil {
+		return account.Account{}, nil, err
+	}
+	owned, err := accountdb.OwnedOnlyBy(ctx, s.db(), id)
+	return login.Account, owned, err
+}
+
 // AccountPatch sets the fields of an account that are not nil.
 type AccountPatch struct {
 	Admin *bool
@@ -38,11 +55,13 @@ func (s *Service) UpdateAccount(ctx context.Context, actor account.Actor, id int
 	if err := actor.RequireAdmin(); err != nil {
 		return account.Account{}, err
 	}
+	var before account.Account
 	var login accountdb.Login
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) (err error) {
 		if login, err = accountdb.Account(ctx, tx, id); err != nil {
 			return err
 		}
+		before = login.Account
 		if err := patch.apply(&login.Account, actor); err != nil {
 			return err
 		}
@@ -52,12 +71,31 @@ func (s *Service) UpdateAccount(ctx context.Context, actor account.Actor, id int
 		return accountdb.DeleteSessions(ctx, tx, id, 0)
 	})
 	if store.IsMissing(err) {
-		err = notFound("account")
+		return account.Account{}, account.NotFound("account")
 	}
-	if err == nil {
-		s.recordGlobal(ctx, actor, "account.update", login.Name, fmt.Sprintf("admin=%t disabled=%t", login.Admin, login.Disabled))
+	if err != nil {
+		return account.Account{}, err
 	}
-	return login.Account, err
+	if changes := describeChanges(before, login.Account); changes != "" {
+		s.cfg.Guard.RecordGlobal(ctx, actor, "account.update", login.Name, changes)
+	}
+	return login.Account, nil
+}
+
+func describeChanges(before, after account.Account) string {
+	var changes []string
+	for _, flag := range []struct {
+		was, is bool
+		word    string
+	}{
+		{before.Admin, after.Admin, "promoted"}, {!before.Admin, !after.Admin, "demoted"},
+		{before.Disabled, after.Disabled, "disabled"}, {!before.Disabled, !after.Disabled, "enabled"},
+	} {
+		if flag.is && !flag.was {
+			changes = append(changes, flag.word)
+		}
+	}
+	return strings.Join(changes, ", ")
 }
 
 func (p AccountPatch) apply(a *account.Account, actor account.Actor) error {
@@ -71,14 +109,4 @@ func (p AccountPatch) apply(a *account.Account, actor account.Actor) error {
 		return problem.New(problem.Conflict, "protected_account", "you cannot disable or demote yourself or the first administrator")
 	}
 	return nil
-}
-
-// AllWorkspaces lists every workspace for an administrator.
-func (s *Service) AllWorkspaces(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[link.Workspace], error) {
-	if err := actor.RequireAdmin(); err != nil {
-		return paging.Page[link.Workspace]{}, err
-	}
-	return paging.ByNumber(cursor, 0, size, func(w link.Workspace) int64 { return w.ID }, func(after int64, limit int) ([]link.Workspace, error) {
-		return accountdb.Workspaces(ctx, s.db(), after, limit)
-	})
 }

@@ -1,4 +1,4 @@
-package accounts
+package admin
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
-	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
@@ -35,17 +34,23 @@ func (s *Service) CreateBan(ctx context.Context, actor account.Actor, cidr, reas
 	if ban.CIDR, err = cleanRange(cidr); err != nil {
 		return ban, err
 	}
-	if ban.Reason, err = cleanLabel("reason", reason); err != nil {
+	if ban.Reason, err = account.CleanLabel("reason", reason); err != nil {
 		return ban, err
 	}
-	if err := checkExpiry(expiresAt, ban.CreatedAt); err != nil {
+	if err := account.CheckExpiry(expiresAt, ban.CreatedAt); err != nil {
 		return ban, err
 	}
-	if err := s.insertBan(ctx, &ban); err != nil {
+	if err := accountdb.AddBan(ctx, s.cfg.Store, &ban); err != nil {
 		return ban, err
 	}
-	s.recordGlobal(ctx, actor, "ban.create", ban.CIDR, ban.Reason)
+	s.cfg.Guard.RecordGlobal(ctx, actor, "ban.create", ban.CIDR, ban.Reason)
 	return ban, nil
+}
+
+// BanCovers reports whether a ban of cidr, as CreateBan takes it, would hit addr.
+func BanCovers(cidr string, addr netip.Addr) bool {
+	clean, err := cleanRange(cidr)
+	return err == nil && netip.MustParsePrefix(clean).Contains(addr.Unmap().WithZone(""))
 }
 
 func cleanRange(text string) (string, error) {
@@ -75,72 +80,11 @@ func (s *Service) DeleteBan(ctx context.Context, actor account.Actor, id int64) 
 		return err
 	})
 	if store.IsMissing(err) {
-		return notFound("ban")
+		return account.NotFound("ban")
 	}
-	if err == nil {
-		s.recordGlobal(ctx, actor, "ban.delete", cidr, "")
-	}
-	return err
-}
-
-// BlockedHosts lists the blocked hosts in alphabetical order, for an administrator.
-func (s *Service) BlockedHosts(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.BlockedHost], error) {
-	if err := actor.RequireAdmin(); err != nil {
-		return paging.Page[account.BlockedHost]{}, err
-	}
-	return paging.Read(size, func(h account.BlockedHost) string { return h.Host }, func(limit int) ([]account.BlockedHost, error) {
-		if link.CheckText("cursor", cursor, account.MaxName) != nil {
-			return nil, paging.BadCursor()
-		}
-		return accountdb.BlockedHosts(ctx, s.db(), cursor, limit)
-	})
-}
-
-// BlockHost stops links to a host and its subdomains. It needs an administrator.
-func (s *Service) BlockHost(ctx context.Context, actor account.Actor, host, reason string) (blocked account.BlockedHost, err error) {
-	if err := actor.RequireAdmin(); err != nil {
-		return blocked, err
-	}
-	if blocked.Host, err = cleanBlockedHost(host); err != nil {
-		return blocked, err
-	}
-	if blocked.Reason, err = cleanLabel("reason", reason); err != nil {
-		return blocked, err
-	}
-	blocked.CreatedAt = time.Now().UnixMilli()
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.InsertBlockedHost(ctx, tx, blocked) })
-	if store.IsDuplicate(err) {
-		err = problem.New(problem.Conflict, "already_blocked", "{host} is already blocked", blocked.Host)
-	}
-	if err == nil {
-		s.recordGlobal(ctx, actor, "host.block", blocked.Host, blocked.Reason)
-	}
-	return blocked, err
-}
-
-// cleanBlockedHost also takes the two usual ways of writing "and its subdomains".
-func cleanBlockedHost(host string) (string, error) {
-	return link.CleanHost(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(host), "*."), "."))
-}
-
-// UnblockHost needs an administrator.
-func (s *Service) UnblockHost(ctx context.Context, actor account.Actor, host string) error {
-	if err := actor.RequireAdmin(); err != nil {
-		return err
-	}
-	host, err := cleanBlockedHost(host)
 	if err != nil {
 		return err
 	}
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		found, err := accountdb.DeleteBlockedHost(ctx, tx, host)
-		if err == nil && !found {
-			return problem.New(problem.NotFound, "host_not_found", "{host} is not blocked", host)
-		}
-		return err
-	})
-	if err == nil {
-		s.recordGlobal(ctx, actor, "host.unblock", host, "")
-	}
-	return err
+	s.cfg.Guard.RecordGlobal(ctx, actor, "ban.delete", cidr, "")
+	return nil
 }

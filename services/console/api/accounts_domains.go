@@ -8,12 +8,16 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-func (h accountRoutes) mountDomains(r *Router) {
+type domainRoutes struct{ service *domains.Service }
+
+// MountDomains adds the routes for short domains.
+func MountDomains(r *Router, service *domains.Service) {
+	h := domainRoutes{service}
 	r.Handle(http.MethodGet, "/api/v1/domains", h.domains)
 	r.Handle(http.MethodPost, "/api/v1/domains", h.createDomain)
 	r.Handle(http.MethodGet, "/api/v1/domains/{host}", h.domain)
@@ -59,8 +63,8 @@ type domainPatchJSON struct {
 	NotFoundURL clearable `json:"not_found_url"`
 }
 
-func (j domainPatchJSON) patch() (accounts.DomainPatch, error) {
-	patch := accounts.DomainPatch{BaseURL: j.BaseURL.value, RootURL: j.RootURL.value, NotFoundURL: j.NotFoundURL.value}
+func (j domainPatchJSON) patch() (domains.Patch, error) {
+	patch := domains.Patch{BaseURL: j.BaseURL.value, RootURL: j.RootURL.value, NotFoundURL: j.NotFoundURL.value}
 	if text := j.Workspace.value; text != nil {
 		id, err := strconv.ParseInt(*text, 10, 64)
 		if *text != "" && (err != nil || id <= 0) {
@@ -71,17 +75,17 @@ func (j domainPatchJSON) patch() (accounts.DomainPatch, error) {
 	return patch, nil
 }
 
-func (h accountRoutes) domains(ctx context.Context, c *Call) error {
-	domains, err := h.accounts.Domains(ctx, c.Actor)
-	return replyPart(c, domainOf, domains, err)
+func (h domainRoutes) domains(ctx context.Context, c *Call) error {
+	list, err := h.service.List(ctx, c.Actor)
+	return replyPart(c, domainOf, list, err)
 }
 
-func (h accountRoutes) domain(ctx context.Context, c *Call) error {
-	domain, err := h.accounts.Domain(ctx, c.Actor, c.Param("host"))
+func (h domainRoutes) domain(ctx context.Context, c *Call) error {
+	domain, err := h.service.Get(ctx, c.Actor, c.Param("host"))
 	return replyWith(c, http.StatusOK, domainOf, domain, err)
 }
 
-func (h accountRoutes) createDomain(ctx context.Context, c *Call) error {
+func (h domainRoutes) createDomain(ctx context.Context, c *Call) error {
 	var body struct {
 		domainPatchJSON
 		Host       string `json:"host"`
@@ -94,11 +98,11 @@ func (h accountRoutes) createDomain(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	domain, err := h.accounts.CreateDomain(ctx, c.Actor, body.Host, body.IgnoreCase, patch)
+	domain, err := h.service.Create(ctx, c.Actor, body.Host, body.IgnoreCase, patch)
 	return replyWith(c, http.StatusCreated, domainOf, domain, err)
 }
 
-func (h accountRoutes) updateDomain(ctx context.Context, c *Call) error {
+func (h domainRoutes) updateDomain(ctx context.Context, c *Call) error {
 	var body domainPatchJSON
 	if err := c.Decode(&body); err != nil {
 		return err
@@ -107,6 +111,6 @@ func (h accountRoutes) updateDomain(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	domain, err := h.accounts.UpdateDomain(ctx, c.Actor, c.Param("host"), patch)
+	domain, err := h.service.Update(ctx, c.Actor, c.Param("host"), patch)
 	return replyWith(c, http.StatusOK, domainOf, domain, err)
 }

@@ -24,6 +24,7 @@ type keyJSON struct {
 	AccountName string `json:"account_name"`
 	ReadOnly    bool   `json:"read_only"`
 	Admin       bool   `json:"admin"`
+	Suspended   bool   `json:"suspended"`
 	CreatedAt   Time   `json:"created_at"`
 	ExpiresAt   Time   `json:"expires_at"`
 	LastUsedAt  Time   `json:"last_used_at"`
@@ -32,7 +33,8 @@ type keyJSON struct {
 func keyOf(k account.Key) keyJSON {
 	return keyJSON{
 		ID: link.FormatID(k.ID), Name: k.Name, Hint: k.Hint, Account: link.FormatID(k.AccountID), AccountName: k.AccountName,
-		ReadOnly: k.ReadOnly, Admin: k.Admin, CreatedAt: Time(k.CreatedAt), ExpiresAt: Time(k.ExpiresAt), LastUsedAt: Time(k.LastUsedAt),
+		ReadOnly: k.ReadOnly, Admin: k.Admin, Suspended: k.AccountDisabled,
+		CreatedAt: Time(k.CreatedAt), ExpiresAt: Time(k.ExpiresAt), LastUsedAt: Time(k.LastUsedAt),
 	}
 }
 
@@ -55,7 +57,8 @@ func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	made, err := h.accounts.CreateKey(ctx, c.Actor, accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, Admin: body.Admin, ExpiresAt: expiresAt})
+	draft := accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, Admin: body.Admin, ExpiresAt: expiresAt}
+	made, err := h.accounts.CreateKey(ctx, c.Actor, draft, c.IdempotencyKey())
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ func TestTheDescriptionHasExactlyTheRoutesServed(t *testing.T) {
 	MountStats(r, nil)
 	MountCampaigns(r, nil)
 	MountAccounts(r, nil)
+	MountDomains(r, nil)
+	MountAdministration(r, nil)
 	for _, served := range r.Routes() {
 		if !described[served] {
 			t.Errorf("idl/openapi.yaml lacks %v", served)

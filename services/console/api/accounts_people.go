@@ -17,11 +17,11 @@ func (h accountRoutes) mountPeople(r *Router) {
 	r.Handle(http.MethodGet, "/api/v1/register/check", h.checkName, Public)
 	r.Handle(http.MethodGet, "/api/v1/captcha", h.captcha, Public)
 	r.Handle(http.MethodPost, "/api/v1/session", h.signIn, Public)
-	r.Handle(http.MethodDelete, "/api/v1/session", h.signOut)
+	r.Handle(http.MethodDelete, "/api/v1/session", h.signOut, Personal)
 	r.Handle(http.MethodGet, "/api/v1/account", h.caller)
-	r.Handle(http.MethodPost, "/api/v1/account/password", h.changePassword)
+	r.Handle(http.MethodPost, "/api/v1/account/password", h.changePassword, Personal)
 	r.Handle(http.MethodGet, "/api/v1/account/sessions", h.sessions)
-	r.Handle(http.MethodDelete, "/api/v1/account/sessions/{id}", h.revokeSession)
+	r.Handle(http.MethodDelete, "/api/v1/account/sessions/{id}", h.revokeSession, Personal)
 }
 
 type accountJSON struct {
@@ -104,11 +104,11 @@ func (h accountRoutes) signIn(ctx context.Context, c *Call) error {
 }
 
 func (h accountRoutes) signOut(ctx context.Context, c *Call) error {
-	err := h.accounts.SignOut(ctx, c.Actor)
-	if err == nil {
-		session.End(c.RequestContext)
+	if err := h.accounts.SignOut(ctx, c.Actor); err != nil {
+		return err
 	}
-	return c.done(err)
+	session.End(c.RequestContext)
+	return c.done(nil)
 }
 
 func (h accountRoutes) caller(_ context.Context, c *Call) error {

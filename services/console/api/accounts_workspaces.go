@@ -12,7 +12,7 @@ import (
 
 func (h accountRoutes) mountWorkspaces(r *Router) {
 	r.Handle(http.MethodGet, "/api/v1/workspaces", h.workspaces)
-	r.Handle(http.MethodPost, "/api/v1/workspaces", h.createWorkspace)
+	r.Handle(http.MethodPost, "/api/v1/workspaces", h.createWorkspace, Personal)
 	r.Handle(http.MethodGet, "/api/v1/workspace", h.workspace)
 	r.Handle(http.MethodPatch, "/api/v1/workspace", h.updateWorkspace)
 	r.Handle(http.MethodGet, "/api/v1/members", h.members)
@@ -21,8 +21,9 @@ func (h accountRoutes) mountWorkspaces(r *Router) {
 	r.Handle(http.MethodGet, "/api/v1/invitations", h.invitations)
 	r.Handle(http.MethodPost, "/api/v1/invitations", h.invite)
 	r.Handle(http.MethodDelete, "/api/v1/invitations/{id}", h.revokeInvitation)
-	r.Handle(http.MethodPost, "/api/v1/account/invitations", h.acceptInvitation)
+	r.Handle(http.MethodPost, "/api/v1/account/invitations", h.acceptInvitation, Personal)
 	r.Handle(http.MethodGet, "/api/v1/audit", listed(eventOf, h.accounts.Audit))
+	r.Handle(http.MethodGet, "/api/v1/admin/audit", listed(eventOf, h.accounts.InstallationAudit))
 }
 
 type workspaceJSON struct {
@@ -57,7 +58,7 @@ func (h accountRoutes) createWorkspace(ctx context.Context, c *Call) error {
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	workspace, err := h.accounts.CreateWorkspace(ctx, c.Actor, accounts.WorkspaceDraft(body))
+	workspace, err := h.accounts.CreateWorkspace(ctx, c.Actor, accounts.WorkspaceDraft(body), c.IdempotencyKey())
 	return replyWith(c, http.StatusCreated, workspaceOf, workspace, err)
 }
 
@@ -138,7 +139,7 @@ func (h accountRoutes) invite(ctx context.Context, c *Call) error {
 		return err
 	}
 	role, _ := account.ParseRole(body.Role) // the service refuses no role
-	made, err := h.accounts.Invite(ctx, c.Actor, role, body.Note)
+	made, err := h.accounts.Invite(ctx, c.Actor, role, body.Note, c.IdempotencyKey())
 	if err != nil {
 		return err
 	}

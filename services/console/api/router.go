@@ -29,6 +29,10 @@ type Gate interface {
 	// Admit runs before every handler, and returns the caller. For a public
 	// route it need not authenticate anyone.
 	Admit(ctx context.Context, c *app.RequestContext, public bool) (account.Actor, error)
+	// AdmitPerson is Admit for a Personal route.
+	AdmitPerson(ctx context.Context, c *app.RequestContext) (account.Actor, error)
+	// Watch runs the handler of a Long route, and stops it if the caller loses access.
+	Watch(ctx context.Context, c *app.RequestContext, actor account.Actor, answer func(context.Context) error) error
 	// Refused is told of every error that a caller is given.
 	Refused(ctx context.Context, c *app.RequestContext, err error)
 }
@@ -40,10 +44,11 @@ type Handler func(ctx context.Context, c *Call) error
 type Option uint8
 
 // A Public route needs no credential. A Long route has no deadline, because it
-// streams or does bulk work.
+// streams or does bulk work. A Personal route concerns an account, not a workspace.
 const (
 	Public Option = 1 << iota
 	Long
+	Personal
 )
 
 // Route is a method and a path, as OpenAPI writes them.
@@ -90,7 +95,7 @@ func (r *Router) Handle(method, path string, handler Handler, options ...Option)
 		all |= option
 	}
 	r.routes = append(r.routes, Route{method, path})
-	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.serve(method+" "+path, all, handler))
+	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.serve(method+" "+path, all, withKnownQuery(Route{method, path}, handler)))
 }
 
 // Routes returns every route that has been added.
@@ -108,16 +113,31 @@ func (r *Router) serve(name string, options Option, handler Handler) app.Handler
 			ctx, cancel = context.WithTimeout(ctx, requestTimeout)
 			defer cancel()
 		}
-		actor, err := r.gate.Admit(ctx, c, options&Public != 0)
-		if err == nil {
-			err = handler(ctx, &Call{RequestContext: c, Actor: actor})
-		}
-		if err != nil {
+		if err := r.answer(ctx, c, options, handler); err != nil {
 			r.refuse(ctx, c, name, err)
 		}
 		r.requests.WithLabelValues(name, strconv.Itoa(c.Response.StatusCode())).Inc()
 		r.duration.WithLabelValues(name).Observe(time.Since(start).Seconds())
 	}
+}
+
+func (r *Router) answer(ctx context.Context, c *app.RequestContext, options Option, handler Handler) error {
+	actor, err := r.admit(ctx, c, options)
+	if err != nil {
+		return err
+	}
+	call := &Call{RequestContext: c, Actor: actor}
+	if options&Long == 0 {
+		return handler(ctx, call)
+	}
+	return r.gate.Watch(ctx, c, actor, func(ctx context.Context) error { return handler(ctx, call) })
+}
+
+func (r *Router) admit(ctx context.Context, c *app.RequestContext, options Option) (account.Actor, error) {
+	if options&Personal != 0 {
+		return r.gate.AdmitPerson(ctx, c)
+	}
+	return r.gate.Admit(ctx, c, options&Public != 0)
 }
 
 func (r *Router) refuse(ctx context.Context, c *app.RequestContext, route string, err error) {

@@ -45,7 +45,7 @@ func (d *Dashboard) revokeSession(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) createWorkspace(ctx context.Context, r *request) error {
-	workspace, err := d.cfg.Accounts.CreateWorkspace(ctx, r.actor, accounts.WorkspaceDraft{Name: r.text("name"), TimeZone: r.browserZone()})
+	workspace, err := d.cfg.Accounts.CreateWorkspace(ctx, r.actor, accounts.WorkspaceDraft{Name: r.text("name"), TimeZone: r.browserZone()}, r.idempotencyKey())
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/admin"
 	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
@@ -45,44 +45,106 @@ func (d *Dashboard) statusPage(ctx context.Context, r *request) error {
 	return d.render(ctx, r, "admin/status", &statusPage{Overview: overview})
 }
 
-func (d *Dashboard) accountsPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/accounts", func(ctx context.Context, actor account.Actor, cursor string, size int) (paging.Page[account.Account], error) {
-		return d.cfg.Accounts.Accounts(ctx, actor, r.text("q"), cursor, size)
-	})
+type accountsPage struct {
+	listPage[account.Account]
+	Ownerless []link.Workspace
+}
+
+func (d *Dashboard) accountsPage(ctx context.Context, r *request) (err error) {
+	page := &accountsPage{}
+	if page.Page, err = d.cfg.Admin.Accounts(ctx, r.actor, r.text("q"), r.text("cursor"), pageSize); err != nil {
+		return err
+	}
+	ownerless, err := d.cfg.Admin.Workspaces(ctx, r.actor, true, "", paging.MaxSize)
+	if err != nil {
+		return err
+	}
+	page.Ownerless = ownerless.Items
+	return d.render(ctx, r, "admin/accounts", page)
 }
 
 func (d *Dashboard) updateAccount(ctx context.Context, r *request) error {
-	_, err := d.cfg.Accounts.UpdateAccount(ctx, r.actor, r.id(), accounts.AccountPatch{Admin: r.choice("admin"), Disabled: r.choice("disabled")})
+	if r.checked("disabled") && !r.confirmed() {
+		return d.askToDisable(ctx, r)
+	}
+	_, err := d.cfg.Admin.UpdateAccount(ctx, r.actor, r.id(), admin.AccountPatch{Admin: r.choice("admin"), Disabled: r.choice("disabled")})
 	return r.done(err, r.T("Account updated"))
 }
 
-func (d *Dashboard) bansPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/bans", d.cfg.Accounts.Bans)
+func (d *Dashboard) askToDisable(ctx context.Context, r *request) error {
+	person, owned, err := d.cfg.Admin.Account(ctx, r.actor, r.id())
+	if err != nil {
+		return err
+	}
+	question := r.T("Disable %s? They are signed out and their keys stop working. Their links stay.", person.Name)
+	if len(owned) == 0 {
+		return r.ask(question, r.T("Disable"))
+	}
+	var names []string
+	for _, workspace := range owned {
+		names = append(names, workspace.Name)
+	}
+	return r.ask(question+" "+r.T("They are the only owner of %s, which nobody can manage until you choose a new one.", strings.Join(names, ", ")), r.T("Disable"))
+}
+
+func (d *Dashboard) setOwner(ctx context.Context, r *request) error {
+	_, err := d.cfg.Admin.SetOwner(ctx, r.actor, r.id(), r.text("name"))
+	return r.done(err, r.T("The workspace has a new owner"))
+}
+
+type bansPage struct{ listPage[account.Ban] }
+
+// Reason words that of an automatic ban, which is stored in English.
+func (p *bansPage) Reason(ban account.Ban) string {
+	if ban.Automatic {
+		return p.r.Term("ban_reason", ban.Reason)
+	}
+	return ban.Reason
+}
+
+func (d *Dashboard) bansPage(ctx context.Context, r *request) (err error) {
+	page := &bansPage{}
+	if page.Page, err = d.cfg.Admin.Bans(ctx, r.actor, r.text("cursor"), pageSize); err != nil {
+		return err
+	}
+	return d.render(ctx, r, "admin/bans", page)
 }
 
 func (d *Dashboard) createBan(ctx context.Context, r *request) error {
 	expires, err := r.deadline("hours")
-	if err == nil {
-		_, err = d.cfg.Accounts.CreateBan(ctx, r.actor, r.text("cidr"), r.text("reason"), expires)
+	if err != nil {
+		return err
 	}
+	if admin.BanCovers(r.text("cidr"), r.client.Address) && !r.confirmed() {
+		return r.ask(r.T("This covers your own address, %s. Nobody there, you included, can then sign in or open links. Ban it anyway?", r.client.Address), r.T("Ban"))
+	}
+	_, err = d.cfg.Admin.CreateBan(ctx, r.actor, r.text("cidr"), r.text("reason"), expires)
 	return r.done(err, r.T("Address banned"))
 }
 
 func (d *Dashboard) liftBan(ctx context.Context, r *request) error {
-	return r.done(d.cfg.Accounts.DeleteBan(ctx, r.actor, r.id()), r.T("Ban lifted"))
+	return r.done(d.cfg.Admin.DeleteBan(ctx, r.actor, r.id()), r.T("Ban lifted"))
 }
 
 func (d *Dashboard) blockedPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/blocked", d.cfg.Accounts.BlockedHosts)
+	return renderList(ctx, d, r, "admin/blocked", d.cfg.Admin.BlockedHosts)
 }
 
 func (d *Dashboard) blockHost(ctx context.Context, r *request) error {
-	_, err := d.cfg.Accounts.BlockHost(ctx, r.actor, r.typedHost(), r.text("reason"))
+	host, port := link.SplitPort(r.typedHost())
+	switch {
+	case r.confirmed():
+	case admin.IsPublicSuffix(host):
+		return r.ask(r.T("Unrelated sites share the ending %s. Every link to any of them stops working, in every workspace. Block it anyway?", host), r.T("Block"))
+	case port != "":
+		return r.ask(r.T("This blocks %s on every port. Block it anyway?", host), r.T("Block"))
+	}
+	_, err := d.cfg.Admin.BlockHost(ctx, r.actor, r.typedHost(), r.text("reason"))
 	return r.done(err, r.T("Host blocked"))
 }
 
 func (d *Dashboard) unblockHost(ctx context.Context, r *request) error {
-	return r.done(d.cfg.Accounts.UnblockHost(ctx, r.actor, r.text("host")), r.T("Host unblocked"))
+	return r.done(d.cfg.Admin.UnblockHost(ctx, r.actor, r.text("host")), r.T("Host unblocked"))
 }
 
 // blockLink takes a whole short URL, as a report of abuse quotes it.
@@ -103,5 +165,5 @@ func (d *Dashboard) blockLink(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) installationAuditPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/audit", d.cfg.Accounts.InstallationAudit)
+	return d.renderAudit(ctx, r, "admin/audit", d.cfg.Accounts.InstallationAudit)
 }

@@ -18,11 +18,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/admin"
 	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/dashboard/locale"
-	"github.com/hopline/hopline/services/console/dashboard/reference"
+	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/console/links"
+	"github.com/hopline/hopline/services/console/reference"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/click/useragent"
@@ -40,6 +42,8 @@ const (
 // Config holds what the pages need.
 type Config struct {
 	Accounts  *accounts.Service
+	Domains   *domains.Service
+	Admin     *admin.Service
 	Links     *links.Service
 	Stats     *stats.Service
 	Campaigns *campaigns.Service
@@ -109,22 +113,37 @@ func (d *Dashboard) serve(h handler, options option) app.HandlerFunc {
 			defer cancel()
 		}
 		r := d.newRequest(ctx, c)
-		err := d.prepare(ctx, r, options)
-		if err == nil {
-			err = h(ctx, r)
-		}
-		if d.followLink(ctx, r, err) {
-			err = h(ctx, r)
-		}
-		if err != nil {
+		if err := d.answer(ctx, r, h, options); err != nil {
 			d.refuse(ctx, r, err, options)
 		}
 		d.requests.WithLabelValues(strconv.Itoa(c.Response.StatusCode())).Inc()
 	}
 }
 
+func (d *Dashboard) answer(ctx context.Context, r *request, h handler, options option) error {
+	if err := d.prepare(ctx, r, options); err != nil {
+		return err
+	}
+	err := d.handle(ctx, r, h, options)
+	if d.followLink(ctx, r, err) {
+		return d.handle(ctx, r, h, options)
+	}
+	return err
+}
+
+func (d *Dashboard) handle(ctx context.Context, r *request, h handler, options option) error {
+	if options&long == 0 {
+		return h(ctx, r)
+	}
+	return d.gate.Watch(ctx, r.c, r.actor, func(ctx context.Context) error { return h(ctx, r) })
+}
+
 func (d *Dashboard) prepare(ctx context.Context, r *request, options option) (err error) {
-	r.actor, err = d.gate.Admit(ctx, r.c, options&public != 0)
+	if options&personal != 0 {
+		r.actor, err = d.gate.AdmitPerson(ctx, r.c)
+	} else {
+		r.actor, err = d.gate.Admit(ctx, r.c, options&public != 0)
+	}
 	switch {
 	case err != nil:
 		return err

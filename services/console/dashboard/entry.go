@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopline/hopline/services/console/accounts"
@@ -70,12 +71,22 @@ func (d *Dashboard) signIn(ctx context.Context, r *request) error {
 	return r.enter(d.cfg.Accounts.SignIn(ctx, r.client, r.text("name"), r.values.Get("password"), r.text("captcha")))
 }
 
+// signOut succeeds for a session that has ended already. It leads to the page
+// that the form names, such as an invitation, or else to signing in.
 func (d *Dashboard) signOut(ctx context.Context, r *request) error {
-	if err := d.cfg.Accounts.SignOut(ctx, r.actor); err != nil {
+	if err := d.endSession(ctx, r); err != nil && !problem.Is(err, problem.Unauthenticated) {
 		return err
 	}
 	session.End(r.c)
-	return r.goTo("/-/sign-in", "")
+	return r.goTo(ownPath(cmp.Or(r.text("next"), "/-/sign-in")), "")
+}
+
+func (d *Dashboard) endSession(ctx context.Context, r *request) error {
+	actor, err := d.gate.AdmitPerson(ctx, r.c)
+	if err != nil {
+		return err
+	}
+	return d.cfg.Accounts.SignOut(ctx, actor)
 }
 
 func (d *Dashboard) registerPage(ctx context.Context, r *request) error {

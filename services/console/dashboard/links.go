@@ -75,7 +75,7 @@ func (d *Dashboard) places(ctx context.Context, r *request) (places, error) {
 	if err != nil {
 		return places{}, err
 	}
-	domains, err := d.cfg.Accounts.Domains(ctx, r.actor)
+	domains, err := d.cfg.Domains.List(ctx, r.actor)
 	return places{groups, slices.DeleteFunc(domains, func(d link.Domain) bool { return !d.UsableBy(r.actor.WorkspaceID) })}, err
 }
 

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"time"
 
 	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/paging"
@@ -48,12 +49,13 @@ func (*membersPage) Roles() []account.Role {
 
 func (d *Dashboard) membersPage(ctx context.Context, r *request) (err error) {
 	page := &membersPage{}
-	page.Members, err = d.cfg.Accounts.Members(ctx, r.actor)
-	if err == nil && r.actor.Require(account.Owner) == nil {
-		page.Invitations, err = d.cfg.Accounts.Invitations(ctx, r.actor)
-	}
-	if err != nil {
+	if page.Members, err = d.cfg.Accounts.Members(ctx, r.actor); err != nil {
 		return err
+	}
+	if r.actor.Require(account.Owner) == nil {
+		if page.Invitations, err = d.cfg.Accounts.Invitations(ctx, r.actor); err != nil {
+			return err
+		}
 	}
 	return d.render(ctx, r, "settings/members", page)
 }
@@ -65,6 +67,14 @@ func (r *request) role() account.Role {
 }
 
 func (d *Dashboard) setRole(ctx context.Context, r *request) error {
+	// One arrow key in the list of roles sends the form.
+	switch self := r.id() == r.actor.AccountID; {
+	case r.confirmed():
+	case self && r.role() < r.actor.Role:
+		return r.ask(r.T("Change your own role to %s? Only another owner can undo that.", r.Term("role", r.role())), r.T("Change role"))
+	case !self && r.role() == account.Owner:
+		return r.ask(r.T("Make this member an owner? An owner can remove anyone, you included."), r.T("Make owner"))
+	}
 	_, err := d.cfg.Accounts.SetRole(ctx, r.actor, r.id(), r.role())
 	return r.done(err, r.T("Role changed"))
 }
@@ -80,7 +90,7 @@ type secretPage struct {
 }
 
 func (d *Dashboard) invite(ctx context.Context, r *request) error {
-	invitation, err := d.cfg.Accounts.Invite(ctx, r.actor, r.role(), r.text("note"))
+	invitation, err := d.cfg.Accounts.Invite(ctx, r.actor, r.role(), r.text("note"), r.idempotencyKey())
 	if err != nil {
 		return err
 	}
@@ -96,6 +106,8 @@ type keysPage struct {
 	Keys []account.Key
 }
 
+func (*keysPage) IsLocal(key account.Key) bool { return accounts.IsLocalKey(key) }
+
 func (d *Dashboard) keysPage(ctx context.Context, r *request) error {
 	keys, err := d.cfg.Accounts.Keys(ctx, r.actor)
 	if err != nil {
@@ -105,14 +117,15 @@ func (d *Dashboard) keysPage(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) createKey(ctx context.Context, r *request) error {
-	expires, err := r.deadline("hours")
+	const century = 100 * 366 * 24
+	hours, err := r.number("hours")
 	if err != nil {
 		return err
 	}
 	access := r.text("access")
 	key, err := d.cfg.Accounts.CreateKey(ctx, r.actor, accounts.KeyDraft{
-		Name: r.text("name"), ReadOnly: access == "read", Admin: access == "admin", ExpiresAt: expires,
-	})
+		Name: r.text("name"), ReadOnly: access == "read", Admin: access == "admin", Lifetime: time.Duration(min(hours, century)) * time.Hour,
+	}, r.idempotencyKey())
 	if err != nil {
 		return err
 	}
@@ -140,5 +153,5 @@ func renderList[T any](ctx context.Context, d *Dashboard, r *request, name strin
 }
 
 func (d *Dashboard) auditPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "settings/audit", d.cfg.Accounts.Audit)
+	return d.renderAudit(ctx, r, "settings/audit", d.cfg.Accounts.Audit)
 }

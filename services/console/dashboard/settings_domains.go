@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/link"
 )
@@ -15,12 +15,19 @@ type domainsPage struct {
 	Domains []link.Domain
 	// Grantees are the workspaces to which an administrator can grant a domain.
 	Grantees []link.Workspace
+
+	service *domains.Service
 }
 
 func (*domainsPage) IsDefault(domain link.Domain) bool { return domain.ID == link.DefaultDomainID }
 
 func (p *domainsPage) MayChange(domain link.Domain) bool {
 	return p.Actor.Admin || (p.IsOwner() && domain.WorkspaceID == p.Actor.WorkspaceID)
+}
+
+// LeadsToBlocked reports whether one of a domain's redirects is out of force.
+func (p *domainsPage) LeadsToBlocked(domain link.Domain) bool {
+	return p.service.Blocked(domain.RootURL) || p.service.Blocked(domain.NotFoundURL)
 }
 
 // Grantee names the workspace that has a domain, or is empty if none has.
@@ -35,26 +42,30 @@ func (p *domainsPage) Grantee(domain link.Domain) string {
 }
 
 func (d *Dashboard) domainsPage(ctx context.Context, r *request) error {
-	domains, err := d.cfg.Accounts.Domains(ctx, r.actor)
-	var workspaces paging.Page[link.Workspace]
-	if err == nil && r.actor.Admin {
-		workspaces, err = d.cfg.Accounts.AllWorkspaces(ctx, r.actor, "", paging.MaxSize)
-	}
+	list, err := d.cfg.Domains.List(ctx, r.actor)
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "settings/domains", &domainsPage{Domains: domains, Grantees: workspaces.Items})
+	page := &domainsPage{Domains: list, service: d.cfg.Domains}
+	if r.actor.Admin {
+		workspaces, err := d.cfg.Admin.Workspaces(ctx, r.actor, false, "", paging.MaxSize)
+		if err != nil {
+			return err
+		}
+		page.Grantees = workspaces.Items
+	}
+	return d.render(ctx, r, "settings/domains", page)
 }
 
 // domainPatch sets only the fields that the form has, which depend on who asks.
-func (r *request) domainPatch() (accounts.DomainPatch, error) {
+func (r *request) domainPatch() (domains.Patch, error) {
 	given := func(name string) *string {
 		if !r.values.Has(name) {
 			return nil
 		}
 		return new(destination(r.text(name)))
 	}
-	patch := accounts.DomainPatch{BaseURL: given("base_url"), RootURL: given("root_url"), NotFoundURL: given("not_found_url")}
+	patch := domains.Patch{BaseURL: given("base_url"), RootURL: given("root_url"), NotFoundURL: given("not_found_url")}
 	workspace, err := r.number("workspace")
 	if r.text("workspace") != "" {
 		patch.WorkspaceID = &workspace
@@ -66,14 +77,19 @@ func (r *request) domainPatch() (accounts.DomainPatch, error) {
 func (r *request) typedHost() string { return strings.TrimSuffix(bare(r.text("host")), "/") }
 
 func (d *Dashboard) createDomain(ctx context.Context, r *request) error {
-	_, err := d.cfg.Accounts.CreateDomain(ctx, r.actor, r.typedHost(), r.checked("ignore_case"), accounts.DomainPatch{})
+	var settings domains.Patch
+	if typed := r.text("host"); typed != bare(typed) { // a scheme that was typed is meant
+		settings.BaseURL = &typed
+	}
+	_, err := d.cfg.Domains.Create(ctx, r.actor, r.typedHost(), r.checked("ignore_case"), settings)
 	return r.done(err, r.T("Domain added"))
 }
 
 func (d *Dashboard) updateDomain(ctx context.Context, r *request) error {
 	patch, err := r.domainPatch()
-	if err == nil {
-		_, err = d.cfg.Accounts.UpdateDomain(ctx, r.actor, r.text("host"), patch)
+	if err != nil {
+		return err
 	}
+	_, err = d.cfg.Domains.Update(ctx, r.actor, r.text("host"), patch)
 	return r.done(err, r.T("Domain saved"))
 }

@@ -4,6 +4,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/cloudwego/hertz/pkg/protocol"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -43,17 +45,15 @@ func NewGate(service *accounts.Service) *Gate {
 // route is public, it then returns the holder of the request's API key or
 // session cookie, subject to bans and rate limits.
 func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (account.Actor, error) {
-	authorization := c.Request.Header.Get("Authorization")
-	scheme, key, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	// No browser adds a key by itself, as it does a cookie or a proxy's password.
-	hasKey := strings.EqualFold(scheme, "Bearer")
+	key, hasKey := bearer(c)
 	if (public || !hasKey) && g.crossSite(c) {
 		return account.Actor{}, problem.New(problem.Forbidden, "cross_site", "this request came from another site")
 	}
 	if public {
 		return account.Actor{}, nil
 	}
-	credential := account.Credential{Token: strings.TrimSpace(key)}
+	credential := account.Credential{Token: key}
 	if !hasKey {
 		credential.Token = string(c.Cookie(sessionCookie))
 	}
@@ -65,6 +65,42 @@ func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (a
 		return g.admitBrowser(ctx, c, credential)
 	}
 	return g.accounts.Admit(ctx, Client(ctx, c), credential)
+}
+
+// AdmitPerson is Admit for what concerns an account and no workspace, such as
+// signing out. It lets in a page of a workspace that the account has left since.
+func (g *Gate) AdmitPerson(ctx context.Context, c *app.RequestContext) (account.Actor, error) {
+	actor, err := g.Admit(ctx, c, false)
+	if _, hasKey := bearer(c); hasKey || !problem.Is(err, problem.NotFound) {
+		return actor, err
+	}
+	return g.accounts.Admit(ctx, Client(ctx, c), account.Credential{Token: string(c.Cookie(sessionCookie))})
+}
+
+// Watch runs a long answer to actor. Its context ends, and with it any download,
+// once they would no longer be let in; the error then says why. account.Recheck
+// works in that context.
+func (g *Gate) Watch(ctx context.Context, c *app.RequestContext, actor account.Actor, answer func(context.Context) error) error {
+	client := Client(ctx, c)
+	ctx = account.WithRecheck(ctx, func(ctx context.Context) error { return g.accounts.Readmit(ctx, client, actor, true) })
+	ctx = stream.Watch(ctx, c, func(ctx context.Context) error {
+		switch err := g.accounts.Readmit(ctx, client, actor, false); {
+		case problem.Is(err, problem.Unauthenticated), problem.Is(err, problem.Forbidden), problem.Is(err, problem.NotFound):
+			return err
+		default: // a failure of the database says nothing about the caller
+			return nil
+		}
+	})
+	err := answer(ctx)
+	if lost, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok && err != nil {
+		return lost
+	}
+	return err
+}
+
+func bearer(c *app.RequestContext) (key string, ok bool) {
+	scheme, key, _ := strings.Cut(strings.TrimSpace(c.Request.Header.Get("Authorization")), " ")
+	return strings.TrimSpace(key), strings.EqualFold(scheme, "Bearer")
 }
 
 // admitBrowser forgets a remembered workspace that the account has left. A read

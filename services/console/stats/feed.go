@@ -77,6 +77,9 @@ func (f *Feed) Next(ctx context.Context) ([]Click, error) {
 			return nil, err
 		}
 		if len(rows) > 0 {
+			if err := account.Recheck(ctx); err != nil {
+				return nil, err
+			}
 			slices.Reverse(rows)
 			return f.service.describe(ctx, f.target, rows, time.UTC)
 		}

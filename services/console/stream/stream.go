@@ -27,6 +27,50 @@ func Bound(ctx context.Context, lifetime time.Duration) (context.Context, contex
 	return ctx, cancel
 }
 
+const (
+	watchInterval = 100 * time.Millisecond
+	watchedKey    = "stream.watched"
+)
+
+// Watch returns a context that ends as soon as allowed returns an error, which
+// becomes its cause, and at the latest when the answer has been sent. A File of
+// the same request is cut off then.
+func Watch(ctx context.Context, c *app.RequestContext, allowed func(context.Context) error) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	c.Set(watchedKey, ctx)
+	sent := c.Finished()
+	go func() {
+		defer cancel(nil)
+		ticker := time.NewTicker(watchInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-sent:
+				return
+			case <-ticker.C:
+			}
+			if err := allowed(ctx); err != nil {
+				cancel(err)
+				return
+			}
+		}
+	}()
+	return ctx
+}
+
+// watchedFile fails once its context has ended.
+type watchedFile struct {
+	io.ReadCloser
+	ctx context.Context
+}
+
+func (f watchedFile) Read(p []byte) (int, error) {
+	if err := context.Cause(f.ctx); err != nil {
+		return 0, err
+	}
+	return f.ReadCloser.Read(p)
+}
+
 // Attach marks the answer as a file to save.
 func Attach(c *app.RequestContext, name, contentType string) {
 	c.SetContentType(contentType)
@@ -38,6 +82,9 @@ func Attach(c *app.RequestContext, name, contentType string) {
 func File(c *app.RequestContext, name, contentType string, file io.ReadCloser) {
 	const unknownLength = -1
 	Attach(c, name, contentType)
+	if ctx, ok := c.Value(watchedKey).(context.Context); ok {
+		file = watchedFile{file, ctx}
+	}
 	c.SetBodyStream(cutOnFailure{file, c.GetConn()}, unknownLength)
 	// A long download outlasts the wait for the next request, which the client
 	// would otherwise send to a connection that is being closed.

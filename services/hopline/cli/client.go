@@ -23,6 +23,8 @@ type apiClient struct {
 	Key string
 
 	data, workspace string
+	// localKey is set if Key is the one that the server keeps in its data folder.
+	localKey bool
 }
 
 func (c *apiClient) bind(flags *pflag.FlagSet) {
@@ -41,7 +43,7 @@ func (c *apiClient) locate() error {
 	local, err := server.FindClientFile(c.data)
 	c.URL = cmp.Or(c.URL, local.URL, "http://127.0.0.1:8080")
 	if c.Key == "" && err == nil && c.URL == local.URL {
-		c.Key = local.Key
+		c.Key, c.localKey = local.Key, true
 	}
 	if c.Key == "" {
 		return fmt.Errorf("no API key for %s: set HOPLINE_URL and HOPLINE_KEY, or give --data the folder of a server on this machine", c.URL)
@@ -90,6 +92,9 @@ func (c *apiClient) do(ctx context.Context, method, path string, header http.Hea
 	refusal := &apiError{Status: response.StatusCode}
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(refusal) != nil || refusal.Detail == "" {
 		refusal.Detail = fmt.Sprintf("%s answered %s; is that the address of a Hopline console?", c.URL, response.Status)
+	}
+	if c.localKey && refusal.Status == http.StatusUnauthorized {
+		refusal.Detail = "the key that the server made for its command line has been revoked; restart the server to get a new one, or set HOPLINE_KEY"
 	}
 	return nil, refusal
 }

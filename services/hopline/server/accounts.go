@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/console/accounts"
+	"github.com/hopline/hopline/services/console/admin"
 	"github.com/hopline/hopline/services/console/api"
+	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
@@ -49,6 +51,8 @@ func adminKey() string { return os.Getenv("HOPLINE_ADMIN_KEY") }
 
 type accountParts struct {
 	accounts *accounts.Service
+	domains  *domains.Service
+	admin    *admin.Service
 	gate     *session.Gate
 }
 
@@ -84,7 +88,11 @@ func (p *Process) newGate(context.Context) (api.Gate, error) {
 }
 
 func (p *Process) wireAccounts(ctx context.Context) error {
+	p.domains = domains.New(domains.Config{Store: p.store, Directory: p.directory, Guard: p.guard})
+	p.admin = admin.New(admin.Config{Store: p.store, Directory: p.directory, Guard: p.guard})
 	api.MountAccounts(p.router, p.accounts)
+	api.MountDomains(p.router, p.domains)
+	api.MountAdministration(p.router, p.admin)
 	p.add(stageWorkers, "accounts", p.accounts.Run)
 	path, err := p.accounts.SetupPath(ctx)
 	if err != nil {

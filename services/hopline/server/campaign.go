@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hopline/hopline/services/console/accounts"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/creator/jobs"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
@@ -67,6 +67,6 @@ func (p *Process) wireCampaigns(context.Context) error {
 }
 
 func (p *Process) addDomain(ctx context.Context, actor account.Actor, host string, ignoreCase bool) error {
-	_, err := p.accounts.CreateDomain(ctx, actor, host, ignoreCase, accounts.DomainPatch{})
+	_, err := p.domains.Create(ctx, actor, host, ignoreCase, domains.Patch{})
 	return err
 }

@@ -32,7 +32,7 @@ func (p *Process) wireDashboard(ctx context.Context) (err error) {
 	api.MountStatus(p.router, reports)
 	cfg := dashboard.Config{
 		Accounts: p.accounts, Links: p.links, Stats: p.stats, Campaigns: p.campaigns, Status: reports,
-		Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
+		Domains: p.domains, Admin: p.admin, Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
 	}
 	if cfg.Agents == nil {
 		cfg.Agents = useragent.NewParser()

@@ -107,3 +107,19 @@ func CredentialFrom(ctx context.Context) Credential {
 	c, _ := ctx.Value(credentialKey{}).(Credential)
 	return c
 }
+
+type recheckKey struct{}
+
+// WithRecheck returns a context in which Recheck calls check.
+func WithRecheck(ctx context.Context, check func(context.Context) error) context.Context {
+	return context.WithValue(ctx, recheckKey{}, check)
+}
+
+// Recheck returns an error if the caller of a long request has lost their access
+// since it began. Call it between reading something new and passing it on.
+func Recheck(ctx context.Context) error {
+	if check, ok := ctx.Value(recheckKey{}).(func(context.Context) error); ok {
+		return check(ctx)
+	}
+	return nil
+}

@@ -26,6 +26,9 @@ type Member struct {
 	CreatedAt     int64  `db:"created_at"`
 }
 
+// IsActiveOwner reports whether m is an owner who can sign in.
+func (m Member) IsActiveOwner() bool { return m.Role == Owner && !m.Disabled }
+
 // Session is one signed-in browser.
 type Session struct {
 	ID        int64  `db:"id"`
@@ -51,6 +54,18 @@ type Key struct {
 	CreatedAt  int64 `db:"created_at"`
 	ExpiresAt  int64 `db:"expires_at"`
 	LastUsedAt int64 `db:"last_used_at"` // to within a minute
+
+	// These are of its account, as it now stands.
+	AccountRole     Role `db:"account_role"`
+	AccountAdmin    bool `db:"account_admin"`
+	AccountDisabled bool `db:"account_disabled"`
+}
+
+// Effective returns the key without the rights that its account has lost.
+func (k Key) Effective() Key {
+	k.Admin = k.Admin && k.AccountAdmin
+	k.ReadOnly = k.ReadOnly || (!k.Admin && k.AccountRole < Editor)
+	return k
 }
 
 // Invitation lets one person join a workspace.

@@ -28,14 +28,27 @@ func (g *Guard) openAudit() {
 	g.notes = coalesce.New(options, g.writeEvents)
 }
 
+// inBothLogs are the actions that concern a workspace and the administrators alike.
+var inBothLogs = []string{"domain.create", "domain.update", "link.block", "link.unblock", "workspace.set_owner"}
+
 // Record adds an entry to the audit log of the actor's workspace, or of the
-// installation if it has none, and waits until it is stored. The change has
-// been made by then, so an entry that cannot be stored goes to the log instead.
+// installation if it has none, and waits until it is stored. What concerns both
+// goes to both. The change has been made by then, so an entry that cannot be
+// stored goes to the log instead.
 func (g *Guard) Record(ctx context.Context, actor account.Actor, action, subject, detail string) {
 	event := g.event(actor, action, subject, detail)
 	if _, err := g.records.Do(ctx, event); errors.Is(err, coalesce.ErrFull) {
 		g.lose(ctx, event, err)
 	}
+	if actor.WorkspaceID != 0 && slices.Contains(inBothLogs, action) {
+		g.RecordGlobal(ctx, actor, action, subject, detail)
+	}
+}
+
+// RecordGlobal is Record for the installation's log alone, which administrators read.
+func (g *Guard) RecordGlobal(ctx context.Context, actor account.Actor, action, subject, detail string) {
+	actor.WorkspaceID = 0
+	g.Record(ctx, actor, action, subject, detail)
 }
 
 // Note is Record without the wait, for frequent changes. A crash can lose the

@@ -4,7 +4,9 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -19,11 +21,30 @@ const (
 	InvitationToken TokenKind = "hopi_"
 )
 
-const sealLength = 8
+const (
+	secretLength = 26 // characters of base32, which hold 130 bits
+	sealLength   = 8
+)
 
 // NewToken returns a new secret, and the hash under which to store it.
 func (g *Guard) NewToken(kind TokenKind) (token string, hash []byte) {
-	token = string(kind) + strings.ToLower(rand.Text())
+	return g.sealed(kind, rand.Text())
+}
+
+// DeriveToken is NewToken for a request that may be repeated: the same credential
+// and request give the same secret. Credentials are stored only as hashes, so
+// whoever reads the database cannot derive it.
+func (g *Guard) DeriveToken(kind TokenKind, credential string, request []byte) (token string, hash []byte) {
+	mac := hmac.New(sha256.New, []byte(credential))
+	mac.Write(slices.Concat(g.sealKey, []byte(kind), request))
+	return g.sealed(kind, base32.StdEncoding.EncodeToString(mac.Sum(nil))[:secretLength])
+}
+
+// IsSession reports whether token was once given out as a session's.
+func (g *Guard) IsSession(token string) bool { return g.issued(SessionToken, token) }
+
+func (g *Guard) sealed(kind TokenKind, secret string) (token string, hash []byte) {
+	token = string(kind) + strings.ToLower(secret)
 	token += g.seal(token)
 	return token, HashToken(token)
 }

@@ -29,10 +29,12 @@ function fields(form, button) {
  * @param {HTMLFormElement} form
  * @param {HTMLButtonElement | null} button
  * @param {boolean} withCaptcha
- * @returns {Promise<import("./server.js").Answer>}
+ * @param {boolean} [agreed] says that the server's question was answered with yes
+ * @returns {Promise<import("./server.js").Answer & {question?: string, yes?: string}>}
  */
-async function post(form, button, withCaptcha) {
+async function post(form, button, withCaptcha, agreed) {
   const data = fields(form, button);
+  if (agreed) data.set("confirmed", "true");
   if (withCaptcha) data.set("captcha", await solveCaptcha());
   if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const hasFile = form.enctype === "multipart/form-data";
@@ -44,7 +46,7 @@ async function post(form, button, withCaptcha) {
       progress: hasFile ? uploadProgress(form) : undefined,
     });
   } catch (refusal) {
-    if (refusal.code === "captcha_required" && !withCaptcha) return post(form, button, true);
+    if (refusal.code === "captcha_required" && !withCaptcha) return post(form, button, true, agreed);
     throw refusal;
   }
 }
@@ -52,19 +54,26 @@ async function post(form, button, withCaptcha) {
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLButtonElement | null} button
+ * @param {boolean} [agreed]
  */
-async function submit(form, button) {
+async function submit(form, button, agreed) {
   const busy = button ?? form;
   setBusy(busy, true);
   form.dataset.sending = "true";
   clearRefusal(form);
   try {
-    const answer = await post(form, button, "captcha" in form.dataset);
+    const answer = await post(form, button, "captcha" in form.dataset, agreed);
     keys.delete(form);
-    if (answer.html === undefined) return leave(answer);
-    const target = document.getElementById(form.dataset.target);
-    fill(target, answer.html);
-    target.querySelector("[data-copy]")?.focus();
+    if (answer.question) {
+      if (await confirmed(answer.question, answer.yes)) return submit(form, button, true);
+      if ("instant" in form.dataset) form.reset();
+    } else if (answer.html === undefined) {
+      return leave(answer);
+    } else {
+      const target = document.getElementById(form.dataset.target);
+      fill(target, answer.html);
+      target.querySelector("[data-copy]")?.focus();
+    }
   } catch (refusal) {
     if (refusal.status >= 400 && refusal.status < 500) keys.delete(form);
     if ("instant" in form.dataset) form.reset();
@@ -85,7 +94,9 @@ function leave({ location: address, notice }) {
 on("submit", "form[method=post]", async (form, event) => {
   event.preventDefault();
   const button = event.submitter;
-  if (form.dataset.sending || (button?.dataset.confirm && !(await confirmed(button)))) return;
+  if (form.dataset.sending) return;
+  const question = button?.dataset.confirm;
+  if (question && !(await confirmed(question, button.textContent.trim() || button.title))) return;
   await submit(form, button);
 });
 

@@ -52,14 +52,15 @@ on("click", "[data-show]", async (button) => {
 });
 
 /**
- * Asks a button's question.
- * @param {HTMLButtonElement} button
+ * Asks a question.
+ * @param {string} question
+ * @param {string} yes labels the button that agrees
  * @returns {Promise<boolean>}
  */
-export function confirmed(button) {
+export function confirmed(question, yes) {
   const dialog = document.getElementById("confirm");
-  dialog.querySelector("#question").textContent = button.dataset.confirm;
-  dialog.querySelector("[value=yes]").textContent = button.textContent.trim() || button.title;
+  dialog.querySelector("#question").textContent = question;
+  dialog.querySelector("[value=yes]").textContent = yes;
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {

@@ -15,7 +15,8 @@ import (
 )
 
 // View is the control schema as of one version or later. Groups and workspaces
-// are read when first asked for. What it returns must not be changed.
+// are read when first asked for. What it returns must not be changed. Its domains
+// lack any redirect that leads to a blocked host.
 type View struct {
 	// Version differs after every Store.Change, so other caches of the control
 	// schema can be tied to it.
@@ -54,6 +55,13 @@ func loadView(ctx context.Context, s *store.Store, version int64) (*View, error)
 	}
 	for _, host := range hosts {
 		v.blocked[host] = true
+	}
+	for _, domain := range v.domains {
+		for _, redirect := range []*string{&domain.RootURL, &domain.NotFoundURL} {
+			if v.Blocks(*redirect) {
+				*redirect = ""
+			}
+		}
 	}
 	bans, err := controldb.Bans(ctx, s.Control(), time.Now().UnixMilli())
 	v.bans = newBanList(bans)

@@ -105,7 +105,7 @@ func UpdateWorkspace(ctx context.Context, tx store.DB, w link.Workspace) error {
 	return err
 }
 
-const selectWorkspaces = "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces"
+const selectWorkspaces = "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces w"
 
 // Workspaces returns the workspaces with ids above after, oldest first.
 func Workspaces(ctx context.Context, db store.DB, after int64, limit int) (workspaces []link.Workspace, err error) {
@@ -113,8 +113,33 @@ func Workspaces(ctx context.Context, db store.DB, after int64, limit int) (works
 	return workspaces, err
 }
 
+// activeOwners finds the owners of the workspace w who can sign in. It takes the role.
+const activeOwners = `SELECT 1 FROM $.members m JOIN $.accounts a ON a.id = m.account_id
+	WHERE m.workspace_id = w.id AND m.role = ? AND a.disabled = 0`
+
+// OwnerlessWorkspaces is Workspaces for those with no owner who can sign in.
+func OwnerlessWorkspaces(ctx context.Context, db store.DB, after int64, limit int) (workspaces []link.Workspace, err error) {
+	err = db.Select(ctx, &workspaces, selectWorkspaces+" WHERE w.id > ? AND NOT EXISTS ("+activeOwners+") ORDER BY w.id LIMIT ?",
+		after, int(account.Owner), limit)
+	return workspaces, err
+}
+
+// OwnedOnlyBy returns the workspaces that an account owns, and that have no other
+// owner who can sign in.
+func OwnedOnlyBy(ctx context.Context, db store.DB, accountID int64) (workspaces []link.Workspace, err error) {
+	err = db.Select(ctx, &workspaces, selectWorkspaces+" WHERE w.id IN (SELECT workspace_id FROM $.members WHERE account_id = ? AND role = ?)"+
+		" AND NOT EXISTS ("+activeOwners+" AND a.id <> ?) ORDER BY w.id", accountID, int(account.Owner), int(account.Owner), accountID)
+	return workspaces, err
+}
+
 const selectMembers = `SELECT m.workspace_id, w.name AS workspace_name, m.account_id, a.name, a.disabled, m.role, m.created_at
 	FROM $.members m JOIN $.workspaces w ON w.id = m.workspace_id JOIN $.accounts a ON a.id = m.account_id`
+
+// Member returns an account's place in a workspace.
+func Member(ctx context.Context, db store.DB, workspaceID, accountID int64) (m account.Member, err error) {
+	err = db.Get(ctx, &m, selectMembers+" WHERE m.workspace_id = ? AND m.account_id = ?", workspaceID, accountID)
+	return m, err
+}
 
 // Members returns the members of a workspace, in the order of their accounts.
 func Members(ctx context.Context, db store.DB, workspaceID int64) (members []account.Member, err error) {
@@ -128,9 +153,16 @@ func Memberships(ctx context.Context, db store.DB, accountID int64) (members []a
 	return members, err
 }
 
-// SetMember adds an account to a workspace, or changes its role there.
+// SetMember adds an account to a workspace, or changes its role there. The
+// invitations that it made before it last stopped being an owner stay void.
 func SetMember(ctx context.Context, tx store.DB, workspaceID, accountID int64, role account.Role) error {
-	_, err := tx.Insert(ctx, "members", "workspace_id, account_id, role, created_at",
+	_, err := tx.Exec(ctx, `DELETE FROM $.invitations WHERE workspace_id = ? AND created_by = ?
+		AND NOT EXISTS (SELECT 1 FROM $.members WHERE workspace_id = ? AND account_id = ? AND role = ?)`,
+		workspaceID, accountID, workspaceID, accountID, int(account.Owner))
+	if err != nil {
+		return err
+	}
+	_, err = tx.Insert(ctx, "members", "workspace_id, account_id, role, created_at",
 		[]any{workspaceID, accountID, int(role), time.Now().UnixMilli()}, tx.Upsert("workspace_id, account_id", "role = "+tx.Inserted("role")))
 	return err
 }

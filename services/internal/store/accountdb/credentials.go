@@ -53,7 +53,9 @@ func DeleteSessions(ctx context.Context, tx store.DB, accountID, keep int64) err
 }
 
 const selectKeys = `SELECT k.id, k.workspace_id, k.account_id, a.name AS account_name, k.name, k.hint, k.read_only, k.admin,
-	k.created_at, k.expires_at, k.last_used_at FROM $.api_keys k JOIN $.accounts a ON a.id = k.account_id`
+	k.created_at, k.expires_at, k.last_used_at, m.role AS account_role, a.admin AS account_admin, a.disabled AS account_disabled
+	FROM $.api_keys k JOIN $.accounts a ON a.id = k.account_id
+	JOIN $.members m ON m.workspace_id = k.workspace_id AND m.account_id = k.account_id`
 
 // Key returns the key whose secret has the given hash.
 func Key(ctx context.Context, db store.DB, hash []byte) (k account.Key, err error) {
@@ -91,6 +93,7 @@ func TouchKeys(ctx context.Context, db store.DB, ids []int64, now int64) error {
 }
 
 // An invitation holds only while the account that made it could make it again.
+// See also SetMember.
 const selectInvitations = `SELECT i.id, i.workspace_id, w.name AS workspace_name, i.role, i.note, i.created_by, i.created_at, i.expires_at
 	FROM $.invitations i JOIN $.workspaces w ON w.id = i.workspace_id
 	JOIN $.members m ON m.workspace_id = i.workspace_id AND m.account_id = i.created_by AND m.role = ?
@@ -119,10 +122,13 @@ func InsertInvitation(ctx context.Context, tx store.DB, i *account.Invitation, h
 	return err
 }
 
-// DeleteInvitation withdraws an invitation, and reports whether it existed.
-func DeleteInvitation(ctx context.Context, tx store.DB, workspaceID, id int64) (bool, error) {
-	n, err := tx.Exec(ctx, "DELETE FROM $.invitations WHERE workspace_id = ? AND id = ?", workspaceID, id)
-	return n > 0, err
+// DeleteInvitation withdraws an invitation, and returns its role and note.
+func DeleteInvitation(ctx context.Context, tx store.DB, workspaceID, id int64) (i account.Invitation, err error) {
+	if err := tx.Get(ctx, &i, "SELECT id, role, note FROM $.invitations WHERE workspace_id = ? AND id = ?", workspaceID, id); err != nil {
+		return i, err
+	}
+	_, err = tx.Exec(ctx, "DELETE FROM $.invitations WHERE id = ?", id)
+	return i, err
 }
 
 // SpendCaptcha records that a challenge was answered. The error is a duplicate

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -43,32 +44,38 @@ func Bans(ctx context.Context, db store.DB, now, before int64, limit int) (bans 
 	return bans, err
 }
 
-// CountBans returns the number of automatic bans, or of those made by hand,
-// that are in force at now, and how many of them are for exactly cidr.
-func CountBans(ctx context.Context, db store.DB, automatic bool, cidr string, now int64) (all, same int, err error) {
-	var row struct {
-		All  int `db:"total"`
-		Same int `db:"same"`
-	}
-	err = db.Get(ctx, &row, `SELECT COUNT(*) AS total, COUNT(CASE WHEN cidr = ? THEN 1 END) AS same
-		FROM $.bans WHERE automatic = ? AND (expires_at = 0 OR expires_at > ?)`, cidr, automatic, now)
-	return row.All, row.Same, err
-}
-
-// InsertBan gives b its id and stores it.
-func InsertBan(ctx context.Context, tx store.DB, b *account.Ban) (err error) {
-	if b.ID, err = store.Next(ctx, tx, "ban", 1); err != nil {
+// AddBan gives b its id and stores it. It refuses a range that has a ban of the
+// same kind, automatic or made by hand, and more than account.MaxBans of a kind.
+func AddBan(ctx context.Context, s *store.Store, b *account.Ban) error {
+	return s.Change(ctx, func(tx store.DB) error {
+		var inForce struct {
+			All  int `db:"total"`
+			Same int `db:"same"`
+		}
+		err := tx.Get(ctx, &inForce, `SELECT COUNT(*) AS total, COUNT(CASE WHEN cidr = ? THEN 1 END) AS same
+			FROM $.bans WHERE automatic = ? AND (expires_at = 0 OR expires_at > ?)`, b.CIDR, b.Automatic, b.CreatedAt)
+		switch {
+		case err != nil:
+			return err
+		case inForce.Same > 0:
+			return problem.New(problem.Conflict, "already_banned", "{range} is already banned", b.CIDR)
+		case inForce.All >= account.MaxBans:
+			return account.TooMany("bans", account.MaxBans)
+		}
+		if b.ID, err = store.Next(ctx, tx, "ban", 1); err != nil {
+			return err
+		}
+		_, err = tx.Insert(ctx, "bans", banColumns, []any{b.ID, b.CIDR, b.Reason, b.Automatic, b.CreatedAt, b.ExpiresAt}, "")
 		return err
-	}
-	_, err = tx.Insert(ctx, "bans", banColumns, []any{b.ID, b.CIDR, b.Reason, b.Automatic, b.CreatedAt, b.ExpiresAt}, "")
-	return err
+	})
 }
 
 // DeleteBan lifts a ban, and returns its range.
 func DeleteBan(ctx context.Context, tx store.DB, id int64) (cidr string, err error) {
-	if err = tx.Get(ctx, &cidr, "SELECT cidr FROM $.bans WHERE id = ?", id); err == nil {
-		_, err = tx.Exec(ctx, "DELETE FROM $.bans WHERE id = ?", id)
+	if err := tx.Get(ctx, &cidr, "SELECT cidr FROM $.bans WHERE id = ?", id); err != nil {
+		return "", err
 	}
+	_, err = tx.Exec(ctx, "DELETE FROM $.bans WHERE id = ?", id)
 	return cidr, err
 }
 

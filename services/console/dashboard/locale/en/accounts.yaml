@@ -27,7 +27,35 @@ terms:
     Accounts: Accounts
     Administration: Administration
     Reference: Reference
+  account_change:
+    promoted: Made an administrator
+    demoted: No longer an administrator
+    disabled: Disabled
+    enabled: Enabled
+    admin=true: Administrator
+    admin=false: Ordinary account
+    disabled=true: Disabled
+    disabled=false: Enabled
+  audit_label:
+    base_url: "Short links start with: "
+    workspace: "Workspace no. "
+    workspace_name: "Workspace: "
+    root_url: "The bare domain leads to: "
+    not_found_url: "Unknown codes lead to: "
+    Group: "Group no. "
+    Domain: "Domain: "
+    Text: "Search: "
+    Tag: "Tag: "
+    State: "State: "
+  ban_reason:
+    too many attempts to sign in: Too many attempts to sign in
+    too many attempts to register: Too many attempts to register
+    too many requests: Too many requests
+    too many requests with an invalid key, session or token: Too many wrong keys or tokens
   audit:
+    campaign.resume: Resumed a campaign
+    import.resume: Resumed an import
+    workspace.set_owner: Gave a workspace a new owner
     account.change_password: Changed their password
     account.register: Registered
     account.reset_password: Reset a password
@@ -91,3 +119,4 @@ errors:
   out_of_range: This must be in the future.
   own_domain:loop: This must not lead back to {host}.
   password_too_short: This must have at least {least} characters.
+  confirmation_needed: "{question}"

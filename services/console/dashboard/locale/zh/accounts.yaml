@@ -146,6 +146,32 @@ sentences:
   You have joined %s: 你已加入 %s
   "Your role here: %s.": 你在此工作区的角色：%s。
   Your team or company: 团队或公司的名称
+  A redirect to a blocked host is not followed.: 指向已屏蔽域名的跳转不会生效。
+  Account disabled: 账号已停用
+  An ordinary key cannot do this. The cookie file comes from: 普通密钥不能执行此操作。Cookie 文件来自
+  Any key that was made with an administrator's access will do.: 任何具有管理员权限的密钥均可。
+  Change role: 修改角色
+  Change your own role to %s? Only another owner can undo that.: 确定把自己的角色改为%s吗？之后只有其他所有者能改回来。
+  Choose an owner: 指定所有者
+  Command line on the server: 服务器上的命令行
+  Make owner: 设为所有者
+  Make this member an owner? An owner can remove anyone, you included.: 确定把该成员设为所有者吗？所有者可以移除任何人，包括你。
+  Redirect blocked: 跳转已屏蔽
+  Revoke the server's own key? Commands there, such as hopline shorten, stop working until the server is restarted and makes a new one.: 确定吊销服务器自用的密钥吗？服务器上的 hopline shorten 等命令将无法使用，直到服务器重启并生成新密钥。
+  "Set these first:": 请先设置这些变量：
+  The new owner sees all of its links and clicks. They need not be a member yet.: 新所有者可以看到其中的全部链接和点击数据，不必已是成员。
+  The workspace has a new owner: 已为工作区指定新的所有者
+  Their owners are disabled, so nobody can manage their members.: 这些工作区的所有者已被停用，目前无人能管理其成员。
+  They are the only owner of %s, which nobody can manage until you choose a new one.: 对方是 %s 唯一的所有者，在你指定新的所有者之前将无人能管理。
+  This blocks %s on every port. Block it anyway?: 这会屏蔽 %s 的所有端口。仍要屏蔽吗？
+  This covers your own address, %s. Nobody there, you included, can then sign in or open links. Ban it anyway?: 这包含你自己的地址 %s。封禁后，该地址上的所有人（包括你）都无法再登录或打开链接。仍要封禁吗？
+  Unrelated sites share the ending %s. Every link to any of them stops working, in every workspace. Block it anyway?: 许多互不相关的网站都以 %s 结尾。所有工作区中指向这些网站的链接都会失效。仍要屏蔽吗？
+  Use another account: 使用其他账号
+  Workspaces without an owner: 没有所有者的工作区
+  "Links: %d": "%d 条链接"
+  "Rows: %d": "%d 行"
+  The last is %s: 最后一条是 %s
+  Invitation no. %s: 第 %s 号邀请
 
 terms:
   role:
@@ -176,7 +202,35 @@ terms:
     Accounts: 账号
     Administration: 系统管理
     Reference: 接口描述
+  account_change:
+    promoted: 设为管理员
+    demoted: 取消管理员身份
+    disabled: 已停用
+    enabled: 已启用
+    admin=true: 管理员
+    admin=false: 普通账号
+    disabled=true: 已停用
+    disabled=false: 已启用
+  audit_label:
+    base_url: 短链接前缀：
+    workspace: 工作区编号：
+    workspace_name: 工作区：
+    root_url: 直接访问域名时跳转到：
+    not_found_url: 短码不存在时跳转到：
+    Group: 分组编号：
+    Domain: 域名：
+    Text: 搜索：
+    Tag: 标签：
+    State: 状态：
+  ban_reason:
+    too many attempts to sign in: 尝试登录的次数过多
+    too many attempts to register: 尝试注册的次数过多
+    too many requests: 请求过多
+    too many requests with an invalid key, session or token: 错误的密钥或令牌过多
   audit:
+    campaign.resume: 继续活动
+    import.resume: 继续导入
+    workspace.set_owner: 为工作区指定新的所有者
     account.change_password: 修改密码
     account.register: 注册账号
     account.reset_password: 重置密码
@@ -266,3 +320,9 @@ errors:
   setup_link_invalid: 初始化链接无效或已过期。重启服务器可获得新链接。
   unauthenticated: 登录已失效。请在新标签页中重新登录，再回到这里继续。
   wrong_password: 账号或密码错误。
+  already_created: 该请求此前已经执行（编号 {id}），但其结果已失效，或已在另一次登录中显示过。
+  confirmation_needed: "{question}"
+  has_owner: 该工作区已有所有者，可由其邀请他人。
+  invalid_url:other_port: 网址的端口必须是域名中写明的 {port}。
+  unknown_parameter: 此接口没有该查询参数，最接近的是 {nearest}。
+  unknown_parameter:none: 此接口没有查询参数。

@@ -65,6 +65,7 @@ func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
 	it.link = link.Link{
 		WorkspaceID: it.group.WorkspaceID, GroupID: it.group.ID, DomainID: it.domain.ID, Settings: d.Clone(), Version: 1, Uses: d.Uses,
 		CreatedAt: now, UpdatedAt: now, CreatedBy: o.accountID, Counts: link.Counts{Clicks: d.Clicks, BotClicks: d.BotClicks},
+		Blocked: d.Blocked,
 	}
 	if err := o.Policy(o.view).Clean(&it.link.Settings); err != nil {
 		return err

@@ -13,22 +13,18 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// HiddenPassword stands in a file for a password that it does not disclose.
-// Importing such a row fails, rather than leave the link open.
-const HiddenPassword = "hidden"
-
 // ExportHeader returns the columns of an export.
 func ExportHeader() []string {
 	return withOptionColumns([]string{
 		"short_url", "url", "code", "domain", "title", "tags", "created_at", "expires_at", "clicks", "bot_clicks",
 		"group", "group_name", "disabled", "starts_at", "fallback_url", "max_clicks", "uses",
-		"redirect_status", "forward_query", "rules", "variants", "password_hash",
+		"redirect_status", "forward_query", "rules", "variants", "password_hash", "blocked",
 	})
 }
 
 // ExportRow returns a link's cells in the order of ExportHeader. The domain
 // is empty for the default one, so that it means the same wherever it is
-// imported. A blocked link goes out as disabled.
+// imported.
 func ExportRow(l *link.Link, groupName string, withHash bool) []string {
 	domain, hash := l.Domain, l.PasswordHash
 	if l.DomainID == link.DefaultDomainID {
@@ -40,9 +36,10 @@ func ExportRow(l *link.Link, groupName string, withHash bool) []string {
 	cells := []string{
 		l.ShortURL, l.URL, l.Code, domain, l.Title, joinTags(l.Tags), exportTime(l.CreatedAt), exportTime(l.ExpiresAt),
 		strconv.FormatInt(l.Clicks, 10), strconv.FormatInt(l.BotClicks, 10),
-		strconv.FormatInt(l.GroupID, 10), groupName, strconv.FormatBool(l.Disabled || l.Blocked), exportTime(l.StartsAt),
+		strconv.FormatInt(l.GroupID, 10), groupName, strconv.FormatBool(l.Disabled), exportTime(l.StartsAt),
 		l.FallbackURL, exportCount(l.MaxClicks), exportCount(l.Uses),
 		strconv.Itoa(l.Status()), strconv.FormatBool(l.ForwardQuery), exportList(l.Rules), exportList(l.Variants), hash,
+		strconv.FormatBool(l.Blocked),
 	}
 	cells = withOptionCells(cells, &l.Settings)
 	// The CSV writer puts an apostrophe before a would-be formula, and an import
@@ -116,6 +113,7 @@ func (m *Mapper) own(row sheet.Row, name string) string {
 
 // readOptions reads the columns that only our own export has.
 func (m *Mapper) readOptions(row sheet.Row, d *link.Draft) error {
+	d.Blocked = isTrue(m.own(row, "blocked"))
 	return cmp.Or(m.readSettings(row, &d.Settings), readCount("uses", m.own(row, "uses"), &d.Uses))
 }
 

@@ -8,22 +8,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
 // MaxAliases is the most short links that one imported row may have.
 const MaxAliases = 20
-
-// serviceHosts belong to hosted shorteners, so they cannot come along.
-var serviceHosts = []string{
-	"bit.ly", "bitly.com", "bitly.is", "j.mp", "dub.sh", "dub.link", "rebrand.ly", "rb.gy", "short.gy", "kutt.it", "tinyurl.com", "t.ly",
-}
 
 // Name is an address that a link had at another shortener.
 type Name struct {
@@ -68,8 +63,8 @@ func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
 		readCount(string(BotClicks), m.text(row, BotClicks), &d.BotClicks),
 		readPassword(m.text(row, Password), d),
 	)
-	if err == nil && m.exported != nil {
-		err = m.readOptions(row, d)
+	if m.exported != nil {
+		err = cmp.Or(err, m.readOptions(row, d))
 	}
 	// Checked now, or a later row with the same code would be told that it exists.
 	return r, cmp.Or(err, d.CheckPast())
@@ -111,6 +106,19 @@ func (m *Mapper) Names(row sheet.Row) ([]Name, error) {
 	return names, nil
 }
 
+// HasOwnName reports whether the first of a row's Names comes from its code or
+// short link, and not from its aliases.
+func (m *Mapper) HasOwnName(row sheet.Row) bool {
+	return m.text(row, Code) != "" || row.Value(m.layout.Column(ShortURL)) != ""
+}
+
+// BlameAlias is Blame for an error about one of a row's aliases.
+func (m *Mapper) BlameAlias(row sheet.Row, alias string, err error) *problem.Error {
+	p := m.blameCell(row, m.layout.Column(Aliases), problem.From(err))
+	p.Values["value"] = shortened(alias)
+	return p
+}
+
 // ownName puts the short link, domain and code columns together. The last two
 // are the more exact: a short link may start with a sub-folder.
 func (m *Mapper) ownName(row sheet.Row) (name Name, err error) {
@@ -139,7 +147,7 @@ func (m *Mapper) ownName(row sheet.Row) (name Name, err error) {
 // last two are on the host of base.
 func parseName(field Field, text string, base Name) (name Name, err error) {
 	if !strings.Contains(text, "/") || !looksLikeURL(text) {
-		base.Code = strings.Trim(text, "/")
+		base.Code = unescaped(strings.Trim(text, "/"))
 		return base, nil
 	}
 	if name.Host, name.Foreign, err = parseHost(field, text); err != nil {
@@ -149,10 +157,16 @@ func parseName(field Field, text string, base Name) (name Name, err error) {
 	if name.Code = strings.Trim(path[:strings.IndexAny(path+"?", "?#")], "/"); name.Code == "" {
 		return name, problem.Field(string(field), "invalid_code:root", "has no code; set the domain's root URL instead")
 	}
-	if plain, err := url.PathUnescape(name.Code); err == nil {
-		name.Code = plain
-	}
+	name.Code = unescaped(name.Code)
 	return name, nil
+}
+
+// unescaped reads a code as it stands in a URL. No code has a percent sign of its own.
+func unescaped(code string) string {
+	if plain, err := url.PathUnescape(code); err == nil && utf8.ValidString(plain) {
+		return plain
+	}
+	return code
 }
 
 func parseHost(field Field, text string) (host string, foreign bool, err error) {
@@ -213,36 +227,4 @@ func readCount(field, text string, count *int64) (err error) {
 		return nil
 	}
 	return problem.Field(field, "invalid_number:cell", "{value:.40q} is not a whole number", text)
-}
-
-// readPassword never lets a protected link through unprotected.
-func readPassword(text string, d *link.Draft) error {
-	switch lower := strings.ToLower(text); {
-	case slices.Contains([]string{"", "false", "f", "no", "0", "null", `\n`}, lower):
-	case password.IsHash(text):
-		d.PasswordHash = text
-	case isTrue(text) || lower == HiddenPassword || strings.HasPrefix(text, "$") && strings.Count(text, "$") >= 3:
-		return problem.Field(string(Password), "password_unknown",
-			"the link has a password that the file does not give in a form we can use; put a new one in the cell")
-	default:
-		d.Password = text
-	}
-	return nil
-}
-
-// HidePassword takes the password out of a row that has been dealt with, and
-// reports whether there was one.
-func (m *Mapper) HidePassword(row sheet.Row) bool {
-	var d link.Draft
-	text := m.text(row, Password)
-	if row.Number < m.layout.FirstRow || readPassword(text, &d) == nil && d.Password+d.PasswordHash == "" {
-		return false
-	}
-	row.Cells[m.layout.Column(Password)] = HiddenPassword
-	return true
-}
-
-// IgnoresCase reports whether the file comes from Dub, whose codes do.
-func (l *Layout) IgnoresCase() bool {
-	return fold(l.Name(l.Column(ShortURL))) == "shortlink" && fold(l.Name(l.Column(URL))) == "destinationurl"
 }

@@ -72,7 +72,7 @@ func TestExportImportsBackWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		l := link.Link{
 			GroupID: 7, Domain: "go.co", Code: rapid.StringMatching(`[-=+@'a中0.]{1,5}`).Draw(t, "code"),
-			CreatedAt: moment.Draw(t, "created"), Uses: count.Draw(t, "uses"),
+			CreatedAt: moment.Draw(t, "created"), Uses: count.Draw(t, "uses"), Blocked: rapid.Bool().Draw(t, "blocked"),
 			Counts: link.Counts{Clicks: count.Draw(t, "clicks"), BotClicks: count.Draw(t, "bots")},
 			Settings: link.Settings{
 				URL: "https://a.com/?q=a,b;c", Title: text.Draw(t, "title"), Tags: rapid.SliceOfN(text, 1, 3).Draw(t, "tags"),
@@ -93,7 +93,7 @@ func TestExportImportsBackWhole(t *testing.T) {
 			t.Fatal(err, loadErr)
 		}
 		want := Record{
-			Draft: link.Draft{Settings: l.Settings, CreatedAt: l.CreatedAt, Clicks: l.Clicks, BotClicks: l.BotClicks, Uses: l.Uses},
+			Draft: link.Draft{Settings: l.Settings, CreatedAt: l.CreatedAt, Clicks: l.Clicks, BotClicks: l.BotClicks, Uses: l.Uses, Blocked: l.Blocked},
 			Names: []Name{{Host: "go.co", Code: l.Code}}, Group: GroupRef{"7", group},
 		}
 		if got, err := m.Record(rows[0]); err != nil || !reflect.DeepEqual(got, want) {

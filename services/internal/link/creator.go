@@ -62,6 +62,7 @@ type Draft struct {
 	CreatedAt         int64
 	Clicks, BotClicks int64
 	Uses              int64 // already spent against MaxClicks
+	Blocked           bool
 }
 
 // CheckPast checks the fields that an import sets.

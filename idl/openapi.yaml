@@ -702,6 +702,19 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Campaign" }
         default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Campaigns]
+      operationId: deleteCampaign
+      summary: Delete a campaign, its rows and its links for good
+      description: >-
+        Its codes are never given out again. Its group goes too, if that was made for it and
+        holds nothing else. Answers 409 while a job works on the group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204": { description: It is gone. }
+        "202": { description: Its last links are still being deleted. }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/campaigns/{id}/sheet:
     get:
       tags: [Campaigns]
@@ -713,9 +726,9 @@ paths:
         - $ref: "#/components/parameters/Id"
         - { name: format, in: query, description: "The format of the upload, unless given.", schema: { type: string, enum: [csv, xlsx] } }
         - { name: failed, in: query, description: "Only the rows with an error.", schema: { type: boolean } }
-        - { name: report, in: query, description: "Add clicks, bot_clicks, first_click and last_click.", schema: { type: boolean } }
+        - { name: report, in: query, description: "Add clicks, bot_clicks, first_click, last_click and link_state.", schema: { type: boolean } }
         - { name: clicked, in: query, description: "Only the recipients who did, or did not, click.", schema: { type: boolean } }
-        - { name: tz, in: query, description: "The IANA time zone of click times; UTC unless given.", schema: { type: string } }
+        - { name: tz, in: query, description: "The IANA time zone of click times; the workspace's unless given.", schema: { type: string } }
       responses:
         "200":
           description: The sheet.
@@ -823,7 +836,7 @@ paths:
     get:
       tags: [Import and export]
       operationId: getImportSheet
-      summary: The uploaded rows with short_url and error
+      summary: The uploaded rows with short_url, error and outcome
       description: >-
         Answers 409 while the import is running.
       parameters:
@@ -904,12 +917,7 @@ paths:
         Answers 409 while another job works on the group.
       parameters:
         - $ref: "#/components/parameters/Id"
-        - name: Idempotency-Key
-          in: header
-          description: >-
-            For at least 24 hours, a repeat starts nothing and gets the same rewrite as it now
-            stands, and the same key with another body gets 422.
-          schema: { type: string, maxLength: 255 }
+        - $ref: "#/components/parameters/RewriteKey"
         - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
       requestBody:
         required: true
@@ -964,7 +972,8 @@ paths:
       operationId: undoRewrite
       summary: Undo a rewrite
       description: >-
-        Links whose destinations have been edited since are left alone.
+        Links whose destinations have been edited since are left alone. Answers 409 while a later
+        rewrite of the same links is in force.
       parameters:
         - $ref: "#/components/parameters/Id"
         - { name: rewrite, in: path, required: true, schema: { type: string } }
@@ -980,6 +989,228 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/rows:
+    get:
+      tags: [Campaigns]
+      operationId: listCampaignRows
+      summary: The uploaded rows and what became of each
+      description: >-
+        Answers 409 while the campaign is running.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - { name: failed, in: query, description: "Only the rows with an error.", schema: { type: boolean } }
+        - { name: report, in: query, description: "Add each row's clicks and the state of its link.", schema: { type: boolean } }
+        - { name: clicked, in: query, description: "Only the recipients who did, or did not, click.", schema: { type: boolean } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/JobRowPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/rewrites:
+    post:
+      tags: [Campaigns]
+      operationId: createCampaignRewrite
+      summary: Find and replace in the destinations of the links that a campaign made
+      description: >-
+        Every result is checked first, and if one is invalid nothing changes (422).
+        Answers 409 while another job works on the same group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/RewriteKey"
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/RewriteRequest" }
+      responses:
+        "200":
+          description: It is in force. A dry run changes and stores nothing, so it has no `id`.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Campaigns]
+      operationId: listCampaignRewrites
+      summary: List the rewrites that reach a campaign's links, newest first
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/JobLimit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RewriteList" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/rewrites/{rewrite}:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaignRewrite
+      summary: The progress of a rewrite
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The rewrite.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/rewrites/{rewrite}/undo:
+    post:
+      tags: [Campaigns]
+      operationId: undoCampaignRewrite
+      summary: Undo a rewrite
+      description: >-
+        Links whose destinations have been edited since are left alone. Answers 409 while a later
+        rewrite of the same links is in force, and for a rewrite of the whole group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/rows:
+    get:
+      tags: [Import and export]
+      operationId: listImportRows
+      summary: The uploaded rows and what became of each
+      description: >-
+        Answers 409 while the import is running.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - { name: failed, in: query, description: "Only the rows with an error.", schema: { type: boolean } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/JobRowPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/rewrites:
+    post:
+      tags: [Import and export]
+      operationId: createImportRewrite
+      summary: Find and replace in the destinations of the links that an import made
+      description: >-
+        Every result is checked first, and if one is invalid nothing changes (422).
+        Answers 409 while another job works on the same group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/RewriteKey"
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/RewriteRequest" }
+      responses:
+        "200":
+          description: It is in force. A dry run changes and stores nothing, so it has no `id`.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Import and export]
+      operationId: listImportRewrites
+      summary: List the rewrites that reach an import's links, newest first
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/JobLimit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RewriteList" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/rewrites/{rewrite}:
+    get:
+      tags: [Import and export]
+      operationId: getImportRewrite
+      summary: The progress of a rewrite
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The rewrite.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/rewrites/{rewrite}/undo:
+    post:
+      tags: [Import and export]
+      operationId: undoImportRewrite
+      summary: Undo a rewrite
+      description: >-
+        Links whose destinations have been edited since are left alone. Answers 409 while a later
+        rewrite of the same links is in force, and for a rewrite of the whole group.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: rewrite, in: path, required: true, schema: { type: string } }
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/imports/{id}/run:
+    post:
+      tags: [Import and export]
+      operationId: runImport
+      summary: Import the rows of a dry run for real
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - { name: allow_unprotected, in: query, description: "As in the form of an import.", schema: { type: boolean } }
+      responses:
+        "202":
+          description: A new import, with the options of the dry run, has started.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/export:
     get:
@@ -1836,6 +2067,13 @@ components:
       in: query
       description: The length of a page.
       schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+    RewriteKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        For at least 24 hours, a repeat starts nothing and gets the same rewrite as it now
+        stands, and the same key with another body gets 422.
+      schema: { type: string, maxLength: 255 }
     JobLimit:
       name: limit
       in: query
@@ -2250,6 +2488,7 @@ components:
         - type: object
           properties:
             dry_run: { type: boolean, description: "Report what would happen, and change nothing." }
+            allow_unprotected: { type: boolean, description: "Import a file that may lack some links' passwords, expiry or limits. Without it such a file gets 422 `may_be_unprotected`." }
             short_url_column: { type: string }
             aliases_column: { type: string }
             domain_column: { type: string }
@@ -2341,6 +2580,36 @@ components:
             existing: { type: integer, description: "Rows whose links were there already." }
             conflicts: { type: integer, description: "Failed rows with a code that leads somewhere else." }
             new_domains: { type: array, items: { type: string }, description: "Domains that were added, or would be." }
+            base_path: { type: string, description: "The folder that every code of a Shlink export starts with, which is left out." }
+            may_be_unprotected: { type: boolean, description: "The file needs `allow_unprotected`." }
+    JobRow:
+      type: object
+      required: [number, cells, outcome, short_urls, errors]
+      properties:
+        number: { type: integer, description: "As a spreadsheet numbers the row." }
+        cells: { type: array, items: { type: string } }
+        outcome: { type: string, enum: [made, would_be_made, partly_made, would_be_partly_made, already_here, failed, not_reached] }
+        short_urls: { type: array, items: { type: string } }
+        errors: { type: array, items: { $ref: "#/components/schemas/RowError" } }
+        link_state: { $ref: "#/components/schemas/LinkState" }
+        clicks: { type: integer }
+        bot_clicks: { type: integer }
+        first_click: { type: string, format: date-time, nullable: true }
+        last_click: { type: string, format: date-time, nullable: true }
+    RowError:
+      type: object
+      required: [code, detail]
+      properties:
+        code: { type: string, description: "Empty if only the sentence was stored." }
+        detail: { type: string }
+        column: { type: string, description: "The header, or else the letter, of the cell at fault." }
+        value: { type: string, description: "The start of that cell." }
+    JobRowPage:
+      type: object
+      required: [items]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/JobRow" } }
+        next_cursor: { type: string, nullable: true }
     CampaignReach:
       type: object
       required: [recipients, clicked, clicks]
@@ -2371,6 +2640,8 @@ components:
         group: { type: string }
         find: { type: string }
         replace: { type: string }
+        campaign: { type: string, description: "The campaign to whose links it is confined, if any." }
+        import: { type: string, description: "The import to whose links it is confined, if any." }
         state: { type: string, enum: [running, done, failed, undoing, undone] }
         matched: { type: integer }
         changed: { type: integer }

@@ -101,8 +101,12 @@ func (w *accountsWorld) addLinks(owner *rig.Client) {
 			}
 			return nil
 		})
+		w.things[kind+"-rewrite"] = owner.Post(path+"/"+w.things[kind]+"/rewrites", rig.JSON{"find": "example.com/", "replace": "example.com/new/"}).Want(200).Text("id")
 	}
 }
+
+// accountsOwnRewrite gives the routes of a campaign and of an import their own fixes.
+var accountsOwnRewrite = strings.NewReplacer("${campaign}/rewrites/${", "${campaign}/rewrites/${campaign-", "${import}/rewrites/${", "${import}/rewrites/${import-")
 
 func accountsSheet(destination string) []byte {
 	return []byte("code,url\n" + rig.Unique("c") + "," + destination + "\n")
@@ -125,7 +129,7 @@ func (w *accountsWorld) thing(name string) string {
 // call returns the status, as REST would give it, and the body of a REST answer.
 func (w *accountsWorld) call(route, input string, as accountsCaller) (int, string) {
 	method, path, _ := strings.Cut(accountsPathParameter.ReplaceAllString(route, "${1}s/$${${1}}"), " ")
-	path, input = os.Expand(path, w.thing), os.Expand(input, w.thing)
+	path, input = os.Expand(accountsOwnRewrite.Replace(path), w.thing), os.Expand(input, w.thing)
 	if method == "RPC" {
 		return w.rpc(w.t, path, as.token, as.workspace, input), ""
 	}

@@ -72,7 +72,7 @@ func TestImportLimitsCountAliasesAndDomains(t *testing.T) {
 	}
 
 	job := startSheetJob(api, importsPath, header+twenty+",https://a.com\n"+twenty+" u,https://a.com\n", dryRun).wait(t, 1, 1)
-	sheetWant(t, sheetColumn(t, job.sheet(t, "failed=true"), "error"), "aliases: a row can have at most 20 short links")
+	sheetWant(t, sheetColumn(t, job.sheet(t, "failed=true"), "error"), `row 3, column "aliases", value "`+twenty+` u": a row can have at most 20 short links`)
 }
 
 func TestExportImportsBackWhole(t *testing.T) {

@@ -30,7 +30,9 @@ func MountCampaigns(r *Router, service *campaigns.Service) {
 	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
 	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/erase", h.erase, Long)
 	r.Handle(http.MethodGet, "/api/v1/export", h.export)
-	fixRoutes{service}.mount(r)
+	r.Handle(http.MethodDelete, "/api/v1/campaigns/{id}", h.delete, Long)
+	r.Handle(http.MethodPost, "/api/v1/imports/{id}/run", h.importForReal, Long)
+	fixRoutes{service: service}.mount(r, "/api/v1/groups")
 }
 
 func (h sheetRoutes) mount(r *Router, path string) {
@@ -41,6 +43,8 @@ func (h sheetRoutes) mount(r *Router, path string) {
 	r.Handle(http.MethodPost, path+"/{id}/cancel", h.onJob(h.service.Cancel))
 	r.Handle(http.MethodPost, path+"/{id}/resume", h.onJob(h.service.Resume))
 	r.Handle(http.MethodGet, path+"/{id}/sheet", h.sheet)
+	r.Handle(http.MethodGet, path+"/{id}/rows", h.rows)
+	fixRoutes{h.service, h.kind}.mount(r, path)
 }
 
 // receive also takes options from the query, where the form has none.
@@ -96,6 +100,28 @@ func (h sheetRoutes) erase(ctx context.Context, c *Call) error {
 	return replyWith(c, http.StatusOK, sheetJobOf, job, err)
 }
 
+// delete answers 204 once the campaign's links are gone, and 202 if that takes too long.
+func (h sheetRoutes) delete(ctx context.Context, c *Call) error {
+	job, err := h.service.Delete(ctx, c.Actor, c.id("id"))
+	if err != nil {
+		return err
+	}
+	if job, err = awaitJob(ctx, h.service, job); err != nil || !job.Busy() {
+		return c.done(err)
+	}
+	c.SetStatusCode(http.StatusAccepted)
+	return nil
+}
+
+func (h sheetRoutes) importForReal(ctx context.Context, c *Call) error {
+	allow, err := c.choice("allow_unprotected")
+	if err != nil {
+		return err
+	}
+	job, err := h.service.ImportForReal(ctx, c.Actor, c.id("id"), allow != nil && *allow, c.IdempotencyKey())
+	return replyWith(c, http.StatusAccepted, sheetJobOf, job, err)
+}
+
 func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
 	reach, err := h.service.Reach(ctx, c.Actor, c.id("id"))
 	if err != nil {
@@ -104,28 +130,14 @@ func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
 	return c.Reply(http.StatusOK, map[string]int64{"recipients": reach.Recipients, "clicked": reach.Clicked, "clicks": reach.Clicks})
 }
 
-func (h sheetRoutes) sheet(ctx context.Context, c *Call) (err error) {
-	q := campaigns.SheetQuery{Format: sheet.Format(c.Query("format")), Zone: c.Query("tz")}
-	for name, field := range map[string]*bool{"report": &q.Report, "failed": &q.Failed} {
-		on, err := c.choice(name)
-		if err != nil {
-			return err
-		}
-		*field = on != nil && *on
-	}
-	if q.Clicked, err = c.choice("clicked"); err != nil {
-		return err
-	}
-	return c.replyFile(h.service.Sheet(ctx, c.Actor, h.kind, c.id("id"), q))
-}
-
 func (h sheetRoutes) export(ctx context.Context, c *Call) error {
 	return c.replyFile(h.service.Export(ctx, c.Actor, c.LinkFilter(), sheet.Format(c.Query("format"))))
 }
 
 func (c *Call) replyFile(file *campaigns.Download, err error) error {
-	if err == nil {
-		stream.File(c.RequestContext, file.FileName, file.ContentType, file)
+	if err != nil {
+		return err
 	}
-	return err
+	stream.File(c.RequestContext, file.FileName, file.ContentType, file)
+	return nil
 }

@@ -31,21 +31,26 @@ type sheetJobJSON struct {
 }
 
 type importJSON struct {
-	DryRun     bool     `json:"dry_run"`
-	Existing   int64    `json:"existing"`
-	Conflicts  int64    `json:"conflicts"`
-	NewDomains []string `json:"new_domains"`
+	DryRun           bool     `json:"dry_run"`
+	Existing         int64    `json:"existing"`
+	Conflicts        int64    `json:"conflicts"`
+	NewDomains       []string `json:"new_domains"`
+	BasePath         string   `json:"base_path,omitempty"`
+	MayBeUnprotected bool     `json:"may_be_unprotected"`
 }
 
 func sheetJobOf(j campaign.Job) sheetJobJSON {
 	out := sheetJobJSON{
 		HeaderRow: j.Spec.Layout.HeaderRow, TitleRows: j.Spec.Layout.Titles,
 		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Name: j.Name, FileName: j.Spec.FileName, State: j.State,
-		Rows: j.Total, Created: j.Done, Failed: j.Failed, Error: j.Error, Sheet: j.Spec.Layout.Sheet, Columns: sheetColumnsOf(&j.Spec.Layout),
+		Rows: j.Total, Created: j.Done, Failed: j.Failed, Error: j.Reason(), Sheet: j.Spec.Layout.Sheet, Columns: sheetColumnsOf(&j.Spec.Layout),
 		CreatedAt: Time(j.CreatedAt), FinishedAt: Time(j.FinishedAt), ErasedAt: Time(j.ErasedAt),
 	}
 	if j.Kind == campaign.KindImport {
-		out.importJSON = &importJSON{DryRun: j.Spec.DryRun, Existing: j.Existing, Conflicts: j.Conflicts, NewDomains: orEmpty(j.Spec.NewDomains)}
+		out.importJSON = &importJSON{
+			DryRun: j.Spec.DryRun, Existing: j.Existing, Conflicts: j.Conflicts, NewDomains: orEmpty(j.Spec.NewDomains),
+			BasePath: j.Spec.BasePath, MayBeUnprotected: j.Spec.Layout.Unprotected() != nil,
+		}
 	}
 	return out
 }
@@ -72,8 +77,10 @@ func sheetColumnsOf(layout *campaign.Layout) []sheetColumnJSON {
 }
 
 type fixJSON struct {
-	ID    string `json:"id"`
-	Group string `json:"group"`
+	ID       string `json:"id"`
+	Group    string `json:"group"`
+	Campaign string `json:"campaign,omitempty"`
+	Import   string `json:"import,omitempty"`
 	campaign.Replacement
 	State     campaign.State `json:"state"`
 	Matched   int64          `json:"matched"`
@@ -85,10 +92,17 @@ type fixJSON struct {
 }
 
 func fixOf(j campaign.Job) fixJSON {
-	return fixJSON{
+	out := fixJSON{
 		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Replacement: j.Spec.Replacement, State: j.State,
-		Matched: j.Total, Changed: j.Done, Skipped: j.Failed, Restored: j.Restored, Error: j.Error, CreatedAt: Time(j.CreatedAt),
+		Matched: j.Total, Changed: j.Done, Skipped: j.Failed, Restored: j.Restored, Error: j.Reason(), CreatedAt: Time(j.CreatedAt),
 	}
+	switch source := j.Spec.Source; source.Kind {
+	case campaign.KindCampaign:
+		out.Campaign = link.FormatID(source.ID)
+	case campaign.KindImport:
+		out.Import = link.FormatID(source.ID)
+	}
+	return out
 }
 
 type fixPreviewJSON struct {
@@ -108,7 +122,11 @@ type fixSampleJSON struct {
 func fixPreviewOf(p *campaigns.FixPreview) fixPreviewJSON {
 	out := fixPreviewJSON{DryRun: true, Matched: p.Matched, Invalid: p.Invalid, Samples: []fixSampleJSON{}}
 	for _, change := range p.Samples {
-		out.Samples = append(out.Samples, fixSampleJSON(change))
+		sample := fixSampleJSON{ShortURL: change.ShortURL, Before: change.Before, After: change.After}
+		if change.Error != nil {
+			sample.Error = change.Error.Detail
+		}
+		out.Samples = append(out.Samples, sample)
 	}
 	return out
 }

@@ -44,7 +44,7 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 	}
 	defer st.file.Close()
 	if survey != nil {
-		if err := s.prepareImport(ctx, actor, survey, &sub.job.Spec); err != nil {
+		if err := s.prepareImport(ctx, actor, survey, st, &sub.job.Spec); err != nil {
 			return campaign.Job{}, err
 		}
 	}
@@ -69,7 +69,7 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 // else in a job ever changes, so the first answer need not be stored.
 func asStarted(job campaign.Job) campaign.Job {
 	job.State, job.Progress, job.Position = campaign.Running, campaign.Progress{}, 0
-	job.Error, job.FinishedAt, job.ErasedAt = "", 0, 0
+	job.Error, job.FinishedAt, job.ErasedAt = nil, 0, 0
 	return job
 }
 

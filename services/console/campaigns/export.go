@@ -26,10 +26,7 @@ func checkFormat(format sheet.Format) error {
 func (s *Service) Export(ctx context.Context, actor account.Actor, filter links.Filter, format sheet.Format) (*Download, error) {
 	format = cmp.Or(format, sheet.CSV)
 	scanner, err := s.cfg.Links.Scan(ctx, actor, filter)
-	if err == nil {
-		err = checkFormat(format)
-	}
-	if err != nil {
+	if err := cmp.Or(err, checkFormat(format)); err != nil {
 		return nil, err
 	}
 	withHashes := actor.Require(account.Editor) == nil
@@ -40,11 +37,13 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter links.
 		}
 		for {
 			some, group, err := scanner.Next(ctx)
-			for i := 0; err == nil && i < len(some); i++ {
-				err = out.Row(campaign.ExportRow(&some[i], group.Name, withHashes))
-			}
 			if err != nil || len(some) == 0 {
 				return err
+			}
+			for i := range some {
+				if err := out.Row(campaign.ExportRow(&some[i], group.Name, withHashes)); err != nil {
+					return err
+				}
 			}
 		}
 	})

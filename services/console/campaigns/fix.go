@@ -12,178 +12,225 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
-	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-const (
-	scanLinks      = 1000
-	previewChanges = 10
-)
+const previewChanges = 10
 
-// eachLink visits the links of a group that pass the filter, a page at a time.
-func eachLink(ctx context.Context, db store.DB, groupID int64, filter linkdb.Filter, visit func(*link.Link) error) error {
-	for after := int64(0); ; {
-		links, err := linkdb.Scan(ctx, db, groupID, filter, after, scanLinks)
-		for i := 0; err == nil && i < len(links); i++ {
-			after, err = links[i].ID, visit(&links[i])
-		}
-		if err != nil || len(links) < scanLinks {
-			return err
-		}
-	}
+// FixPreview shows what a replacement would do.
+type FixPreview struct {
+	Matched int64
+	// Invalid counts the results that are not allowed. Unless it is zero, the
+	// fix is refused.
+	Invalid int64
+	// Samples holds the first few changes, those that are invalid first.
+	Samples []Change
 }
 
-func (s *Service) groupFor(ctx context.Context, actor account.Actor, groupID int64, role account.Role) (link.Group, error) {
-	if err := actor.Require(account.Viewer); err != nil {
-		return link.Group{}, err
-	}
-	if groupID <= 0 { // never the default group by accident
-		return link.Group{}, problem.New(problem.NotFound, "group_not_found", "there is no such group")
-	}
-	group, err := s.group(ctx, actor, groupID)
-	if err == nil {
-		err = actor.Require(role)
-	}
-	return group, err
+// Change is one link's destination before and after a replacement, as people read it.
+type Change struct {
+	ShortURL      string
+	Before, After string
+	Error         *problem.Error // nil if the result is allowed
 }
 
-// PreviewFix tries a replacement on every link of a group, and changes
-// nothing.
-func (s *Service) PreviewFix(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement) (*FixPreview, error) {
-	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
-	if err == nil {
-		err = r.Check()
-	}
+// PreviewFix tries a replacement on every link of a scope, and changes nothing.
+func (s *Service) PreviewFix(ctx context.Context, actor account.Actor, scope Scope, r campaign.Replacement) (*FixPreview, error) {
+	t, err := s.target(ctx, actor, scope, account.Editor)
 	if err != nil {
 		return nil, err
 	}
-	return s.try(ctx, group, r)
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
+	return s.try(ctx, t, r)
 }
 
-func (s *Service) try(ctx context.Context, group link.Group, r campaign.Replacement) (*FixPreview, error) {
+func (s *Service) try(ctx context.Context, t target, r campaign.Replacement) (*FixPreview, error) {
 	view := s.cfg.Directory.Current()
 	var p FixPreview
-	err := eachLink(ctx, s.cfg.Store.Shard(group.Shard), group.ID, linkdb.Filter{}, func(l *link.Link) error {
+	err := s.eachLink(ctx, t, func(l *link.Link) bool {
 		after, matched, invalid := r.Apply(s.policy(view), l.Settings)
 		if !matched {
-			return nil
+			return true
 		}
 		p.Matched++
-		place, reason := len(p.Samples), ""
+		place, change := len(p.Samples), Change{}
 		if invalid != nil {
-			place, reason = int(p.Invalid), problem.From(invalid).Detail
+			place, change.Error = int(p.Invalid), problem.From(invalid)
 			p.Invalid++
 		}
 		if place < previewChanges {
 			view.Name(l)
-			change := Change{ShortURL: l.ShortURL, Error: reason}
-			change.Before, change.After = campaign.FirstChange(l.Settings, after)
+			from, to := campaign.FirstChange(l.Settings, after)
+			change.ShortURL, change.Before, change.After = l.ShortURL, campaign.Readable(from), campaign.Readable(to)
 			p.Samples = slices.Insert(p.Samples, place, change)[:min(len(p.Samples)+1, previewChanges)]
 		}
-		return nil
+		return true
 	})
 	return &p, err
 }
 
-// Fix checks the result for every link of a group and, if all are valid,
-// starts replacing. It is in force once Wait returns it as done.
-func (s *Service) Fix(ctx context.Context, actor account.Actor, groupID int64, r campaign.Replacement, idempotencyKey string) (campaign.Job, error) {
-	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
-	if err == nil {
-		err = r.Check()
-	}
+// Fix checks the result for every link of a scope and, if all are valid, starts
+// replacing. It is in force once Wait returns it as done.
+func (s *Service) Fix(ctx context.Context, actor account.Actor, scope Scope, r campaign.Replacement, idempotencyKey string) (campaign.Job, error) {
+	t, err := s.target(ctx, actor, scope, account.Editor)
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	t, err := s.newSubmission(ctx, actor, campaign.KindFix, idempotencyKey, fmt.Appendf(nil, "%d %q %q", group.ID, r.Find, r.Replace))
+	if err := r.Check(); err != nil {
+		return campaign.Job{}, err
+	}
+	sub, err := s.newSubmission(ctx, actor, campaign.KindFix, idempotencyKey, fmt.Appendf(nil, "%s%d %q %q", scope.Kind, scope.ID, r.Find, r.Replace))
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	if job, started, err := t.started(ctx); started || err != nil {
+	if job, started, err := sub.started(ctx); started || err != nil {
 		return job, err
 	}
-	if t.job.Total, err = s.validate(ctx, group, r); err != nil {
+	sub.job = t.confine(sub.job)
+	sub.job.State, sub.job.Spec.Replacement = campaign.Running, r
+	n, err := s.neighbourhood(ctx, sub.job)
+	if err != nil {
 		return campaign.Job{}, err
 	}
-	t.job.Name, t.job.State, t.job.Spec.Replacement = group.Name, campaign.Running, r
-	if err := t.reserve(ctx, group); err != nil {
+	if err := n.requireIdle(ctx, directly); err != nil {
+		return campaign.Job{}, err
+	}
+	if sub.job.Total, err = s.validate(ctx, t, r); err != nil {
+		return campaign.Job{}, err
+	}
+	if err := sub.reserve(ctx, t.group); err != nil {
 		return campaign.Job{}, err
 	}
 	// Asked again, because checking takes long enough for a second click.
-	err = s.cfg.Store.Shard(group.Shard).Tx(ctx, func(tx store.DB) error {
-		if err := requireIdle(ctx, tx, group.ID, t.job.ID); err != nil {
-			return err
-		}
-		return campaigndb.Insert(ctx, tx, t.job)
-	})
-	if err != nil {
+	n.job = sub.job
+	if err := n.exclusively(ctx, n.requireIdle, func(db store.DB) error { return campaigndb.Insert(ctx, db, sub.job) }); err != nil {
 		return campaign.Job{}, err
 	}
 	s.cfg.Wake()
-	s.record(ctx, actor, t.job, "create", fmt.Sprintf("%q to %q in %d links", r.Find, r.Replace, t.job.Total))
-	return t.job, nil
+	s.record(ctx, actor, sub.job, "create", fmt.Sprintf("%q to %q in %d links", r.Find, r.Replace, sub.job.Total))
+	return sub.job, nil
 }
 
-func (s *Service) validate(ctx context.Context, group link.Group, r campaign.Replacement) (matched int64, err error) {
-	if err := requireIdle(ctx, s.cfg.Store.Shard(group.Shard), group.ID, 0); err != nil {
+func (s *Service) validate(ctx context.Context, t target, r campaign.Replacement) (matched int64, err error) {
+	p, err := s.try(ctx, t, r)
+	if err != nil {
 		return 0, err
 	}
-	p, err := s.try(ctx, group, r)
-	if err == nil && p.Invalid > 0 {
-		err = problem.Field("replace", "invalid_result", "nothing was changed, because {invalid} of the {matched} results would be invalid. For {example}, {cause}",
-			p.Invalid, p.Matched, p.Samples[0].ShortURL, p.Samples[0].Error)
+	if p.Invalid > 0 {
+		return 0, problem.Field("replace", "invalid_result", "nothing was changed, because {invalid} of the {matched} results would be invalid. For {example}, {cause}",
+			p.Invalid, p.Matched, p.Samples[0].ShortURL, p.Samples[0].Error.Detail)
 	}
-	return p.Matched, err
-}
-
-// requireIdle refuses while another job makes or changes the group's links,
-// some of which a fix would then miss.
-func requireIdle(ctx context.Context, db store.DB, groupID, ownID int64) error {
-	jobs, err := campaigndb.Busy(ctx, db, groupID)
-	for _, job := range jobs {
-		if job.ID != ownID && !job.Spec.DryRun {
-			return stillRunning(job)
-		}
-	}
-	return err
+	return p.Matched, nil
 }
 
 // Undo starts putting back what a fix replaced, except in links whose
-// destinations have been edited since. Repeating it tries those again, which
-// matters when a later fix that stood in the way has been undone.
-func (s *Service) Undo(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
-	job, err := s.GetFix(ctx, actor, groupID, id)
+// destinations have been edited since. Repeating it tries those again. It is
+// refused while a later fix of the same links is in force.
+func (s *Service) Undo(ctx context.Context, actor account.Actor, scope Scope, id int64) (campaign.Job, error) {
+	job, err := s.GetFix(ctx, actor, scope, id)
+	if err != nil {
+		return job, err
+	}
+	if err := actor.Require(account.Editor); err != nil {
+		return job, err
+	}
+	switch {
+	case scope.Kind != "" && job.Spec.Source.ID == 0:
+		return job, problem.New(problem.Conflict, "group_wide_fix", "fix {id} is of the whole group {group}; undo it there", job.ID, job.GroupID)
+	case job.State == campaign.Running:
+		return job, stillRunning(job)
+	case job.State == campaign.Undoing || job.State == campaign.Undone && job.Restored >= job.Done:
+		return job, nil
+	}
+	if err := s.requireLatest(ctx, job); err != nil {
+		return job, err
+	}
+	if job, err = s.startAlone(ctx, job, campaign.Undoing); err != nil {
+		return job, err
+	}
+	s.record(ctx, actor, job, "undo", fmt.Sprintf("%q to %q", job.Spec.Find, job.Spec.Replace))
+	return job, nil
+}
+
+// requireLatest names the latest fix that keeps an undo from any of its links.
+func (s *Service) requireLatest(ctx context.Context, fix campaign.Job) error {
+	n, err := s.neighbourhood(ctx, fix)
+	if err != nil {
+		return err
+	}
+	fixes, err := n.fixes(ctx, directly)
+	if err != nil {
+		return err
+	}
+	for _, other := range fixes {
+		if other.ID == fix.ID || other.State == campaign.Undone {
+			continue
+		}
+		if again, err := n.fixedAgain(ctx, other); err != nil {
+			return err
+		} else if again {
+			return problem.New(problem.Conflict, "fixed_again", "the later fix {id} ({find:.60q} to {replace:.60q}) changed some of the same links; undo that first",
+				other.ID, other.Spec.Find, other.Spec.Replace)
+		}
+	}
+	return nil
+}
+
+// fixedAgain reports whether other changed a link after n's own fix had.
+func (n *neighbourhood) fixedAgain(ctx context.Context, other campaign.Job) (bool, error) {
+	if other.FinishedAt != 0 && other.ID < n.job.ID && other.FinishedAt < n.job.CreatedAt {
+		return false, nil
+	}
+	shared := other.Groups()
+	for shard, groups := range n.groups {
+		for _, groupID := range groups {
+			if !slices.Contains(shared, groupID) {
+				continue
+			}
+			if again, err := campaigndb.FixedAgain(ctx, n.store.Shard(shard), groupID, n.job.ID, other.ID); again || err != nil {
+				return again, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// has reports whether a fix that shares a group with the target reaches its links.
+func (t target) has(fix *campaign.Job) bool { return t.source.ID == 0 || fix.Covers(&t.source) }
+
+// GetFix returns one of the fixes that Fixes lists.
+func (s *Service) GetFix(ctx context.Context, actor account.Actor, scope Scope, id int64) (campaign.Job, error) {
+	fixes, err := s.allFixes(ctx, actor, scope)
 	if err != nil {
 		return campaign.Job{}, err
 	}
-	group, err := s.groupFor(ctx, actor, groupID, account.Editor)
-	if err != nil || job.State == campaign.Undoing || (job.State == campaign.Undone && job.Restored >= job.Done) {
-		return job, err
+	if i := slices.IndexFunc(fixes, func(fix campaign.Job) bool { return fix.ID == id }); i >= 0 {
+		return fixes[i], nil
 	}
-	if err := requireIdle(ctx, s.cfg.Store.Shard(group.Shard), group.ID, 0); err != nil {
-		return job, err
-	}
-	if job, err = s.start(ctx, job, campaign.Undoing, 0); err == nil {
-		s.record(ctx, actor, job, "undo", fmt.Sprintf("%q to %q", job.Spec.Find, job.Spec.Replace))
-	}
-	return job, err
+	return campaign.Job{}, notFound(campaign.KindFix, id)
 }
 
-// GetFix returns one of a group's fixes.
-func (s *Service) GetFix(ctx context.Context, actor account.Actor, groupID, id int64) (campaign.Job, error) {
-	job, err := s.Get(ctx, actor, campaign.KindFix, id)
-	if err == nil && job.GroupID != groupID {
-		return campaign.Job{}, notFound(campaign.KindFix, id)
-	}
-	return job, err
-}
-
-// Fixes returns a page of a group's fixes.
-func (s *Service) Fixes(ctx context.Context, actor account.Actor, groupID int64, cursor string, limit int) (paging.Page[campaign.Job], error) {
-	group, err := s.groupFor(ctx, actor, groupID, account.Viewer)
+// Fixes returns a page of the fixes that reach a scope's links, newest first.
+func (s *Service) Fixes(ctx context.Context, actor account.Actor, scope Scope, cursor string, limit int) (paging.Page[campaign.Job], error) {
+	fixes, err := s.allFixes(ctx, actor, scope)
 	if err != nil {
 		return paging.Page[campaign.Job]{}, err
 	}
-	filter := campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: campaign.KindFix, GroupID: group.ID}
-	return page(ctx, []store.DB{s.cfg.Store.Shard(group.Shard)}, filter, cursor, limit)
+	return page(cursor, limit, func(before int64, _ int) ([]campaign.Job, error) {
+		return slices.DeleteFunc(fixes, func(fix campaign.Job) bool { return before != 0 && fix.ID >= before }), nil
+	})
+}
+
+func (s *Service) allFixes(ctx context.Context, actor account.Actor, scope Scope) ([]campaign.Job, error) {
+	t, err := s.target(ctx, actor, scope, account.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	n, err := s.neighbourhood(ctx, t.confine(campaign.Job{}))
+	if err != nil {
+		return nil, err
+	}
+	fixes, err := n.fixes(ctx, directly)
+	return slices.DeleteFunc(fixes, func(fix campaign.Job) bool { return !t.has(&fix) }), err
 }

@@ -3,6 +3,7 @@ package campaigns
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -10,11 +11,11 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-// Domains and groups are never deleted, so a wrongly mapped column must not be
-// able to make thousands.
+// A wrongly mapped column must not be able to make thousands of domains or groups.
 const (
 	maxImportDomains = 100
 	maxImportGroups  = 2000
@@ -23,23 +24,36 @@ const (
 // maxImportLinks bounds a file with many aliases, all of which a dry run remembers.
 const maxImportLinks = 10_000_000
 
+// maxPlainPasswords bounds the different plain passwords of a file. They are
+// hashed while the upload waits, and each takes tens of milliseconds.
+const maxPlainPasswords = 5000
+
 // Import checks a whole file from another shortener, or an export of ours, and
 // starts importing it. Domains and groups that the file names are added first.
-// With the field "dry_run" it only reports what would happen.
+// With the field "dry_run" it only reports what would happen. A file that
+// may leave links open needs the field "allow_unprotected".
 func (s *Service) Import(ctx context.Context, actor account.Actor, up *Upload, idempotencyKey string) (campaign.Job, error) {
-	dryRun, err := strconv.ParseBool(cmp.Or(up.field("dry_run"), "false"))
-	if err != nil && up.field("dry_run") != "on" {
-		return campaign.Job{}, problem.Field("dry_run", "invalid_option:boolean", "must be true or false")
+	survey := newImportSurvey(up.field("domain") == "", up.field("group") == "")
+	if err := cmp.Or(up.flag("dry_run", &survey.dryRun), up.flag("allow_unprotected", &survey.allowUnprotected)); err != nil {
+		return campaign.Job{}, err
 	}
-	return s.submit(ctx, actor, up, campaign.KindImport, idempotencyKey, &importSurvey{
-		dryRun: dryRun || err != nil, wantHosts: up.field("domain") == "", wantGroups: up.field("group") == "",
-		seen: map[campaign.GroupRef]bool{}, outward: map[string]int{},
-	})
+	return s.submit(ctx, actor, up, campaign.KindImport, idempotencyKey, survey)
+}
+
+// flag reads a field that is true or false, or "on" as a checkbox sends it.
+func (up *Upload) flag(name string, value *bool) (err error) {
+	if *value = up.field(name) == "on"; *value {
+		return nil
+	}
+	if *value, err = strconv.ParseBool(cmp.Or(up.field(name), "false")); err != nil {
+		return problem.Field(name, "invalid_option:boolean", "must be true or false")
+	}
+	return nil
 }
 
 // importSurvey collects the domains and groups of a file, in order.
 type importSurvey struct {
-	dryRun, wantHosts, wantGroups bool
+	dryRun, allowUnprotected, wantHosts, wantGroups bool
 
 	mapper     *campaign.Mapper
 	ignoreCase bool
@@ -47,20 +61,39 @@ type importSurvey struct {
 	groups     []campaign.GroupRef
 	seen       map[campaign.GroupRef]bool
 	links      int
+	passwords  map[string]bool // the plain ones
+	// basePath is nil unless the file may have one.
+	basePath *campaign.BasePath
 	// outward has, by host, how many more of its links lead away from it than back to it.
 	outward map[string]int
 }
 
-func (v *importSurvey) begin(table *campaign.Table) (err error) {
-	l := &table.Layout
+func newImportSurvey(wantHosts, wantGroups bool) *importSurvey {
+	return &importSurvey{
+		wantHosts: wantHosts, wantGroups: wantGroups,
+		seen: map[campaign.GroupRef]bool{}, outward: map[string]int{}, passwords: map[string]bool{},
+	}
+}
+
+func (v *importSurvey) begin(table *campaign.Table) error {
 	if table.Undecided != nil {
 		return table.Undecided
 	}
+	return v.accept(&table.Layout)
+}
+
+// accept refuses what the header alone rules out.
+func (v *importSurvey) accept(l *campaign.Layout) (err error) {
 	if max(l.Column(campaign.Code), l.Column(campaign.ShortURL), l.Column(campaign.Aliases)) < 0 {
 		return problem.Field(campaign.Code.Param(), "no_code_column",
 			"no column holds codes or short links, so the old links would not work; choose one, or make a campaign to get new codes")
 	}
-	v.ignoreCase = l.IgnoresCase()
+	if risk := l.Unprotected(); risk != nil && !v.allowUnprotected && !v.dryRun {
+		return risk
+	}
+	if v.ignoreCase = l.IgnoresCase(); l.FromShlink() {
+		v.basePath = &campaign.BasePath{}
+	}
 	v.mapper, err = l.Mapper()
 	return err
 }
@@ -69,7 +102,13 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	names, _ := v.mapper.Names(row) // a bad row gets its reason later
 	draft, _ := v.mapper.Draft(row)
 	v.links += len(names)
+	if plain := v.mapper.PlainPassword(row); plain != "" {
+		v.passwords[plain] = true
+	}
 	for _, name := range names {
+		if v.basePath != nil && name.Code != "" {
+			v.basePath.Add(name.Code)
+		}
 		if !v.wantHosts || name.Host == "" || name.Foreign {
 			continue
 		}
@@ -88,6 +127,8 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	switch {
 	case v.links > maxImportLinks:
 		return problem.New(problem.TooLarge, "too_many_links", "the file has more than the limit of {limit} short links; split it", maxImportLinks)
+	case len(v.passwords) > maxPlainPasswords:
+		return problem.New(problem.TooLarge, "too_many_passwords", "the file has more than the limit of {limit} different plain passwords; split it", maxPlainPasswords)
 	case len(v.hosts) > maxImportDomains:
 		return problem.Field("domain", "too_many_domains", "the file has short links on more than the limit of {limit} domains; check its columns, or choose one domain", maxImportDomains)
 	case len(v.groups) > maxImportGroups:
@@ -96,8 +137,43 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	return nil
 }
 
-func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *importSurvey, spec *campaign.Spec) error {
-	spec.DryRun = v.dryRun
+// hashPasswords keeps plain passwords from ever reaching the database, and so
+// its backups, however the import ends.
+func (st *staged) hashPasswords(ctx context.Context, mapper *campaign.Mapper) error {
+	if st.layout.Column(campaign.Password) < 0 {
+		return nil
+	}
+	hasher := campaign.NewHasher(mapper, func(plain string, _ int) (string, error) { return password.Hash(ctx, plain) })
+	// The new chunks follow the old ones in the file.
+	old, offset := st.sizes, int64(0)
+	st.sizes = nil
+	for _, size := range old {
+		chunk := make([]byte, size)
+		if _, err := st.file.ReadAt(chunk, offset); err != nil {
+			return fmt.Errorf("read a staged file: %w", err)
+		}
+		rows, err := campaign.DecodeRows(chunk)
+		if err != nil {
+			return err
+		}
+		if err := hasher.Hash(rows); err != nil {
+			return err
+		}
+		if err := st.add(ctx, rows); err != nil {
+			return err
+		}
+		offset += int64(size)
+	}
+	st.start = offset
+	return nil
+}
+
+// prepareImport does what must come between reading a file and storing it.
+func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *importSurvey, st *staged, spec *campaign.Spec) error {
+	spec.DryRun, spec.AllowUnprotected, spec.OneGroup = v.dryRun, v.allowUnprotected, !v.wantGroups
+	if v.basePath != nil {
+		spec.BasePath = v.basePath.Path
+	}
 	view, err := s.cfg.Directory.Fresh(ctx)
 	if err != nil {
 		return err
@@ -106,6 +182,9 @@ func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *imp
 	if i := slices.IndexFunc(v.hosts, func(host string) bool { return v.outward[host] < 0 && view.DomainByHost(host) == nil }); i >= 0 {
 		return problem.Field("domain", "domain_is_destination",
 			"most short links on {host} lead to that same site, so it cannot become a short domain; choose a domain for them", v.hosts[i])
+	}
+	if err := st.hashPasswords(ctx, v.mapper); err != nil {
+		return err
 	}
 	for _, host := range v.hosts {
 		// Where the domain cannot be added, its rows fail and say so.
@@ -119,10 +198,14 @@ func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *imp
 		}
 		spec.NewDomains = append(spec.NewDomains, host)
 	}
-	existing, err := view.Groups(ctx, actor.WorkspaceID)
-	if err == nil {
-		spec.Groups, err = s.placeGroups(ctx, actor, v, slices.Clone(existing))
+	if len(v.groups) == 0 {
+		return nil
 	}
+	existing, err := view.Groups(ctx, actor.WorkspaceID)
+	if err != nil {
+		return err
+	}
+	spec.Groups, err = s.placeGroups(ctx, actor, v, slices.Clone(existing))
 	return err
 }
 

@@ -1,6 +1,7 @@
 package campaigns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/fair"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -24,8 +26,10 @@ import (
 // What one process takes on at a time. Uploads cost disk, parsing costs memory
 // and processor time, and downloads cost a little of each.
 const (
-	maxUploads   = 16
-	maxParsing   = 2
+	maxUploads = 16
+	maxParsing = 2
+	// spareParsing is kept for workspaces that have no file being read.
+	spareParsing = 2
 	maxDownloads = 32
 )
 
@@ -57,7 +61,7 @@ type Config struct {
 type Service struct {
 	cfg                Config
 	uploads, downloads *slots.Pool
-	parsing            chan struct{}
+	parsing            *fair.Queue
 	// reserving keeps repeats of one request from each making a group.
 	reserving [64]sync.Mutex
 }
@@ -67,7 +71,7 @@ func New(cfg Config) *Service {
 	cfg.Limits = cfg.Limits.OrDefault()
 	return &Service{
 		cfg:     cfg,
-		uploads: slots.New("uploads", maxUploads), downloads: slots.New("downloads", maxDownloads), parsing: make(chan struct{}, maxParsing),
+		uploads: slots.New("uploads", maxUploads), downloads: slots.New("downloads", maxDownloads), parsing: fair.New(maxParsing, spareParsing),
 	}
 }
 
@@ -111,10 +115,7 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, kind campaign.Ki
 	if len(jobs) > 0 {
 		return jobs[0], nil
 	}
-	if err == nil {
-		err = notFound(kind, id)
-	}
-	return campaign.Job{}, err
+	return campaign.Job{}, cmp.Or(err, notFound(kind, id))
 }
 
 // List returns a page of the workspace's jobs of one kind, newest first. A
@@ -123,14 +124,13 @@ func (s *Service) List(ctx context.Context, actor account.Actor, kind campaign.K
 	if err := actor.Require(account.Viewer); err != nil {
 		return paging.Page[campaign.Job]{}, err
 	}
-	return page(ctx, s.cfg.Store.Shards(), campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: kind}, cursor, limit)
+	return page(cursor, limit, func(before int64, limit int) ([]campaign.Job, error) {
+		return campaigndb.List(ctx, s.cfg.Store.Shards(), campaigndb.Filter{WorkspaceID: actor.WorkspaceID, Kind: kind, Before: before, Limit: limit})
+	})
 }
 
-func page(ctx context.Context, shards []store.DB, filter campaigndb.Filter, cursor string, limit int) (paging.Page[campaign.Job], error) {
-	return paging.ByNumber(cursor, 0, min(limit, maxPage), func(j campaign.Job) int64 { return j.ID }, func(before int64, limit int) ([]campaign.Job, error) {
-		filter.Before, filter.Limit = before, limit
-		return campaigndb.List(ctx, shards, filter)
-	})
+func page(cursor string, limit int, read func(before int64, limit int) ([]campaign.Job, error)) (paging.Page[campaign.Job], error) {
+	return paging.ByNumber(cursor, 0, min(limit, maxPage), func(j campaign.Job) int64 { return j.ID }, read)
 }
 
 func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, error) {
@@ -139,10 +139,10 @@ func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, e
 		return job, err
 	}
 	now, found, err := campaigndb.Get(ctx, db, job.GroupID, job.ID)
-	if err == nil && !found {
-		err = notFound(job.Kind, job.ID)
+	if !found {
+		return job, cmp.Or(err, notFound(job.Kind, job.ID))
 	}
-	return now, err
+	return now, nil
 }
 
 // Wait returns a job that the service gave out, once it has ended. If ctx ends
@@ -157,6 +157,8 @@ func (s *Service) Wait(ctx context.Context, job campaign.Job) (campaign.Job, err
 		switch now, err := s.reload(ctx, job); {
 		case err == nil:
 			job = now
+		case job.State == campaign.Deleting && problem.Is(err, problem.NotFound):
+			job.State = campaign.Done
 		case !problem.Is(err, problem.Unavailable):
 			return job, err
 		}
@@ -170,73 +172,27 @@ func (s *Service) start(ctx context.Context, job campaign.Job, state campaign.St
 	if err != nil {
 		return job, err
 	}
-	if err := campaigndb.Start(ctx, db, job, state, position); errors.Is(err, campaigndb.ErrOvertaken) {
+	return s.started(ctx, job, state, position, campaigndb.Start(ctx, db, job, state, position))
+}
+
+// started returns the job as a call of campaigndb.Start that gave err has left it.
+func (s *Service) started(ctx context.Context, job campaign.Job, state campaign.State, position int64, err error) (campaign.Job, error) {
+	if errors.Is(err, campaigndb.ErrOvertaken) {
 		return s.reload(ctx, job)
 	} else if err != nil {
 		return job, err
 	}
 	s.cfg.Wake()
-	job.State, job.Position, job.Error, job.FinishedAt = state, position, "", 0
+	job.State, job.Position, job.Error, job.Restored, job.FinishedAt = state, position, nil, 0, 0
 	return job, nil
-}
-
-// Resume lets a failed job go on from where it stopped.
-func (s *Service) Resume(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
-	job, err := s.getToChange(ctx, actor, kind, id)
-	switch {
-	case err != nil || job.State != campaign.Failed:
-		return job, err
-	case job.ErasedAt != 0:
-		return job, problem.New(problem.Conflict, "erased", "the campaign's rows have been erased, so it cannot go on")
-	case kind == campaign.KindFix:
-		return job, problem.New(problem.Conflict, "not_resumable", "a failed fix cannot go on; undo it")
-	}
-	if err := s.requireUnfixed(ctx, actor, job); err != nil {
-		return job, err
-	}
-	if job, err = s.start(ctx, job, campaign.Running, job.Position); err == nil {
-		s.record(ctx, actor, job, "resume", "")
-	}
-	return job, err
-}
-
-// requireUnfixed refuses a job whose remaining rows would miss a fix that
-// its first links have had.
-func (s *Service) requireUnfixed(ctx context.Context, actor account.Actor, job campaign.Job) error {
-	fixes, err := s.Fixes(ctx, actor, job.GroupID, "", maxPage)
-	for _, fix := range fixes.Items {
-		if fix.CreatedAt >= job.CreatedAt && fix.State != campaign.Undone {
-			return problem.New(problem.Conflict, "fixed_meanwhile",
-				"the remaining rows would miss fix {id}; undo it, resume, and fix again when all links are made", fix.ID)
-		}
-	}
-	return err
-}
-
-// Cancel stops a campaign or an import. The links that it has made stay, and
-// Resume lets it go on.
-func (s *Service) Cancel(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
-	job, err := s.getToChange(ctx, actor, kind, id)
-	if err != nil || job.State != campaign.Running || kind == campaign.KindFix {
-		return job, err
-	}
-	db, err := s.shard(ctx, job.GroupID)
-	if err == nil {
-		err = campaigndb.Cancel(ctx, db, job, "it was cancelled")
-	}
-	if err != nil {
-		return job, err
-	}
-	s.record(ctx, actor, job, "cancel", "")
-	return s.reload(ctx, job)
 }
 
 func (s *Service) getToChange(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64) (campaign.Job, error) {
 	job, err := s.Get(ctx, actor, kind, id)
-	if err == nil {
-		err = actor.Require(account.Editor)
+	if err != nil {
+		return job, err
 	}
-	return job, err
+	return job, actor.Require(account.Editor)
 }
 
 func (s *Service) record(ctx context.Context, actor account.Actor, job campaign.Job, action, detail string) {
@@ -256,17 +212,21 @@ func (s *Service) stream(ctx context.Context, actor account.Actor, name string, 
 	context.AfterFunc(ctx, func() { in.CloseWithError(io.ErrClosedPipe) })
 	go func() {
 		defer leave()
-		w := sheet.NewWriter(out, format)
-		err := write(ctx, w)
-		if err == nil {
-			err = w.Close()
-		}
+		err := writeSheet(ctx, sheet.NewWriter(out, format), write)
 		if err != nil && ctx.Err() == nil {
 			s.cfg.Log.ErrorContext(ctx, "a download broke off", "error", err)
 		}
 		out.CloseWithError(err)
 	}()
 	return &Download{ReadCloser: cancelling{in, cancel}, FileName: name + "." + string(format), ContentType: format.ContentType()}, nil
+}
+
+// writeSheet leaves the file unfinished after an error.
+func writeSheet(ctx context.Context, w sheet.Writer, write func(context.Context, sheet.Writer) error) error {
+	if err := write(ctx, w); err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 type cancelling struct {

@@ -19,6 +19,7 @@ const storeBytes = 1 << 20
 // file. Nothing reaches the database before that.
 type staged struct {
 	file   *sheet.TempFile
+	start  int64 // where the first chunk is
 	sizes  []int // of each chunk
 	rows   int64
 	layout campaign.Layout
@@ -76,7 +77,7 @@ func (s *Service) store(ctx context.Context, job campaign.Job, st *staged) (camp
 		return job, err
 	}
 	var batch [][]byte
-	var offset, stored int64
+	offset, stored := st.start, st.start
 	for i, size := range st.sizes {
 		chunk := make([]byte, size)
 		if _, err := st.file.ReadAt(chunk, offset); err != nil {

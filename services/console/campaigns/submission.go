@@ -37,9 +37,10 @@ func (t *submission) refresh(ctx context.Context) (err error) {
 		return nil
 	}
 	t.request, err = controldb.ClaimRequest(ctx, t.service.cfg.Store, t.actor.WorkspaceID, t.key, t.body)
-	if err == nil && t.request.Answer != nil {
-		_, err = fmt.Sscan(string(t.request.Answer), &t.job.GroupID, &t.job.ID)
+	if err != nil || t.request.Answer == nil {
+		return err
 	}
+	_, err = fmt.Sscan(string(t.request.Answer), &t.job.GroupID, &t.job.ID)
 	return err
 }
 
@@ -59,6 +60,7 @@ func (t *submission) started(ctx context.Context) (campaign.Job, bool, error) {
 // zero.
 func (t *submission) reserve(ctx context.Context, group link.Group) (err error) {
 	s := t.service
+	t.job.Spec.OwnGroup = group.ID == 0
 	if t.key != "" {
 		turn := &s.reserving[int(t.request.RetryKey[link.RetryKeyBytes-1])%len(s.reserving)]
 		turn.Lock()

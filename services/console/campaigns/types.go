@@ -34,13 +34,8 @@ type Reach struct {
 type SheetQuery struct {
 	// Format is that of the upload if empty.
 	Format sheet.Format
-	// Report adds each row's clicks.
-	Report bool
-	// Clicked keeps only the recipients who did, or did not, click.
-	Clicked *bool
-	// Failed keeps only the rows with an error.
-	Failed bool
-	// Zone is the IANA time zone of click times; UTC if empty.
+	RowQuery
+	// Zone is the IANA time zone of click times; the workspace's if empty.
 	Zone string
 }
 
@@ -49,21 +44,4 @@ type Download struct {
 	io.ReadCloser
 	FileName    string
 	ContentType string
-}
-
-// FixPreview shows what a replacement would do.
-type FixPreview struct {
-	Matched int64
-	// Invalid counts the results that are not allowed. Unless it is zero, the
-	// fix is refused.
-	Invalid int64
-	// Samples holds the first few changes, those that are invalid first.
-	Samples []Change
-}
-
-// Change is one link's destination before and after a replacement.
-type Change struct {
-	ShortURL      string
-	Before, After string
-	Error         string
 }

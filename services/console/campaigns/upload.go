@@ -143,7 +143,7 @@ func stem(fileName string) string {
 // ownFields are the fields of a form that are not about reading the file.
 func ownFields(purpose campaign.Purpose) []string {
 	if purpose == campaign.ForImport {
-		return []string{"name", "group", "domain", "dry_run"}
+		return []string{"name", "group", "domain", "dry_run", "allow_unprotected"}
 	}
 	return []string{"name", "group", "domain", "code_strategy", "code_length"}
 }
@@ -164,12 +164,11 @@ func (s *Service) read(ctx context.Context, actor account.Actor, up *Upload, pur
 		File: up.file, Size: up.size, Limits: s.cfg.Limits, TempDir: s.cfg.TempDir,
 		IsShortLink: func(url string) bool { return view.DomainByHost(link.HostOf(url)) != nil },
 	}
-	select {
-	case s.parsing <- struct{}{}:
-		defer func() { <-s.parsing }()
-	case <-ctx.Done():
-		return problem.Outage("the reader of files", ctx.Err())
+	release, err := s.parsing.Take(ctx, actor.WorkspaceID)
+	if err != nil {
+		return problem.Outage("the reader of files", err)
 	}
+	defer release()
 	table, err := campaign.Open(src, purpose, opt)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"time"
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
@@ -9,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 // jobSection serves campaigns or imports, which share their pages.
@@ -55,11 +57,14 @@ type jobPage struct {
 	jobFrame
 	Job   campaign.Job
 	Reach campaigns.Reach
+	// Obstacle is why a stopped job cannot go on, or nil.
+	Obstacle *problem.Error
 }
 
 // Sheet returns the address of a download.
 func (p *jobPage) Sheet(pairs ...string) string { return address(p.Self()+"/sheet", pairs...) }
 func (p *jobPage) Self() string                 { return p.Base + "/" + link.FormatID(p.Job.ID) }
+func (p *jobPage) Unprotected() *problem.Error  { return p.Job.Spec.Layout.Unprotected() }
 func (p *jobPage) NotClicked() int64            { return p.Reach.Recipients - p.Reach.Clicked }
 
 func (s jobSection) jobPage(ctx context.Context, r *request) error {
@@ -67,7 +72,15 @@ func (s jobSection) jobPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return s.render(ctx, r, "campaigns/job", &jobPage{jobFrame: s.frame(), Job: job})
+	page := &jobPage{jobFrame: s.frame(), Job: job}
+	if job.State == campaign.Failed {
+		if err := s.cfg.Campaigns.CheckResume(ctx, job); problem.Is(err, problem.Conflict) {
+			page.Obstacle = problem.From(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return s.render(ctx, r, "campaigns/job", page)
 }
 
 // reach is loaded after its page, since it reads the count of every link.
@@ -79,15 +92,9 @@ func (d *Dashboard) reach(ctx context.Context, r *request) error {
 	return d.fragment(r, "campaigns/job", "reach", &jobPage{Reach: reach})
 }
 
-func (r *request) sheetQuery() campaigns.SheetQuery {
-	return campaigns.SheetQuery{
-		Format: sheet.Format(r.text("format")), Zone: r.zone.String(),
-		Report: r.checked("report"), Clicked: r.choice("clicked"), Failed: r.checked("failed"),
-	}
-}
-
 func (s jobSection) sheet(ctx context.Context, r *request) error {
-	file, err := s.cfg.Campaigns.Sheet(ctx, r.actor, s.kind, r.id(), r.sheetQuery())
+	query := campaigns.SheetQuery{Format: sheet.Format(r.text("format")), Zone: r.zone.String(), RowQuery: r.rowQuery()}
+	file, err := s.cfg.Campaigns.Sheet(ctx, r.actor, s.kind, r.id(), query)
 	if err != nil {
 		return err
 	}
@@ -107,4 +114,31 @@ func (s jobSection) resume(ctx context.Context, r *request) error {
 func (d *Dashboard) eraseCampaign(ctx context.Context, r *request) error {
 	_, err := d.cfg.Campaigns.Erase(ctx, r.actor, r.id())
 	return r.done(err, r.T("The recipients' details have been erased"))
+}
+
+// deleteWait is how long a page waits for a deletion, which then goes on unseen.
+const deleteWait = 20 * time.Second
+
+func (d *Dashboard) deleteCampaign(ctx context.Context, r *request) error {
+	job, err := d.cfg.Campaigns.Delete(ctx, r.actor, r.id())
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, deleteWait)
+	defer cancel()
+	if job, err = d.cfg.Campaigns.Wait(ctx, job); err != nil {
+		return err
+	}
+	if job.Busy() {
+		return r.goTo("/-/campaigns", r.T("The campaign is being deleted. Its last links stop working in a few minutes."))
+	}
+	return r.goTo("/-/campaigns", r.T("The campaign has been deleted"))
+}
+
+func (d *Dashboard) importForReal(ctx context.Context, r *request) error {
+	job, err := d.cfg.Campaigns.ImportForReal(ctx, r.actor, r.id(), r.checked("allow_unprotected"), r.idempotencyKey())
+	if err != nil {
+		return err
+	}
+	return r.goTo("/-/imports/"+link.FormatID(job.ID), "")
 }

@@ -2,86 +2,81 @@ package dashboard
 
 import (
 	"context"
-	"encoding/csv"
-	"errors"
-	"io"
 	"slices"
-	"strconv"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-
+	"github.com/hopline/hopline/services/console/campaigns"
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 // How much of a returned sheet a page shows.
 const (
-	shownRows    = 10
+	shownRows    = 20
 	shownColumns = 4
 )
 
 // rowsPage is the start of a returned sheet.
 type rowsPage struct {
 	jobPage
-	Header []string
-	Rows   []recipient
-	More   bool
+	paging.Page[campaigns.Row]
 }
 
-type recipient struct {
-	Cells           []string
-	ShortURL, Error string
-	Clicks          int64
-}
-
-// rows shows the start of the very file that the same query downloads.
-func (s jobSection) rows(ctx context.Context, r *request) error {
-	job, err := s.cfg.Campaigns.Get(ctx, r.actor, s.kind, r.id())
-	if err != nil {
+// rows shows the start of the very list that the same query downloads.
+func (s jobSection) rows(ctx context.Context, r *request) (err error) {
+	page := &rowsPage{jobPage: jobPage{jobFrame: s.frame()}}
+	if page.Job, err = s.cfg.Campaigns.Get(ctx, r.actor, s.kind, r.id()); err != nil {
 		return err
 	}
-	query := r.sheetQuery()
-	query.Format, query.Report = sheet.CSV, s.kind == campaign.KindCampaign
-	file, err := s.cfg.Campaigns.Sheet(ctx, r.actor, s.kind, job.ID, query)
-	if err != nil {
+	if page.Page, err = s.cfg.Campaigns.Rows(ctx, r.actor, s.kind, r.id(), r.rowQuery(), "", shownRows); err != nil {
 		return err
 	}
-	defer file.Close()
-	page := &rowsPage{jobPage: jobPage{jobFrame: s.frame(), Job: job}}
-	if err := page.read(file, &job.Spec.Layout); err != nil {
-		return err
-	}
-	return s.fragment(r, "campaigns/job", "rows", page)
+	return s.fragment(r, "campaigns/rows", "rows", page)
 }
 
-func (p *rowsPage) read(file io.Reader, layout *campaign.Layout) error {
-	own := min(layout.Width, shownColumns)
-	for i := range own {
-		p.Header = append(p.Header, columnName(layout, i))
-	}
-	records := csv.NewReader(withoutMark(file))
-	records.FieldsPerRecord = -1
-	for {
-		cells, err := records.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		// The added columns are short_url, error and, in a report, clicks.
-		added := slices.Concat(cells[min(layout.Width, len(cells)):], make([]string, 3))
-		if added[0] == "short_url" || added[0]+added[1] == "" {
-			continue // the header, a title or an empty row
-		}
-		if p.More = len(p.Rows) == shownRows; p.More {
-			return nil
-		}
-		clicks, _ := strconv.ParseInt(added[2], 10, 64) // a row with no link has none
-		p.Rows = append(p.Rows, recipient{cells[:own], added[0], added[1], clicks})
-	}
+func (r *request) rowQuery() campaigns.RowQuery {
+	return campaigns.RowQuery{Report: r.checked("report"), Clicked: r.choice("clicked"), Failed: r.checked("failed")}
 }
 
-func withoutMark(file io.Reader) io.Reader { return unicode.UTF8BOM.NewDecoder().Reader(file) }
+// Header returns the names of the columns that are shown.
+func (p *rowsPage) Header() []string {
+	layout := &p.Job.Spec.Layout
+	names := make([]string, layout.Width)
+	for i := range names {
+		names[i] = layout.Label(i)
+	}
+	return p.Shown(layout.Kept(names))
+}
+
+// Shown returns a row's cells under Header.
+func (p *rowsPage) Shown(cells []string) []string {
+	shown := make([]string, min(p.Job.Spec.Layout.KeptWidth(), shownColumns))
+	copy(shown, cells)
+	return shown
+}
+
+// Summary is enough of a row to recognise it by.
+func (p *rowsPage) Summary(cells []string) string {
+	return strings.Join(slices.DeleteFunc(p.Shown(cells), func(cell string) bool { return cell == "" }), " · ")
+}
+
+// reason is a stored problem, worded for the reader.
+type reason struct {
+	Text string
+	// Lang is "en" for a sentence that format 1 stored, which cannot be translated.
+	Lang          string
+	Column, Value string
+}
+
+// Explain words a stored problem in the language of the page.
+func (f *frame) Explain(p *problem.Error) reason {
+	if p.Code == "" {
+		return reason{Text: p.Detail, Lang: "en"}
+	}
+	return reason{Text: f.r.Explain(p), Lang: f.Lang(), Column: p.Values["column"], Value: p.Values["value"]}
+}
 
 // columnName returns a column's header, or else its letter.
 func columnName(layout *campaign.Layout, i int) string {

@@ -5,19 +5,51 @@ import (
 	"slices"
 
 	"github.com/hopline/hopline/services/console/campaigns"
-	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
+// fixSection serves the fixes of campaigns, of imports or, if kind is empty, of groups.
+type fixSection struct {
+	*Dashboard
+	path string
+	kind campaign.Kind
+}
+
+func (d *Dashboard) fixRoutes() (routes []entry) {
+	for _, s := range []fixSection{{d, "groups", ""}, {d, "campaigns", campaign.KindCampaign}, {d, "imports", campaign.KindImport}} {
+		routes = append(routes,
+			entry{get, s.path + "/:id/fix", s.page, 0},
+			entry{post, s.path + "/:id/fix", s.fix, long},
+			entry{post, s.path + "/:id/fix/preview", s.preview, long},
+			entry{post, s.path + "/:id/fix/undo", s.undo, long},
+		)
+	}
+	return routes
+}
+
 type fixPage struct {
 	frame
-	Group link.Group
-	// Example is the destination of one of the group's links.
-	Example string
+	Scope campaigns.Scope
+	// Owner is the address of the campaign, import or group.
+	Owner string
+	campaigns.Subject
 	paging.Page[campaign.Job]
 	Preview *campaigns.FixPreview
+}
+
+func (s fixSection) newPage(r *request) *fixPage {
+	return &fixPage{Scope: s.scope(r), Owner: "/-/" + s.path + "/" + link.FormatID(r.id())}
+}
+
+func (s fixSection) scope(r *request) campaigns.Scope {
+	return campaigns.Scope{Kind: s.kind, ID: r.id()}
+}
+
+// PartlyUndone reports whether an undo has left some of a fix's links.
+func (*fixPage) PartlyUndone(fix campaign.Job) bool {
+	return fix.State == campaign.Undone && fix.Restored < fix.Done
 }
 
 func (p *fixPage) Busy() bool {
@@ -39,45 +71,39 @@ func (*fixPage) Difference(before, after string) difference {
 	return difference{string(a[:start]), string(a[start : len(a)-end]), string(b[start : len(b)-end]), string(a[len(a)-end:])}
 }
 
-func (d *Dashboard) fixPage(ctx context.Context, r *request) (err error) {
-	page := &fixPage{}
-	if page.Group, err = d.cfg.Links.Group(ctx, r.actor, r.c.Param("id")); err != nil {
+func (s fixSection) page(ctx context.Context, r *request) (err error) {
+	page := s.newPage(r)
+	if page.Subject, err = s.cfg.Campaigns.Describe(ctx, r.actor, page.Scope); err != nil {
 		return err
 	}
-	if page.Page, err = d.cfg.Campaigns.Fixes(ctx, r.actor, page.Group.ID, r.text("cursor"), pageSize); err != nil {
+	if page.Page, err = s.cfg.Campaigns.Fixes(ctx, r.actor, page.Scope, r.text("cursor"), pageSize); err != nil {
 		return err
 	}
-	newest, err := d.cfg.Links.List(ctx, r.actor, links.Query{Filter: links.Filter{Group: r.c.Param("id")}, Limit: 1})
-	if err != nil {
-		return err
-	}
-	if len(newest.Items) > 0 {
-		page.Example = newest.Items[0].URL
-	}
-	return d.render(ctx, r, "campaigns/fix", page)
+	return s.render(ctx, r, "campaigns/fix", page)
 }
 
 func (r *request) replacement() campaign.Replacement {
 	return campaign.Replacement{Find: r.text("find"), Replace: r.text("replace")}
 }
 
-func (d *Dashboard) previewFix(ctx context.Context, r *request) error {
-	preview, err := d.cfg.Campaigns.PreviewFix(ctx, r.actor, r.id(), r.replacement())
-	if err != nil {
+func (s fixSection) preview(ctx context.Context, r *request) (err error) {
+	page := s.newPage(r)
+	if page.Preview, err = s.cfg.Campaigns.PreviewFix(ctx, r.actor, page.Scope, r.replacement()); err != nil {
 		return err
 	}
-	return d.fragment(r, "campaigns/fix", "preview", &fixPage{Group: link.Group{ID: r.id()}, Preview: preview})
+	return s.fragment(r, "campaigns/fix", "preview", page)
 }
 
-func (d *Dashboard) fix(ctx context.Context, r *request) error {
-	_, err := d.cfg.Campaigns.Fix(ctx, r.actor, r.id(), r.replacement(), r.idempotencyKey())
+func (s fixSection) fix(ctx context.Context, r *request) error {
+	_, err := s.cfg.Campaigns.Fix(ctx, r.actor, s.scope(r), r.replacement(), r.idempotencyKey())
 	return r.done(err, "")
 }
 
-func (d *Dashboard) undoFix(ctx context.Context, r *request) error {
+func (s fixSection) undo(ctx context.Context, r *request) error {
 	id, err := r.number("rewrite")
-	if err == nil {
-		_, err = d.cfg.Campaigns.Undo(ctx, r.actor, r.id(), id)
+	if err != nil {
+		return err
 	}
+	_, err = s.cfg.Campaigns.Undo(ctx, r.actor, s.scope(r), id)
 	return r.done(err, "")
 }

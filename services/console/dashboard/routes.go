@@ -53,10 +53,6 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "groups/find", d.findGroup, 0},
 		{post, "groups/:id", d.updateGroup, 0},
 		{post, "groups/:id/delete", d.deleteGroup, 0},
-		{get, "groups/:id/fix", d.fixPage, 0},
-		{post, "groups/:id/fix", d.fix, long},
-		{post, "groups/:id/fix/preview", d.previewFix, long},
-		{post, "groups/:id/fix/undo", d.undoFix, 0},
 		{get, "tags", d.tagsPage, 0},
 		{get, "tags/options", d.tagOptions, 0},
 		{get, "tags/find", d.findTag, 0},
@@ -70,6 +66,8 @@ func (d *Dashboard) siteMap() []entry {
 
 		{get, "campaigns/:id/reach", d.reach, 0},
 		{post, "campaigns/:id/erase", d.eraseCampaign, long},
+		{post, "campaigns/:id/delete", d.deleteCampaign, long},
+		{post, "imports/:id/run", d.importForReal, long},
 
 		{get, "settings", d.workspacePage, 0},
 		{post, "settings", d.updateWorkspace, 0},
@@ -120,7 +118,7 @@ func (d *Dashboard) siteMap() []entry {
 			entry{post, jobs.path + "/:id/resume", jobs.resume, 0},
 		)
 	}
-	return routes
+	return append(routes, d.fixRoutes()...)
 }
 
 // Mount adds the dashboard to a server.

@@ -3,7 +3,9 @@ package jobs
 import (
 	"context"
 
+	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -58,14 +60,24 @@ func (r *run) compareInGroup(ctx context.Context, groupID int64, requests []*req
 		switch holder := holders[i]; {
 		case holder == nil && groupID == req.draft.GroupID: // claimed before a crash, and free to complete
 		case holder == nil || owner.group.WorkspaceID != r.job.WorkspaceID:
-			req.err = conflict(req, "it belongs to somebody else")
+			req.err = problem.New(problem.Conflict, "code_taken:by_others",
+				"conflict: the code {code:q} is taken on {host}: it belongs to somebody else", req.draft.Code, req.domain.Host)
 		case holder.Life != link.Kept:
-			req.err = conflict(req, "a deleted link had it")
+			req.err = problem.New(problem.Conflict, "code_taken:by_deleted",
+				"conflict: the code {code:q} is taken on {host}: a deleted link had it", req.draft.Code, req.domain.Host)
 		case holder.URL != req.draft.URL:
-			req.err = conflict(req, "it leads to "+holder.URL[:min(len(holder.URL), 200)])
+			req.err = problem.New(problem.Conflict, "code_taken:leads_elsewhere",
+				"conflict: the code {code:q} is taken on {host}: it leads to {url:.200s}", req.draft.Code, req.domain.Host, campaign.Readable(holder.URL))
 		default:
 			req.made, req.exists = made(holder), true
+			req.made.Found = !r.madeBeforeACrash(req, holder)
 		}
 	}
 	return nil
+}
+
+// madeBeforeACrash recognises a link that the import made in another group than
+// its own, in a commit that the outcome of its row did not follow.
+func (r *run) madeBeforeACrash(req *request, l *link.Link) bool {
+	return l.GroupID != r.job.GroupID && l.GroupID == req.draft.GroupID && l.Version == 1 && l.CreatedBy == r.job.CreatedBy && l.UpdatedAt >= r.job.CreatedAt
 }

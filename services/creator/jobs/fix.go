@@ -2,8 +2,6 @@ package jobs
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/campaign"
@@ -13,80 +11,134 @@ import (
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-// sliceLinks is the most links that a fix locks at a time.
-const sliceLinks = 1000
-
-// fixSlice checks each result again: a link may have been edited, or a
-// host blocked, since the console checked them all.
-func (r *run) fixSlice(ctx context.Context) error {
-	ids, last, err := campaigndb.Candidates(ctx, r.home.db, r.job, sliceLinks)
-	if err != nil {
+// fixStep takes a fix, or its undo, through its next links.
+func (r *run) fixStep(ctx context.Context) error {
+	ids, next, err := r.nextLinks(ctx)
+	switch {
+	case err != nil:
 		return err
-	}
-	if last == 0 {
+	case r.job.State == campaign.Undoing && next == 0:
+		return r.finishEdits(ctx, campaign.Undone)
+	case r.job.State == campaign.Undoing:
+		return r.edit(ctx, ids, next, r.undo)
+	case next == 0:
 		return r.finishEdits(ctx, campaign.Done)
 	}
+	return r.edit(ctx, ids, next, r.fix)
+}
+
+// nextLinks returns links by group, and the position after them, which is zero
+// at the end. A fix of a group goes by link id, and one of a file by chunk.
+func (r *run) nextLinks(ctx context.Context) (ids map[int64][]int64, next int64, err error) {
+	db, groupID := r.home.db, r.job.GroupID
+	switch {
+	case r.job.Spec.Source.ID != 0:
+		source, found, err := campaigndb.Get(ctx, db, groupID, r.job.Spec.Source.ID)
+		if !found || r.job.Position >= source.Spec.Chunks {
+			return nil, 0, err
+		}
+		ids, err = campaigndb.OwnLinks(ctx, db, source, r.job.Position)
+		return ids, r.job.Position + 1, err
+	case r.job.State == campaign.Undoing:
+		fixed, err := campaigndb.Fixed(ctx, db, r.job, sliceLinks)
+		if len(fixed) == 0 {
+			return nil, 0, err
+		}
+		return map[int64][]int64{groupID: fixed}, fixed[len(fixed)-1], nil
+	}
+	candidates, last, err := campaigndb.Candidates(ctx, db, r.job, sliceLinks)
+	return map[int64][]int64{groupID: candidates}, last, err
+}
+
+// fix checks each result again: a link may have been edited, or a host blocked,
+// since the console checked them all. A link's history keeps it from being
+// fixed twice when a step is repeated.
+func (r *run) fix(ctx context.Context, tx store.DB, links []link.Link, p *campaign.Progress) ([]linkdb.Change, error) {
+	records, err := r.records(ctx, tx, links)
+	if err != nil {
+		return nil, err
+	}
 	policy := r.cfg.Creator.Policy(r.view)
-	return r.edit(ctx, link.Fix, ids, last, func(l *link.Link, p *campaign.Progress) (link.Settings, bool) {
-		after, matched, err := r.job.Spec.Apply(policy, l.Settings)
-		switch {
+	var changes []linkdb.Change
+	for _, l := range links {
+		if _, fixed := records[l.ID]; fixed {
+			p.Done++
+			continue
+		}
+		switch after, matched, err := r.job.Spec.Apply(policy, l.Settings); {
 		case !matched || l.Life != link.Kept:
-			return after, false
 		case err != nil:
 			p.Failed++
-			return after, false
+		default:
+			p.Done++
+			changes = append(changes, changeTo(l, after))
 		}
-		p.Done++
-		return after, true
-	})
+	}
+	return changes, nil
 }
 
-func (r *run) undoSlice(ctx context.Context) error {
-	before, last, err := campaigndb.Fixed(ctx, r.home.db, r.job, sliceLinks)
+// undo leaves alone the links that an earlier undo put back: what they hold now
+// is a later choice.
+func (r *run) undo(ctx context.Context, tx store.DB, links []link.Link, p *campaign.Progress) ([]linkdb.Change, error) {
+	records, err := r.records(ctx, tx, links)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if last == 0 {
-		return r.finishEdits(ctx, campaign.Undone)
-	}
-	return r.edit(ctx, link.Undo, slices.Collect(maps.Keys(before)), last, func(l *link.Link, p *campaign.Progress) (link.Settings, bool) {
-		restored, ok := r.job.Spec.Undo(before[l.ID], l.Settings)
-		if ok {
-			p.Restored++
+	var changes []linkdb.Change
+	for _, l := range links {
+		record, fixed := records[l.ID]
+		if !fixed {
+			continue
 		}
-		return restored, ok
-	})
+		if record.Undone {
+			p.Restored++
+			continue
+		}
+		if record.After == nil {
+			record.After = &l.Settings
+		}
+		if restored, ok := campaign.Undo(record.Before, *record.After, l.Settings); ok {
+			p.Restored++
+			changes = append(changes, changeTo(l, restored))
+		}
+	}
+	return changes, nil
 }
 
-// edit changes some links and moves the job to last, in one commit.
-func (r *run) edit(ctx context.Context, action link.Action, ids []int64, last int64, change func(*link.Link, *campaign.Progress) (link.Settings, bool)) error {
-	slice := func(tx store.DB) error {
-		links, err := linkdb.Lock(ctx, tx, r.job.GroupID, ids)
-		if err != nil {
-			return err
+func (r *run) records(ctx context.Context, tx store.DB, links []link.Link) (map[int64]campaigndb.FixRecord, error) {
+	var edited []int64
+	for i := range links {
+		if links[i].Version > 1 {
+			edited = append(edited, links[i].ID)
 		}
-		var progress campaign.Progress
-		changes := make([]linkdb.Change, 0, len(links))
-		for i := range links {
-			if settings, changed := change(&links[i], &progress); changed {
-				changes = append(changes, linkdb.Change{Before: links[i], After: links[i]})
-				changes[len(changes)-1].After.Settings = settings
-			}
-		}
-		if err := campaigndb.Advance(ctx, tx, r.job, last, progress); err != nil || len(changes) == 0 {
-			return err
-		}
-		return linkdb.Save(ctx, tx, changes, linkdb.Cause{At: time.Now().UnixMilli(), By: r.job.CreatedBy, Action: action, FixID: r.job.ID})
 	}
-	err := r.inTurn(ctx, r.home.db, func() error { return r.home.db.Tx(ctx, slice) })
-	if err == nil {
-		r.job.Position = last
-		r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(ids)))
+	if len(edited) == 0 {
+		return nil, nil
 	}
-	return err
+	return campaigndb.FixRecords(ctx, tx, links[0].GroupID, r.job.ID, edited)
+}
+
+func changeTo(l link.Link, settings link.Settings) linkdb.Change {
+	change := linkdb.Change{Before: l, After: l}
+	change.After.Settings = settings
+	return change
+}
+
+// cause is what the links' history says about the job's changes.
+func (r *run) cause() linkdb.Cause {
+	cause := linkdb.Cause{At: time.Now().UnixMilli(), By: r.job.CreatedBy, Action: link.Fix, FixID: r.job.ID}
+	switch r.job.State {
+	case campaign.Undoing:
+		cause.Action = link.Undo
+	case campaign.Deleting:
+		cause.Action, cause.FixID = link.Purge, 0
+	}
+	return cause
 }
 
 func (r *run) finishEdits(ctx context.Context, state campaign.State) error {
-	r.cfg.Creator.Announce(ctx, r.home.group.Shard)
+	if err := r.announce(ctx); err != nil {
+		return err
+	}
 	return r.finish(ctx, state)
 }

@@ -1,17 +1,16 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/twmb/murmur3"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -19,7 +18,9 @@ import (
 
 // request is one link that an imported row asks for.
 type request struct {
-	row   int // in its chunk
+	row int // in its chunk
+	// alias is the address of a short link from the aliases column, and else empty.
+	alias string
 	draft link.Draft
 	// domain has the ID zero if a dry run would add it.
 	domain *link.Domain
@@ -52,10 +53,11 @@ func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 	r.compareWithEarlier(requests)
 	hidden := false
 	for _, row := range rows {
-		hidden = r.mapper.HidePassword(row) || hidden
+		// A dry run keeps the hashes for the real import.
+		hidden = !r.job.Spec.DryRun && r.mapper.HidePassword(row) || hidden
 	}
 	record := func(tx store.DB) error {
-		outcomes, progress := summarize(len(rows), requests)
+		outcomes, progress := r.summarize(rows, requests)
 		if err := campaigndb.FinishChunk(ctx, tx, r.job, r.job.Position, outcomes, progress); err != nil || !hidden {
 			return err
 		}
@@ -74,7 +76,10 @@ func (r *run) recallPlans(ctx context.Context) error {
 		return nil
 	}
 	r.planned = map[uint64]uint64{}
-	for seq := int64(0); r.job.Spec.DryRun && seq < r.job.Position; seq++ {
+	if !r.job.Spec.DryRun {
+		return nil
+	}
+	for seq := range r.job.Position {
 		rows, err := campaigndb.Rows(ctx, r.home.db, r.job, seq)
 		if err != nil {
 			return err
@@ -85,21 +90,23 @@ func (r *run) recallPlans(ctx context.Context) error {
 }
 
 func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
-	policy := r.cfg.Creator.Policy(r.view)
+	policy, forwards := r.cfg.Creator.Policy(r.view), r.job.Spec.Layout.FromShlink()
 	for i, row := range rows {
 		if !r.job.Spec.Layout.WantsLink(row) {
 			continue
 		}
 		record, err := r.mapper.Record(row)
-		if err == nil {
-			err = policy.Clean(&record.Draft.Settings)
-		}
-		if err != nil {
+		if err = cmp.Or(err, policy.Clean(&record.Draft.Settings)); err != nil {
 			requests = append(requests, &request{row: i, err: err})
 			continue
 		}
-		for _, name := range record.Names {
-			requests = append(requests, r.newRequest(i, &record, name))
+		record.Draft.ForwardQuery = record.Draft.ForwardQuery || forwards
+		for n, name := range record.Names {
+			req := r.newRequest(i, &record, name)
+			if n > 0 || !r.mapper.HasOwnName(row) {
+				req.alias = strings.TrimPrefix(name.Host+"/"+name.Code, "/")
+			}
+			requests = append(requests, req)
 			record.Draft.Clicks, record.Draft.BotClicks = 0, 0 // or the totals would count once for each alias
 		}
 	}
@@ -108,6 +115,7 @@ func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 
 func (r *run) newRequest(row int, record *campaign.Record, name campaign.Name) *request {
 	req := &request{row: row, draft: record.Draft}
+	name.Code = strings.TrimPrefix(name.Code, r.job.Spec.BasePath)
 	if req.domain, req.err = r.domainFor(name); req.err != nil {
 		return req
 	}
@@ -151,15 +159,12 @@ func (r *run) compareWithEarlier(requests []*request) {
 		case !twice:
 			r.planned[address] = destination
 		case earlier == destination:
-			req.exists = true
+			req.exists, req.made.Found = true, true
 		default:
-			req.err = conflict(req, "an earlier row gives it another destination")
+			req.err = problem.New(problem.Conflict, "code_taken:by_earlier_row",
+				"conflict: the code {code:q} is taken on {host}: an earlier row gives it another destination", req.draft.Code, req.domain.Host)
 		}
 	}
-}
-
-func conflict(req *request, why string) error {
-	return problem.New(problem.Conflict, "code_taken:in_import", "conflict: the code {code:q} is taken on {host}: {why}", req.draft.Code, req.domain.Host, why)
 }
 
 // createLinks makes the links. Those of other groups go first, in commits of their
@@ -167,13 +172,9 @@ func conflict(req *request, why string) error {
 func (r *run) createLinks(ctx context.Context, requests []*request, record func(store.DB) error) error {
 	byGroup := map[int64][]*request{}
 	for _, req := range requests {
-		if !req.open() {
-			continue
+		if req.open() {
+			byGroup[req.draft.GroupID] = append(byGroup[req.draft.GroupID], req)
 		}
-		if err := hashPassword(ctx, &req.draft); err != nil {
-			return err
-		}
-		byGroup[req.draft.GroupID] = append(byGroup[req.draft.GroupID], req)
 	}
 	for groupID, some := range byGroup {
 		if groupID == r.job.GroupID {
@@ -184,15 +185,6 @@ func (r *run) createLinks(ctx context.Context, requests []*request, record func(
 		}
 	}
 	return r.createInGroup(ctx, r.job.GroupID, byGroup[r.job.GroupID], record)
-}
-
-// hashPassword spares the creator, which hashes only so many in one call.
-func hashPassword(ctx context.Context, d *link.Draft) (err error) {
-	if d.Password != "" && utf8.RuneCountInString(d.Password) <= link.MaxPassword {
-		d.PasswordHash, err = password.Hash(ctx, d.Password)
-		d.Password = ""
-	}
-	return err
 }
 
 func (r *run) createInGroup(ctx context.Context, groupID int64, requests []*request, record func(store.DB) error) error {
@@ -212,28 +204,4 @@ func (r *run) createInGroup(ctx context.Context, groupID int64, requests []*requ
 		}
 		return record(tx)
 	})
-}
-
-// summarize counts rows, not links: a row has failed if any of its links has.
-func summarize(rows int, requests []*request) ([]campaign.Outcome, campaign.Progress) {
-	outcomes := make([]campaign.Outcome, rows)
-	conflicts, fresh := make([]bool, rows), make([]bool, rows)
-	for _, req := range requests {
-		o := &outcomes[req.row]
-		if req.err != nil {
-			o.Error = strings.TrimPrefix(o.Error+"; "+problem.From(req.err).Detail, "; ")
-			conflicts[req.row] = conflicts[req.row] || problem.Is(req.err, problem.Conflict)
-			continue
-		}
-		o.Links, fresh[req.row] = append(o.Links, req.made), fresh[req.row] || !req.exists
-	}
-	progress := tally(outcomes)
-	for i, o := range outcomes {
-		if conflicts[i] {
-			progress.Conflicts++
-		} else if o.Error == "" && len(o.Links) > 0 && !fresh[i] {
-			progress.Done, progress.Existing = progress.Done-1, progress.Existing+1
-		}
-	}
-	return outcomes, progress
 }

@@ -58,10 +58,11 @@ func (r *run) chunks(ctx context.Context) (err error) {
 	if err := all.Wait(); err != nil {
 		return err
 	}
-	if err = campaigndb.Advance(ctx, r.home.db, r.job, end, campaign.Progress{}); err == nil {
-		r.job.Position = end
+	if err := campaigndb.Advance(ctx, r.home.db, r.job, end, campaign.Progress{}); err != nil {
+		return err
 	}
-	return err
+	r.job.Position = end
+	return nil
 }
 
 func (r *run) chunk(ctx context.Context, seq int64) (err error) {
@@ -78,10 +79,11 @@ func (r *run) chunk(ctx context.Context, seq int64) (err error) {
 	} else {
 		err = r.createRows(ctx, seq, rows)
 	}
-	if err == nil {
-		r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(rows)))
+	if err != nil {
+		return err
 	}
-	return err
+	r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(rows)))
+	return nil
 }
 
 func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error {
@@ -93,7 +95,7 @@ func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error
 		}
 		draft, err := r.mapper.Draft(row)
 		if err != nil {
-			refusals[i].Error = problem.From(err).Detail
+			refusals[i].Errors = []*problem.Error{r.mapper.Blame(row, err)}
 			continue
 		}
 		draft.Domain = r.job.Spec.Domain
@@ -103,7 +105,7 @@ func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error
 		outcomes := slices.Clone(refusals)
 		for n := range results {
 			if result := &results[n]; result.Err != nil {
-				outcomes[rowOf[n]].Error = result.Err.Detail
+				outcomes[rowOf[n]].Errors = []*problem.Error{r.mapper.Blame(rows[rowOf[n]], result.Err)}
 			} else {
 				outcomes[rowOf[n]].Links = []campaign.Made{made(&result.Link)}
 			}
@@ -125,9 +127,12 @@ func made(l *link.Link) campaign.Made {
 
 func tally(outcomes []campaign.Outcome) (p campaign.Progress) {
 	for _, o := range outcomes {
-		if o.Error != "" {
+		switch {
+		case len(o.Errors) > 0:
 			p.Failed++
-		} else if len(o.Links) > 0 {
+		case o.Existing:
+			p.Existing++
+		case len(o.Links) > 0:
 			p.Done++
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/hopline/hopline/services/creator"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/platform/fair"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -31,11 +32,7 @@ const (
 	// retryPause is how long a job rests after an outage.
 	retryPause   = time.Second
 	queryTimeout = 5 * time.Second
-	// stepTimeout leaves time to hash a password on every row of a chunk.
-	stepTimeout = 5 * time.Minute
-	// laneWidth is how many files a process works on at once, and also how many
-	// fixes: a fix must not queue behind somebody else's campaigns.
-	laneWidth = 3
+	stepTimeout  = 5 * time.Minute
 )
 
 // Config is what a Worker depends on.
@@ -52,10 +49,10 @@ type Worker struct {
 	cfg     Config
 	id      int64
 	wakeups []chan struct{} // by server
-	turn    chan struct{}   // see inTurn
+	writes  *fair.Queue     // see inTurn
 
-	mu   sync.Mutex
-	held map[int64]bool // by job: whether it is a fix
+	mu           sync.Mutex
+	files, fixes *lane
 
 	handled, failures *prometheus.CounterVec
 }
@@ -64,7 +61,7 @@ type Worker struct {
 func New(cfg Config) *Worker {
 	metrics := promauto.With(cfg.Metrics)
 	w := &Worker{
-		cfg: cfg, id: 1 + rand.Int64N(1<<62), held: map[int64]bool{}, turn: make(chan struct{}, 1),
+		cfg: cfg, id: 1 + rand.Int64N(1<<62), writes: fair.New(1, 0), files: newLane(), fixes: newLane(),
 		handled: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_job_rows_total", Help: "Rows and links that campaigns, imports and fixes have dealt with.",
 		}, []string{"kind"}),
@@ -133,44 +130,6 @@ func (w *Worker) poll(ctx context.Context, server *store.Server, all *sync.WaitG
 	}
 }
 
-func (w *Worker) admit(job campaign.Job) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	lane, alongside := job.Kind == campaign.KindFix, 0
-	for _, other := range w.held {
-		if other == lane {
-			alongside++
-		}
-	}
-	if _, held := w.held[job.ID]; held || alongside >= laneWidth {
-		return false
-	}
-	w.held[job.ID] = lane
-	return true
-}
-
-func (w *Worker) dismiss(job campaign.Job) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	delete(w.held, job.ID)
-}
-
-// inTurn runs bulk writes to SQLite one at a time. Its one writing connection
-// goes to a waiter at random, so two slices could hand it back and forth while
-// somebody's edit waits.
-func (w *Worker) inTurn(ctx context.Context, db store.DB, write func() error) error {
-	if db.Schema != "" { // MySQL
-		return write()
-	}
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-		return write()
-	case <-ctx.Done():
-		return problem.Outage("the database", ctx.Err())
-	}
-}
-
 // attend works on a job for as long as it can. Whatever stops it, the job is
 // either ended or due again soon.
 func (w *Worker) attend(ctx context.Context, job campaign.Job) {
@@ -214,13 +173,30 @@ func (r *run) take(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for r.job = job; r.job.Busy() && err == nil; {
-		err = r.step(ctx)
-	}
+	r.job = job
+	err = r.work(ctx)
 	if err == nil || errors.Is(err, campaigndb.ErrOvertaken) || problem.Is(err, problem.Unavailable) || ctx.Err() != nil {
 		return err
 	}
-	return errors.Join(err, campaigndb.Finish(ctx, db, r.job, campaign.Failed, problem.From(err).Detail))
+	if r.job.State == campaign.Deleting { // nobody could see that it had failed, so it is tried again
+		return err
+	}
+	return errors.Join(err, campaigndb.Finish(ctx, db, r.job, campaign.Failed, problem.From(err)))
+}
+
+// work does steps, each in its workspace's turn, until the job has ended.
+func (r *run) work(ctx context.Context) error {
+	for r.job.Busy() {
+		release, err := r.laneOf(r.job).steps.Take(ctx, r.job.WorkspaceID)
+		if err != nil {
+			return err
+		}
+		err = r.step(ctx)
+		if release(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepLease renews the lease until the returned function is called, which cuts
@@ -270,10 +246,10 @@ func (r *run) step(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
-	case r.job.State == campaign.Undoing:
-		return r.undoSlice(ctx)
+	case r.job.State == campaign.Deleting:
+		return r.deleteStep(ctx)
 	case r.job.Kind == campaign.KindFix:
-		return r.fixSlice(ctx)
+		return r.fixStep(ctx)
 	case r.job.Position >= r.job.Spec.Chunks:
 		return r.finish(ctx, campaign.Done)
 	}
@@ -281,9 +257,9 @@ func (r *run) step(ctx context.Context) (err error) {
 }
 
 func (r *run) finish(ctx context.Context, state campaign.State) error {
-	err := campaigndb.Finish(ctx, r.home.db, r.job, state, "")
-	if err == nil {
-		r.job.State = state
+	if err := campaigndb.Finish(ctx, r.home.db, r.job, state, nil); err != nil {
+		return err
 	}
-	return err
+	r.job.State = state
+	return nil
 }

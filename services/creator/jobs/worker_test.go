@@ -14,6 +14,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/controldb"
@@ -156,7 +157,7 @@ func TestACancelledJobStopsAndCanGoOn(t *testing.T) {
 		job := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/1", " https://a.com/2")
 		r := &run{Worker: f.Worker, job: job}
 		f.check(r.step(t.Context()))
-		f.check(campaigndb.Cancel(t.Context(), f.db, job, "cancelled"))
+		f.check(campaigndb.Cancel(t.Context(), f.db, job, &problem.Error{Detail: "cancelled"}))
 		if err := r.step(t.Context()); !errors.Is(err, campaigndb.ErrOvertaken) {
 			t.Fatalf("a step after cancelling got %v", err)
 		}

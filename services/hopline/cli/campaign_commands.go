@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +29,7 @@ func campaignCommand() *cobra.Command {
 		campaignActionCommand(client, "erase", "Erase the recipients' columns for good; links and clicks stay"),
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
 		campaignActionCommand(client, "resume", "Let a failed or cancelled campaign go on"),
+		deleteCampaignCommand(client),
 	)
 	client.bind(cmd.PersistentFlags())
 	return cmd
@@ -74,19 +78,23 @@ func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file
 	if out.name != "-" {
 		fmt.Println(job.ID)
 	}
-	if err = job.await(ctx, client, campaignsPath, "Making links"); err == nil {
-		err = client.download(ctx, campaignPath(job.ID)+"/sheet", url.Values{}, out)
-	}
-	if err != nil {
+	withRemedy := func(err error) error {
 		return fmt.Errorf("%w\nGet the sheet with: hopline campaign sheet %s -o %s", err, job.ID, out.name)
+	}
+	if err := job.await(ctx, client, campaignsPath, "Making links"); err != nil {
+		return withRemedy(err)
+	}
+	if err := client.download(ctx, campaignPath(job.ID)+"/sheet", url.Values{}, out); err != nil {
+		return withRemedy(err)
 	}
 	if out.name != "-" {
 		notice("Saved %s with %s.", out.name, counted(job.Created, "link"))
 	}
-	if job.Failed > 0 {
-		notice("%s got no link; the error column says why.", counted(job.Failed, "row"))
+	if job.Failed == 0 {
+		return nil
 	}
-	return nil
+	notice("%s got no link; the error column says why.", counted(job.Failed, "row"))
+	return printFailures(ctx, client, os.Stderr, campaignPath(job.ID), job.Failed)
 }
 
 func listCampaignsCommand(client *jobClient) *cobra.Command {
@@ -152,7 +160,7 @@ func campaignReportCommand(client *jobClient) *cobra.Command {
 	output := flags.StringP("output", "o", "-", sheetOutputUsage)
 	clicked := flags.Bool("clicked", false, "only the recipients who clicked")
 	silent := flags.Bool("not-clicked", false, "only the recipients who did not")
-	form.add(flags, "tz", "time `zone` of click times (default UTC)")
+	form.add(flags, "tz", "time `zone` of click times (default the workspace's)")
 	cmd.MarkFlagsMutuallyExclusive("clicked", "not-clicked")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		query := form.values()
@@ -190,4 +198,58 @@ func campaignActionCommand(client *jobClient, action, summary string) *cobra.Com
 			return nil
 		},
 	}
+}
+
+func deleteCampaignCommand(client *jobClient) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "delete ID",
+		Short: "Delete a campaign, its sheet and its links for good",
+		Args:  cobra.ExactArgs(1),
+	}
+	yes := cmd.Flags().Bool("yes", false, "confirm that links which have been sent will stop working")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var job sheetJob
+		if err := client.get(cmd.Context(), campaignPath(args[0]), &job); err != nil {
+			return err
+		}
+		if !*yes {
+			return fmt.Errorf("this would end the %s of %q for good; add --yes to do it", counted(job.Created, "link"), job.Name)
+		}
+		response, err := client.do(cmd.Context(), http.MethodDelete, campaignPath(args[0]), nil, nil)
+		if err != nil {
+			return err
+		}
+		if response.StatusCode == http.StatusAccepted {
+			notice("Campaign %s is still being deleted at the server.", job.ID)
+		} else {
+			notice("Deleted campaign %s and its %s.", job.ID, counted(job.Created, "link"))
+		}
+		return response.Body.Close()
+	}
+	return cmd
+}
+
+// shownFailures is how many rows' errors a command prints.
+const shownFailures = 20
+
+// printFailures shows the errors of a job's first failed rows. They repeat cells,
+// so control characters, which could drive the terminal, are dropped.
+func printFailures(ctx context.Context, client *jobClient, to io.Writer, jobPath string, failed int64) error {
+	var page struct {
+		Items []struct{ Errors []struct{ Detail string } }
+	}
+	if err := client.get(ctx, jobPath+"/rows?failed=true&limit="+strconv.Itoa(shownFailures), &page); err != nil {
+		return err
+	}
+	for _, row := range page.Items {
+		var details []string
+		for _, e := range row.Errors {
+			details = append(details, strings.Join(strings.FieldsFunc(e.Detail, unicode.IsControl), " "))
+		}
+		fmt.Fprintln(to, " ", strings.Join(details, "; "))
+	}
+	if more := failed - int64(len(page.Items)); more > 0 {
+		fmt.Fprintf(to, "  and %d more, which the sheet that -o saves has too\n", more)
+	}
+	return nil
 }

@@ -30,7 +30,7 @@ type fixAnswer struct {
 
 func fixCommand(client *jobClient) *cobra.Command {
 	var request fixRequest
-	var group, undo string
+	var group, imported, undo string
 	cmd := &cobra.Command{
 		Use:   "fix ID",
 		Short: "Find and replace in a campaign's destinations, and print the id of the fix",
@@ -38,7 +38,7 @@ func fixCommand(client *jobClient) *cobra.Command {
   hopline campaign fix 12 --undo 13`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := fixesPath(cmd.Context(), client, args, group)
+			path, err := fixesPath(args, group, imported)
 			switch {
 			case err != nil:
 				return err
@@ -58,6 +58,7 @@ func fixCommand(client *jobClient) *cobra.Command {
 	flags.BoolVar(&request.DryRun, "dry-run", false, "only show what would change")
 	flags.StringVar(&undo, "undo", "", "`id` of a fix to reverse")
 	flags.StringVar(&group, "group", "", "`id` of a group to fix, in place of a campaign")
+	flags.StringVar(&imported, "import", "", "`id` of an import to fix, in place of a campaign")
 	cmd.MarkFlagsRequiredTogether("find", "replace")
 	cmd.MarkFlagsOneRequired("find", "undo")
 	cmd.MarkFlagsMutuallyExclusive("find", "undo")
@@ -65,17 +66,16 @@ func fixCommand(client *jobClient) *cobra.Command {
 	return cmd
 }
 
-func fixesPath(ctx context.Context, client *jobClient, args []string, group string) (string, error) {
-	if (len(args) == 0) == (group == "") {
-		return "", errors.New("give either the id of a campaign or --group")
+func fixesPath(args []string, group, imported string) (string, error) {
+	switch {
+	case len(args) == 1 && group+imported == "":
+		return campaignPath(args[0]) + "/rewrites", nil
+	case len(args) == 0 && group != "" && imported == "":
+		return "/api/v1/groups/" + url.PathEscape(group) + "/rewrites", nil
+	case len(args) == 0 && group == "" && imported != "":
+		return importsPath + "/" + url.PathEscape(imported) + "/rewrites", nil
 	}
-	job := sheetJob{Group: group}
-	if group == "" {
-		if err := client.get(ctx, campaignPath(args[0]), &job); err != nil {
-			return "", err
-		}
-	}
-	return "/api/v1/groups/" + url.PathEscape(job.Group) + "/rewrites", nil
+	return "", errors.New("give one of the id of a campaign, --group and --import")
 }
 
 func previewFix(ctx context.Context, client *jobClient, path string, request fixRequest) error {
@@ -121,10 +121,10 @@ func applyFix(ctx context.Context, client *jobClient, path string, request fixRe
 func undoFix(ctx context.Context, client *jobClient, path string) error {
 	var fix fixAnswer
 	err := client.patiently(ctx, func() error { return client.call(ctx, http.MethodPost, path+"/undo?wait=false", nil, &fix) })
-	if err == nil {
-		err = fix.await(ctx, client, path, "Undoing")
-	}
 	if err != nil {
+		return err
+	}
+	if err := fix.await(ctx, client, path, "Undoing"); err != nil {
 		return err
 	}
 	notice("Restored %s.", counted(fix.Restored, "link"))
@@ -141,8 +141,8 @@ func (f *fixAnswer) await(ctx context.Context, client *jobClient, path, label st
 		}
 		return f.Changed, f.Matched, f.State == "running"
 	})
-	if err == nil && f.State == "failed" {
-		return fmt.Errorf("the fix stopped part of the way: %s; reverse it with --undo %s", f.Error, f.ID)
+	if err != nil || f.State != "failed" {
+		return err
 	}
-	return err
+	return fmt.Errorf("the fix stopped part of the way: %s; reverse it with --undo %s", f.Error, f.ID)
 }

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
-	"slices"
+	"os"
 	"strconv"
 	"strings"
 
@@ -17,11 +14,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 )
 
-const (
-	importsPath = "/api/v1/imports"
-	// shownFailures is how many reasons an import prints when no report is saved.
-	shownFailures = 20
-)
+const importsPath = "/api/v1/imports"
 
 func importCommand() *cobra.Command {
 	client := &jobClient{}
@@ -34,18 +27,19 @@ overwrites a link, so it is safe to run again.`,
 		Args:    cobra.ExactArgs(1),
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "only report what would happen")
+	allow := cmd.Flags().Bool("allow-unprotected", false, "import even if the file may lack some links' passwords, expiry or limits")
 	o := bindFileOptions(cmd.Flags(), campaign.ForImport, "`file` for a report on every row, .xlsx or .csv")
 	client.bind(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if o.preview {
 			return o.showPreview(cmd.Context(), client, importsPath, args[0])
 		}
-		return runImport(cmd.Context(), client, o, args[0], *dryRun)
+		return runImport(cmd.Context(), client, o, args[0], *dryRun, *allow)
 	}
 	return cmd
 }
 
-func runImport(ctx context.Context, client *jobClient, o *fileOptions, file string, dryRun bool) (err error) {
+func runImport(ctx context.Context, client *jobClient, o *fileOptions, file string, dryRun, allowUnprotected bool) (err error) {
 	var out *outputFile
 	if o.output != "" {
 		if out, err = createOutput(o.output, file); err != nil {
@@ -53,10 +47,16 @@ func runImport(ctx context.Context, client *jobClient, o *fileOptions, file stri
 		}
 		defer out.discard()
 	}
-	var job sheetJob
+	var job importJob
 	fields := o.values()
 	fields.Set("dry_run", strconv.FormatBool(dryRun))
-	if err := client.upload(ctx, importsPath, file, o.key, fields, &job); err != nil {
+	if allowUnprotected {
+		fields.Set("allow_unprotected", "true")
+	}
+	err = client.upload(ctx, importsPath, file, o.key, fields, &job)
+	if refusal, ok := errors.AsType[*apiError](err); ok && refusal.Code == "may_be_unprotected" {
+		return fmt.Errorf("%s, with --allow-unprotected", strings.TrimPrefix(refusal.Detail, "allow_unprotected: "))
+	} else if err != nil {
 		return o.explain(err)
 	}
 	notice("Import %s: %s. %s", job.ID, counted(job.Rows, "row"), job.describe())
@@ -68,13 +68,26 @@ func runImport(ctx context.Context, client *jobClient, o *fileOptions, file stri
 	} else {
 		fmt.Println(importSummary(&job, dryRun))
 	}
-	if out != nil {
-		return client.download(ctx, importsPath+"/"+job.ID+"/sheet", url.Values{}, out)
+	if job.MayBeUnprotected && !allowUnprotected {
+		notice("The file may lack some links' passwords, expiry or limits, so importing it needs --allow-unprotected.")
 	}
-	return printFailures(ctx, client, &job)
+	switch {
+	case out != nil:
+		return client.download(ctx, importsPath+"/"+job.ID+"/sheet", url.Values{}, out)
+	case job.Failed > 0:
+		return printFailures(ctx, client, os.Stdout, importsPath+"/"+job.ID, job.Failed)
+	}
+	return nil
 }
 
-func importSummary(job *sheetJob, dryRun bool) string {
+// importJob is an import, as the API describes it.
+type importJob struct {
+	sheetJob
+	BasePath         string `json:"base_path"`
+	MayBeUnprotected bool   `json:"may_be_unprotected"`
+}
+
+func importSummary(job *importJob, dryRun bool) string {
 	rows, domains := "Imported", "Domains added"
 	if dryRun {
 		rows, domains = "Dry run: would import", "Domains that would be added"
@@ -84,38 +97,8 @@ func importSummary(job *sheetJob, dryRun bool) string {
 	if len(job.NewDomains) > 0 {
 		text += fmt.Sprintf("\n%s: %s", domains, strings.Join(job.NewDomains, ", "))
 	}
+	if job.BasePath != "" {
+		text += fmt.Sprintf("\nEvery code starts with the folder %q, which is left out.", job.BasePath)
+	}
 	return text
-}
-
-// printFailures shows the first failed rows, each as its reason and its cells.
-func printFailures(ctx context.Context, client *jobClient, job *sheetJob) error {
-	if job.Failed == 0 {
-		return nil
-	}
-	response, err := client.do(ctx, http.MethodGet, importsPath+"/"+job.ID+"/sheet?format=csv&failed=true", nil, nil)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	report := csv.NewReader(response.Body)
-	report.LazyQuotes = true // for the byte-order mark
-	report.FieldsPerRecord = -1
-	var rows [][]string
-	for len(rows) < shownFailures {
-		cells, err := report.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		if reason := cells[len(cells)-1]; reason != "" && reason != "error" {
-			filled := slices.DeleteFunc(cells[:len(cells)-1], func(cell string) bool { return cell == "" })
-			rows = append(rows, []string{fmt.Sprintf("  %s (in the row %.70q)", reason, strings.Join(filled, ","))})
-		}
-	}
-	if more := job.Failed - int64(len(rows)); more > 0 {
-		rows = append(rows, []string{fmt.Sprintf("  and %d more; run it again with -o report.csv to see all", more)})
-	}
-	return printRows(rows)
 }

@@ -22,19 +22,6 @@ func ChunkFull(seq, rows, size int) bool {
 	return size >= bytes || rows >= large || rows >= small && seq < smallChunks
 }
 
-// Outcome is what became of one row.
-type Outcome struct {
-	// Links has one element for a campaign, and may have more for an import.
-	Links []Made
-	Error string
-}
-
-// Made identifies a link. ID is zero in a dry run.
-type Made struct {
-	ID, DomainID int64
-	Code         string
-}
-
 // EncodeRows returns the stored form of a chunk.
 func EncodeRows(rows []sheet.Row) []byte {
 	b := binary.AppendUvarint(nil, uint64(len(rows)))
@@ -53,31 +40,6 @@ func DecodeRows(stored []byte) ([]sheet.Row, error) {
 		rows[i] = sheet.Row{Number: d.number(), Cells: d.texts(), Behind: d.texts()}
 	}
 	return rows, d.err
-}
-
-// EncodeOutcomes returns the stored form of a chunk's outcomes, one a row.
-func EncodeOutcomes(outcomes []Outcome) []byte {
-	b := binary.AppendUvarint(nil, uint64(len(outcomes)))
-	for _, o := range outcomes {
-		b = binary.AppendUvarint(appendText(b, o.Error), uint64(len(o.Links)))
-		for _, made := range o.Links {
-			b = appendText(binary.AppendUvarint(binary.AppendUvarint(b, uint64(made.ID)), uint64(made.DomainID)), made.Code)
-		}
-	}
-	return snappy.Encode(nil, b)
-}
-
-// DecodeOutcomes is the inverse of EncodeOutcomes.
-func DecodeOutcomes(stored []byte) ([]Outcome, error) {
-	d := newDecoder(stored)
-	outcomes := make([]Outcome, d.count())
-	for i := range outcomes {
-		outcomes[i].Error = d.text()
-		for range d.count() {
-			outcomes[i].Links = append(outcomes[i].Links, Made{ID: d.number(), DomainID: d.number(), Code: d.text()})
-		}
-	}
-	return outcomes, d.err
 }
 
 func appendText(b []byte, text string) []byte {

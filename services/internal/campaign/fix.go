@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -68,74 +66,15 @@ func (r Replacement) applyTo(policy link.Policy, field, url string) (result stri
 	return cmp.Or(clean, result), true, err
 }
 
-// split returns what lies around the occurrences of Find, which is written as
-// people read a URL and not as it is stored. A host stays in punycode unless an
-// occurrence needs it spelled out.
-func (r Replacement) split(url string) []string {
-	if needle := r.Needle(); needle != "" {
-		return strings.Split(url, needle)
-	}
-	kept := readable{text: url}.split(r.Find)
-	if before, host, after, ok := link.UnicodeHost(url); ok {
-		if more := (readable{before + host + after, len(before), len(before) + len(host)}).split(r.Find); len(more) > len(kept) {
-			return more
-		}
-	}
-	return kept
-}
-
-// readable is a URL in which a character may stand as itself or escaped, and in
-// whose host, if that is marked, case does not count.
-type readable struct {
-	text               string
-	hostStart, hostEnd int
-}
-
-func (u readable) split(find string) (kept []string) {
-	start := 0
-	for at := 0; at < len(u.text); at++ {
-		if end, ok := u.match(at, find); ok {
-			kept, start, at = append(kept, u.text[start:at]), end, end-1
-		}
-	}
-	return append(kept, u.text[start:])
-}
-
-func (u readable) match(at int, find string) (end int, ok bool) {
-	var buffer [3 * utf8.UTFMax]byte
-	for _, c := range find {
-		if u.hostStart <= at && at < u.hostEnd {
-			c = unicode.ToLower(c)
-		}
-		plain, rest := string(c), u.text[at:]
-		escaped := link.AppendEscaped(buffer[:0], plain)
-		switch n := len(escaped); {
-		case strings.HasPrefix(rest, plain):
-			at += len(plain)
-		case len(plain) < n && n <= len(rest) && strings.EqualFold(rest[:n], string(escaped)):
-			at += n
-		default:
-			return 0, false
-		}
-	}
-	return at, true
-}
-
 // Undo returns current with the destinations of before, provided that they
-// are still what the replacement made of those. Other edits, such as a new
-// title, neither prevent it nor are lost.
-func (r Replacement) Undo(before, current link.Settings) (link.Settings, bool) {
-	// The schemes that the link has were allowed then, whatever the settings are now.
-	var then link.Policy
-	for _, d := range destinations(current) {
-		scheme, _, _ := strings.Cut(d.url, ":")
-		then.Schemes = append(then.Schemes, strings.ToLower(scheme))
-	}
-	made, _, err := r.Apply(then, before)
-	if err != nil || !slices.Equal(destinations(made), destinations(current)) {
+// are still those of fixed, which a fix made of before. Other edits, such as a
+// new title, neither prevent it nor are lost.
+func Undo(before, fixed, current link.Settings) (link.Settings, bool) {
+	old, now := destinations(before), destinations(current)
+	if len(old) != len(now) || !slices.Equal(destinations(fixed), now) {
 		return current, false
 	}
-	restored, old := current.Clone(), destinations(before)
+	restored := current.Clone()
 	_ = restored.EachURL(func(_ string, url *string) error {
 		*url, old = old[0].url, old[1:]
 		return nil

@@ -1,5 +1,12 @@
 package campaign
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
 // Kind says what a job does. The names are stored.
 type Kind string
 
@@ -14,14 +21,15 @@ const (
 type State string
 
 // The states. A job is Staging while its rows are being stored, and is not
-// shown to anybody until then. Only a fix can be undone.
+// shown to anybody until then, nor once it is Deleting. Only a fix can be undone.
 const (
-	Staging State = "staging"
-	Running State = "running"
-	Done    State = "done"
-	Failed  State = "failed"
-	Undoing State = "undoing"
-	Undone  State = "undone"
+	Staging  State = "staging"
+	Running  State = "running"
+	Done     State = "done"
+	Failed   State = "failed"
+	Undoing  State = "undoing"
+	Undone   State = "undone"
+	Deleting State = "deleting"
 )
 
 // Job is durable work on one group, which creators do a slice at a time. Times
@@ -33,14 +41,14 @@ type Job struct {
 	Kind        Kind   `db:"kind"`
 	State       State  `db:"state"`
 	Name        string `db:"name"`
-	// Error says why the job is Failed.
-	Error string `db:"error"`
+	// Error says why the job is Failed, and is nil otherwise.
+	Error *problem.Error `db:"-"`
 
 	// Total counts the rows of a file, or the links that a fix matched.
 	Total int64 `db:"total"`
 	Progress
-	// Position is the chunk of a file before which all are done, or the last
-	// link that a fix saw.
+	// Position is the chunk of a file before which all are done, or how far a
+	// fix has got.
 	Position int64 `db:"position"`
 
 	CreatedBy  int64 `db:"created_by"`
@@ -71,7 +79,29 @@ type Progress struct {
 func (j *Job) Handled() int64 { return j.Done + j.Failed + j.Existing }
 
 // Busy reports whether creators still have work to do on the job.
-func (j *Job) Busy() bool { return j.State == Running || j.State == Undoing }
+func (j *Job) Busy() bool { return j.State == Running || j.State == Undoing || j.State == Deleting }
+
+// Reason returns the text of Error, or "".
+func (j *Job) Reason() string {
+	if j.Error == nil {
+		return ""
+	}
+	return j.Error.Detail
+}
+
+// Groups returns the groups whose links the job makes or changes, in order.
+// Only an import of our own export, and a fix of that, has more than one.
+func (j *Job) Groups() []int64 {
+	groups := append(slices.Collect(maps.Values(j.Spec.Groups)), j.GroupID)
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// Covers reports whether a fix reaches the links of a campaign or an import
+// that shares a group with it.
+func (j *Job) Covers(source *Job) bool {
+	return j.Spec.Source.ID == source.ID || j.Spec.Source.ID == 0 && j.CreatedAt >= source.CreatedAt
+}
 
 // Spec is what a job was asked to do. Its JSON form is stored.
 type Spec struct {
@@ -82,12 +112,32 @@ type Spec struct {
 	// Domain, if set, is the host of every link.
 	Domain string `json:"domain,omitempty"`
 
+	// OwnGroup says that a campaign's group was made for it.
+	OwnGroup bool `json:"own_group,omitempty"`
+
 	// Of an import.
 	DryRun bool `json:"dry_run,omitempty"`
 	// NewDomains lists the hosts that were added for it, or would be.
 	NewDomains []string `json:"new_domains,omitempty"`
-	// Groups places the rows of our own export, by GroupRef.Key.
+	// Groups places the rows of our own export, by GroupRef.Key. A fix of
+	// the import has a copy.
 	Groups map[string]int64 `json:"groups,omitempty"`
+	// OneGroup says that the user chose a group for every link.
+	OneGroup bool `json:"one_group,omitempty"`
+	// AllowUnprotected says that the user accepted Layout.Unprotected.
+	AllowUnprotected bool `json:"allow_unprotected,omitempty"`
+	// BasePath, such as "s/", is the folder in which the old shortener was
+	// installed. The file has it in front of every code.
+	BasePath string `json:"base_path,omitempty"`
 
+	// Of a fix.
 	Replacement `json:"replacement,omitzero"`
+	// Source is the campaign or import to whose links it is confined, or zero.
+	Source JobRef `json:"source,omitzero"`
+}
+
+// JobRef names a job.
+type JobRef struct {
+	Kind Kind  `json:"kind"`
+	ID   int64 `json:"id"`
 }

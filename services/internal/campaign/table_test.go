@@ -221,11 +221,8 @@ func TestEraseKeepsOnlyWhatTheLinkShows(t *testing.T) {
 func TestChunksKeepEveryByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOf(rapid.Make[sheet.Row]()).Draw(t, "rows")
-		outcomes := rapid.SliceOf(rapid.Make[Outcome]()).Draw(t, "outcomes")
-		gotRows, rowsErr := DecodeRows(EncodeRows(rows))
-		gotOutcomes, outcomesErr := DecodeOutcomes(EncodeOutcomes(outcomes))
-		if rowsErr != nil || outcomesErr != nil || fmt.Sprintf("%+v%+v", gotRows, gotOutcomes) != fmt.Sprintf("%+v%+v", rows, outcomes) {
-			t.Fatalf("got %v and %v (%v, %v)", gotRows, gotOutcomes, rowsErr, outcomesErr)
+		if got, err := DecodeRows(EncodeRows(rows)); err != nil || fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", rows) {
+			t.Fatalf("got %v, %v", got, err)
 		}
 	})
 }

@@ -3,13 +3,9 @@ package campaigndb
 import (
 	"context"
 	"fmt"
-	"slices"
-
-	"github.com/jmoiron/sqlx"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
-	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -40,6 +36,22 @@ func ReplaceRows(ctx context.Context, db store.DB, j campaign.Job, seq int64, ro
 	return err
 }
 
+// ReplaceOutcomes overwrites the outcomes of a chunk that has been done.
+func ReplaceOutcomes(ctx context.Context, db store.DB, j campaign.Job, seq int64, outcomes []campaign.Outcome) error {
+	_, err := db.Exec(ctx, "UPDATE $.job_outcomes SET outcomes = ?"+theChunk, campaign.EncodeOutcomes(outcomes), j.GroupID, j.ID, seq)
+	return err
+}
+
+// DeleteChunks removes the rows and outcomes of the chunks before end.
+func DeleteChunks(ctx context.Context, db store.DB, j campaign.Job, end int64) error {
+	for _, table := range []string{"job_chunks", "job_outcomes"} {
+		if _, err := db.Exec(ctx, "DELETE FROM $."+table+" WHERE group_id = ? AND job_id = ? AND seq < ?", j.GroupID, j.ID, end); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // FinishChunk records a chunk's outcomes and adds to the job's counts. Call it
 // in the transaction that makes the links, which ErrOvertaken must abort: the
 // key of the outcomes is what keeps a chunk from being done twice.
@@ -53,10 +65,11 @@ func FinishChunk(ctx context.Context, tx store.DB, j campaign.Job, seq int64, ou
 	}
 	err := changeOne(tx.Insert(ctx, "job_outcomes", "group_id, job_id, seq, outcomes",
 		[]any{j.GroupID, j.ID, seq, campaign.EncodeOutcomes(outcomes)}, tx.KeepExisting("seq")))
-	if err == nil {
-		_, err = tx.Exec(ctx, "UPDATE $.jobs SET done = done + ?, failed = failed + ?, conflicts = conflicts + ?, existing = existing + ?"+theJob,
-			add.Done, add.Failed, add.Conflicts, add.Existing, j.GroupID, j.ID)
+	if err != nil {
+		return err
 	}
+	_, err = tx.Exec(ctx, "UPDATE $.jobs SET done = done + ?, failed = failed + ?, conflicts = conflicts + ?, existing = existing + ?"+theJob,
+		add.Done, add.Failed, add.Conflicts, add.Existing, j.GroupID, j.ID)
 	return err
 }
 
@@ -70,55 +83,4 @@ func Outcomes(ctx context.Context, db store.DB, j campaign.Job, seq int64) ([]ca
 		return nil, err
 	}
 	return campaign.DecodeOutcomes(stored)
-}
-
-// Counts returns the totals of those of a chunk's links that anything opened.
-func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign.Outcome) (map[int64]link.Counts, error) {
-	var ids []int64
-	for _, o := range outcomes {
-		if len(o.Links) > 0 {
-			ids = append(ids, o.Links[0].ID)
-		}
-	}
-	counts := map[int64]link.Counts{}
-	if len(ids) == 0 {
-		return counts, nil
-	}
-	// A chunk's ids are nearly always one run, which is far cheaper to read.
-	first, last := slices.Min(ids), slices.Max(ids)
-	among, args := "BETWEEN ? AND ?", []any{first, last}
-	if last-first > 4*int64(len(outcomes)) {
-		among, args = store.In(ids)
-		among = "IN " + among
-	}
-	return counts, db.Each(ctx, func(rows *sqlx.Rows) error {
-		var id int64
-		var c link.Counts
-		err := rows.Scan(&id, &c.Clicks, &c.BotClicks, &c.FirstClick, &c.LastClick)
-		counts[id] = c
-		return err
-	}, "SELECT link_id, clicks, bot_clicks, first_click, last_click FROM $.link_counts WHERE link_id "+among+
-		" AND group_id = ? AND clicks + bot_clicks > 0", append(args, groupID)...)
-}
-
-// Clicked counts the links of a campaign that a person opened, and their
-// clicks. The group may hold other links too.
-func Clicked(ctx context.Context, db store.DB, j campaign.Job) (links, clicks int64, err error) {
-	clicksOf := map[int64]int64{}
-	err = db.Replica().Each(ctx, func(rows *sqlx.Rows) error {
-		var id, n int64
-		err := rows.Scan(&id, &n)
-		clicksOf[id] = n
-		return err
-	}, "SELECT link_id, clicks FROM $.link_counts"+db.UseIndex("link_counts_by_clicks")+" WHERE group_id = ? AND clicks > 0", j.GroupID)
-	for seq := int64(0); err == nil && seq < j.Spec.Chunks && len(clicksOf) > 0; seq++ {
-		var outcomes []campaign.Outcome
-		outcomes, err = Outcomes(ctx, db, j, seq)
-		for _, o := range outcomes {
-			if len(o.Links) > 0 && clicksOf[o.Links[0].ID] > 0 {
-				links, clicks = links+1, clicks+clicksOf[o.Links[0].ID]
-			}
-		}
-	}
-	return links, clicks, err
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -34,6 +35,28 @@ const (
 type jobRow struct {
 	campaign.Job
 	SpecJSON string `db:"spec"`
+	Cause    string `db:"error"`
+}
+
+// encodeCause keeps a problem whole, so that it can be translated.
+func encodeCause(cause *problem.Error) string {
+	if cause == nil {
+		return ""
+	}
+	text, _ := json.Marshal(cause) // it holds only strings and numbers
+	return string(text)
+}
+
+// decodeCause also reads format 1, which kept the sentence alone.
+func decodeCause(text string) *problem.Error {
+	if text == "" {
+		return nil
+	}
+	var cause problem.Error
+	if json.Unmarshal([]byte(text), &cause) != nil {
+		return &problem.Error{Kind: problem.Conflict, Detail: text}
+	}
+	return &cause
 }
 
 func selectJobs(ctx context.Context, db store.DB, query string, args ...any) ([]campaign.Job, error) {
@@ -44,6 +67,7 @@ func selectJobs(ctx context.Context, db store.DB, query string, args ...any) ([]
 	jobs := make([]campaign.Job, len(rows))
 	for i, row := range rows {
 		jobs[i] = row.Job
+		jobs[i].Error = decodeCause(row.Cause)
 		if err := json.Unmarshal([]byte(row.SpecJSON), &jobs[i].Spec); err != nil {
 			return nil, fmt.Errorf("job %d: %w", row.ID, err)
 		}
@@ -80,11 +104,11 @@ func Get(ctx context.Context, db store.DB, groupID, id int64) (campaign.Job, boo
 	return jobs[0], true, nil
 }
 
-// Filter picks jobs that are past Staging. ID, GroupID and Before are optional.
+// Filter picks jobs that are neither Staging nor Deleting. ID and Before are optional.
 type Filter struct {
 	WorkspaceID int64
 	Kind        campaign.Kind
-	ID, GroupID int64
+	ID          int64
 	Before      int64 // an id
 	Limit       int
 }
@@ -92,11 +116,11 @@ type Filter struct {
 // List returns the matching jobs of the given shards, newest first. With an
 // error come the jobs of the servers that did answer.
 func List(ctx context.Context, shards []store.DB, f Filter) ([]campaign.Job, error) {
-	where, args := "workspace_id = ? AND kind = ? AND state <> ?", []any{f.WorkspaceID, string(f.Kind), string(campaign.Staging)}
+	where, args := "workspace_id = ? AND kind = ? AND state NOT IN (?, ?)", []any{f.WorkspaceID, string(f.Kind), string(campaign.Staging), string(campaign.Deleting)}
 	for _, c := range []struct {
 		condition string
 		value     int64
-	}{{"id = ?", f.ID}, {"group_id = ?", f.GroupID}, {"id < ?", f.Before}} {
+	}{{"id = ?", f.ID}, {"id < ?", f.Before}} {
 		if c.value != 0 {
 			where, args = where+" AND "+c.condition, append(args, c.value)
 		}
@@ -132,17 +156,20 @@ func selectAcross(ctx context.Context, shards []store.DB, query string, args []a
 	return selectJobs(ctx, shards[0], strings.Join(parts, " UNION ALL "), allArgs...)
 }
 
-// Busy returns the jobs of a group that are under way.
-func Busy(ctx context.Context, db store.DB, groupID int64) ([]campaign.Job, error) {
-	return selectJobs(ctx, db, "SELECT "+jobColumns+" FROM $.jobs WHERE group_id = ? AND state IN (?, ?)",
-		groupID, string(campaign.Running), string(campaign.Undoing))
+// Busy returns a workspace's jobs on one shard that are under way.
+func Busy(ctx context.Context, db store.DB, workspaceID int64) ([]campaign.Job, error) {
+	return selectJobs(ctx, db, "SELECT "+jobColumns+" FROM $.jobs"+db.UseIndex("jobs_by_due")+" WHERE due_at >= ? AND workspace_id = ? AND state <> ?",
+		dueNow, workspaceID, string(campaign.Staging))
 }
 
 // Due returns some of the jobs, on shards of one server, that no creator holds.
-// Fixes come first, since somebody is waiting for each.
+// A workspace's oldest fix and oldest file come before any other's second, so
+// that a long queue hides nobody.
 func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job, error) {
-	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM $.jobs"+shards[0].UseIndex("jobs_by_due")+
-		" WHERE due_at BETWEEN ? AND ? ORDER BY kind DESC, id LIMIT 8", []any{dueNow, now.UnixMilli()})
+	const placed = "ROW_NUMBER() OVER (PARTITION BY workspace_id, kind = '" + string(campaign.KindFix) + "' ORDER BY id)"
+	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM (SELECT group_id AS due_group, id AS due_id, "+placed+" AS place FROM $.jobs"+
+		shards[0].UseIndex("jobs_by_due")+" WHERE due_at BETWEEN ? AND ?) due"+shards[0].OrderedJoin()+"$.jobs ON group_id = due_group AND id = due_id"+
+		" ORDER BY place, id LIMIT 16", []any{dueNow, now.UnixMilli()})
 }
 
 // Take gives a due job to a worker until the given time, and reports whether
@@ -161,24 +188,31 @@ func Hold(ctx context.Context, db store.DB, j campaign.Job, worker int64, until 
 }
 
 // Advance moves a job from j.Position to a later one and adds to its counts.
-// A fix calls it in the transaction of its slice, which ErrOvertaken must abort.
 func Advance(ctx context.Context, tx store.DB, j campaign.Job, position int64, add campaign.Progress) error {
 	return changeOne(tx.Exec(ctx, "UPDATE $.jobs SET position = ?, done = done + ?, failed = failed + ?, restored = restored + ?"+
 		theJob+" AND state = ? AND position = ?",
 		position, add.Done, add.Failed, add.Restored, j.GroupID, j.ID, string(j.State), j.Position))
 }
 
+// Pin keeps a job from moving on until tx ends. It returns ErrOvertaken if the
+// job is no longer at j.State and j.Position.
+func Pin(ctx context.Context, tx store.DB, j campaign.Job) error {
+	var ids []int64
+	err := tx.Select(ctx, &ids, "SELECT id FROM $.jobs"+theJob+" AND state = ? AND position = ?"+tx.ForUpdate(), j.GroupID, j.ID, string(j.State), j.Position)
+	return changeOne(int64(len(ids)), err)
+}
+
 // Start puts a job into a busy state at the given position, for any creator
 // to take. It returns ErrOvertaken unless the job is still in j.State.
 func Start(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, position int64) error {
-	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, position = ?, due_at = ?, worker = 0, error = '', finished_at = 0"+theJob+" AND state = ? AND position = ?",
+	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, position = ?, due_at = ?, worker = 0, error = '', restored = 0, finished_at = 0"+theJob+" AND state = ? AND position = ?",
 		string(state), position, dueNow, j.GroupID, j.ID, string(j.State), j.Position))
 }
 
-// Finish ends a job, or returns ErrOvertaken.
-func Finish(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, reason string) error {
+// Finish ends a job, or returns ErrOvertaken. cause is nil unless it has failed.
+func Finish(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, cause *problem.Error) error {
 	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ? AND position = ?",
-		string(state), reason, time.Now().UnixMilli(), j.GroupID, j.ID, string(j.State), j.Position))
+		string(state), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID, string(j.State), j.Position))
 }
 
 // MarkErased records that a job's chunks no longer hold recipients' columns.
@@ -187,14 +221,13 @@ func MarkErased(ctx context.Context, db store.DB, j campaign.Job) error {
 	return err
 }
 
-// Discard removes a job that never left Staging, with its rows.
+// Discard removes a job and its rows, if it is still in j.State.
 func Discard(ctx context.Context, db store.DB, j campaign.Job) error {
 	return db.Tx(ctx, func(tx store.DB) error {
-		err := changeOne(tx.Exec(ctx, "DELETE FROM $.jobs"+theJob+" AND state = ?", j.GroupID, j.ID, string(campaign.Staging)))
-		if err == nil {
-			_, err = tx.Exec(ctx, "DELETE FROM $.job_chunks WHERE group_id = ? AND job_id = ?", j.GroupID, j.ID)
+		if err := changeOne(tx.Exec(ctx, "DELETE FROM $.jobs"+theJob+" AND state = ?", j.GroupID, j.ID, string(j.State))); err != nil {
+			return err
 		}
-		return err
+		return DeleteChunks(ctx, tx, j, j.Spec.Chunks)
 	})
 }
 
@@ -206,8 +239,8 @@ func changeOne(changed int64, err error) error {
 }
 
 // Cancel fails a job if it is Running, wherever it has got to.
-func Cancel(ctx context.Context, db store.DB, j campaign.Job, reason string) error {
+func Cancel(ctx context.Context, db store.DB, j campaign.Job, cause *problem.Error) error {
 	_, err := db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ?",
-		string(campaign.Failed), reason, time.Now().UnixMilli(), j.GroupID, j.ID, string(campaign.Running))
+		string(campaign.Failed), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID, string(campaign.Running))
 	return err
 }

@@ -8,7 +8,25 @@ sentences:
   "%d of %d rows": "%d / %d 行"
   "%d results would not be valid URLs, so this cannot be applied.": 有 %d 条结果不是有效的网址，无法执行。
   "%d rows": "%d 行"
+  "%d of %d links restored; the others have been edited since": "%[2]d 条链接中已恢复 %[1]d 条，其余此后被修改过"
+  All rows: 全部行
   Already here: 已存在
+  Delete the campaign: 删除活动
+  Delete this campaign, its sheet and its links for good? Links that you have sent will stop working.: 确定永久删除该活动及其表格和链接吗？已发出的链接将失效。
+  Every code in the file starts with the folder %s, which is left out here.: 文件中的短码都以目录 %s 开头，导入时已去掉。
+  Fix %s: 修正 %s
+  Import for real: 正式导入
+  Import them even if some arrive without their password, expiry or limit: 即使部分链接会失去密码、有效期或次数限制，仍然导入
+  Not undone: 未能撤销
+  Only in %s: 仅限 %s
+  Partly undone: 部分撤销
+  Replace some text in every destination of this campaign. The short links that you have sent stay the same.: 在该活动所有链接的目标网址中查找并替换，已发出的短链接保持不变。
+  Replace some text in the destinations of the links that this import made. The short links stay the same.: 在本次导入所生成链接的目标网址中查找并替换，短链接保持不变。
+  Row %d: 第 %d 行
+  The campaign has been deleted: 活动已删除
+  The campaign is being deleted. Its last links stop working in a few minutes.: 正在删除活动，其余链接将在几分钟内失效。
+  Whole group: 整个分组
+  Would be made: 将生成链接
   And fix a wrong destination, even after sending.: 发出后发现网址有误，也能批量修正。
   Apply the fix: 确认修正
   Bring your links over from another shortener, with their codes and click totals.: 从其他短链接服务迁入链接，保留原有短码和点击总数。
@@ -67,9 +85,28 @@ terms:
     failed: 已中止
     undoing: 撤销中
     undone: 已撤销
+  row_outcome:
+    made: 已导入
+    would_be_made: 将导入
+    partly_made: 部分导入
+    would_be_partly_made: 将部分导入
+    already_here: 已存在
+    failed: 出错
+    not_reached: 未处理
+  recipient_link:
+    scheduled: 链接未生效
+    disabled: 链接已停用
+    expired: 链接已过期
+    used_up: 链接次数已用完
+    blocked: 链接已封禁
+    deleted: 链接已删除
 
 errors:
-  code_taken:in_import: 短码 {code} 在 {host} 上已被占用。
+  cancelled: 任务已被手动中止。
+  code_taken:by_deleted: 短码 {code} 在 {host} 上已被一条删除的链接占用。
+  code_taken:by_earlier_row: 短码 {code} 在 {host} 上已被前面的行占用，且目标网址不同。
+  code_taken:by_others: 短码 {code} 在 {host} 上已被他人占用。
+  code_taken:leads_elsewhere: 短码 {code} 在 {host} 上已被占用，它指向 {url}。
   conflicting_options:group_codes: 该分组已有自己的短码方式和长度，请不要另行设置。
   domain_is_destination: "{host} 上的短链接大多指向该网站本身，因此它不能作为短链接域名。请为这些链接指定域名。"
   erased: 该活动的收件人信息已清除，无法继续。
@@ -94,3 +131,16 @@ errors:
   too_many_links: 文件中的短链接超过 {limit} 条，请拆分后再上传。
   unknown_domain:in_import: "{host} 不是该工作区的域名。请让管理员添加它，或为导入指定域名。"
   url_too_long:after_fix: 替换后会超过 {limit} 字节的上限。
+  erased:reason: 出错原因已随该行的信息一并清除。
+  fixed_again: 之后的修正 {id}（{find} 改为 {replace}）也修改了其中的链接，请先撤销它。
+  group_archived:resume: 所在分组已归档，不能添加链接。请先取消归档。
+  group_wide_fix: 修正 {id} 针对整个分组 {group}，请到该分组中撤销。
+  main_link:existing: 该行的主链接 {link} 已存在。
+  main_link:made: 该行的主链接 {link} 已生成。
+  main_link:planned: 该行的主链接 {link} 仍会生成。
+  may_be_unprotected: "{source} 导出的文件可能不含密码、有效期和定向规则，原本受保护的链接导入后人人可以打开。如仍要导入，请勾选确认。"
+  may_be_unprotected:column: 不会导入 {column} 列，受其限制的链接导入后人人可以打开。如仍要导入，请勾选确认。
+  may_be_unprotected:shlink: Shlink 导出的文件不含生效时间、有效期、次数限制和跳转规则，原本受限的链接导入后人人可以打开。如仍要导入，请勾选确认。
+  not_a_dry_run: 导入 {id} 不是试运行。
+  not_reached: 任务在处理到这一行之前就停止了。
+  too_many_passwords: 文件中不同的明文密码超过 {limit} 个，请拆分后再上传。

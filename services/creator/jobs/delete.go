@@ -1,0 +1,65 @@
+package jobs
+
+import (
+	"context"
+
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/campaigndb"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// deleteStep purges the links of a campaign's next chunk. After the last it
+// removes the campaign, whose record is what makes a broken-off deletion go on.
+func (r *run) deleteStep(ctx context.Context) error {
+	db := r.home.db
+	if err := campaigndb.DeleteChunks(ctx, db, r.job, r.job.Position); err != nil {
+		return err
+	}
+	if r.job.Position < r.job.Spec.Chunks {
+		ids, err := campaigndb.OwnLinks(ctx, db, r.job, r.job.Position)
+		if err != nil {
+			return err
+		}
+		return r.edit(ctx, ids, r.job.Position+1, purge)
+	}
+	if err := r.announce(ctx); err != nil {
+		return err
+	}
+	if err := r.deleteFixes(ctx); err != nil {
+		return err
+	}
+	if err := campaigndb.Discard(ctx, db, r.job); err != nil {
+		return err
+	}
+	r.job.State = campaign.Done
+	return nil
+}
+
+func purge(_ context.Context, _ store.DB, links []link.Link, _ *campaign.Progress) (changes []linkdb.Change, _ error) {
+	for _, l := range links {
+		if l.Life != link.Purged {
+			change := changeTo(l, link.Settings{})
+			change.After.Life = link.Purged
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
+func (r *run) deleteFixes(ctx context.Context) error {
+	fixes, err := campaigndb.Fixes(ctx, r.home.db, r.job.GroupID)
+	if err != nil {
+		return err
+	}
+	for _, fix := range fixes {
+		if fix.Spec.Source.ID != r.job.ID {
+			continue
+		}
+		if err := campaigndb.Discard(ctx, r.home.db, fix); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -108,7 +108,7 @@ func (s *Service) Fix(ctx context.Context, actor account.Actor, scope Scope, r c
 		return campaign.Job{}, err
 	}
 	s.cfg.Wake()
-	s.record(ctx, actor, sub.job, "create", fmt.Sprintf("%q to %q in %d links", r.Find, r.Replace, sub.job.Total))
+	s.record(ctx, actor, sub.job, "create", "")
 	return sub.job, nil
 }
 
@@ -149,7 +149,7 @@ func (s *Service) Undo(ctx context.Context, actor account.Actor, scope Scope, id
 	if job, err = s.startAlone(ctx, job, campaign.Undoing); err != nil {
 		return job, err
 	}
-	s.record(ctx, actor, job, "undo", fmt.Sprintf("%q to %q", job.Spec.Find, job.Spec.Replace))
+	s.record(ctx, actor, job, "undo", "")
 	return job, nil
 }
 

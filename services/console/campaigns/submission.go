@@ -78,9 +78,8 @@ func (t *submission) reserve(ctx context.Context, group link.Group) (err error) 
 	if err := t.take(ctx, group.ID); err != nil || !created || t.job.GroupID == group.ID {
 		return err
 	}
-	// An attempt on another console was quicker, and groups cannot be deleted.
-	_, err = s.cfg.Creator.UpdateGroup(account.WithCredential(ctx, t.actor.Credential), group.ID, link.GroupPatch{Archived: new(true)})
-	return err
+	// An attempt on another console was quicker.
+	return s.cfg.Creator.DeleteGroup(account.WithCredential(ctx, t.actor.Credential), group.ID)
 }
 
 func (t *submission) take(ctx context.Context, groupID int64) error {

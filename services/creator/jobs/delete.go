@@ -30,11 +30,29 @@ func (r *run) deleteStep(ctx context.Context) error {
 	if err := r.deleteFixes(ctx); err != nil {
 		return err
 	}
-	if err := campaigndb.Discard(ctx, db, r.job); err != nil {
+	if err := r.remove(ctx); err != nil {
 		return err
 	}
 	r.job.State = campaign.Done
 	return nil
+}
+
+// remove takes the campaign's group with it, if that was made for it and has no other use.
+func (r *run) remove(ctx context.Context) error {
+	db, group := r.home.db, r.home.group
+	// Format 1 did not record OwnGroup, but a chosen group is older than its campaign.
+	if !r.job.Spec.OwnGroup && group.CreatedAt <= r.job.CreatedAt {
+		return campaigndb.Discard(ctx, db, r.job)
+	}
+	shared, err := campaigndb.SharesGroup(ctx, db, r.job)
+	if err != nil {
+		return err
+	}
+	if shared {
+		return campaigndb.Discard(ctx, db, r.job)
+	}
+	_, err = r.cfg.Creator.RemoveGroup(ctx, group) // which drops its jobs
+	return err
 }
 
 func purge(_ context.Context, _ store.DB, links []link.Link, _ *campaign.Progress) (changes []linkdb.Change, _ error) {

@@ -135,3 +135,12 @@ func Clicked(ctx context.Context, db store.DB, j campaign.Job) (links, clicks in
 	}
 	return links, clicks, nil
 }
+
+// SharesGroup reports whether a job's group has a link that is not purged, or
+// another campaign or import.
+func SharesGroup(ctx context.Context, db store.DB, j campaign.Job) (shared bool, err error) {
+	err = db.Get(ctx, &shared, "SELECT EXISTS (SELECT 1 FROM $.links WHERE group_id = ? AND life < ?)"+
+		" OR EXISTS (SELECT 1 FROM $.jobs WHERE group_id = ? AND id <> ? AND kind <> ?)",
+		j.GroupID, int64(link.Purged), j.GroupID, j.ID, string(campaign.KindFix))
+	return shared, err
+}

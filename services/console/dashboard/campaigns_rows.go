@@ -7,8 +7,6 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
-	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -76,12 +74,4 @@ func (f *frame) Explain(p *problem.Error) reason {
 		return reason{Text: p.Detail, Lang: "en"}
 	}
 	return reason{Text: f.r.Explain(p), Lang: f.Lang(), Column: p.Values["column"], Value: p.Values["value"]}
-}
-
-// columnName returns a column's header, or else its letter.
-func columnName(layout *campaign.Layout, i int) string {
-	if name := layout.Name(i); name != "" {
-		return name
-	}
-	return sheet.ColumnName(i)
 }

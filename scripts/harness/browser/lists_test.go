@@ -114,6 +114,8 @@ func TestManyTagsAndCommas(t *testing.T) {
 	api.Post("/api/v1/admin/blocked-hosts", rig.JSON{"host": "example.com"}).Want(http.StatusCreated)
 	b.open("/-/links?state=blocked&q=comma")
 	b.see(".links", "Blocked", "example.com is blocked")
+	b.resize(375, 800)
+	b.wait(`(code => code.scrollWidth <= code.clientWidth)(document.querySelector(".links .strong"))`)
 }
 
 func TestListsWithAServerAway(t *testing.T) {

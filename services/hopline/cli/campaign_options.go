@@ -130,7 +130,9 @@ func (o *fileOptions) showPreview(ctx context.Context, client *jobClient, path, 
 	fmt.Println(preview.describe())
 	var rows [][]string
 	for _, row := range preview.Rows {
-		rows = append(rows, []string{"row " + strconv.Itoa(row.Number), row.URL + row.Error})
+		label := "row " + strconv.Itoa(row.Number)
+		reason := strings.TrimLeft(strings.TrimPrefix(row.Error, label), ",: ")
+		rows = append(rows, []string{label, row.URL + reason})
 	}
 	for _, odd := range preview.OddCells {
 		notice("%v", odd)

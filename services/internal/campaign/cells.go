@@ -27,6 +27,8 @@ var (
 	roundedNumber = regexp.MustCompile(`^[-+]?(?:\d+[.,]\d* ?[eE] ?\+? ?\d{1,3}|\d+ ?[eE] ?\+ ?\d{1,3}|\d(?:[.,]\d+)? ?[×x*] ?10\^\+?\d+)$`)
 	// Programs that take an id for a quantity write it so.
 	decimalID = regexp.MustCompile(`^\+?\d{10,}[.,]0+$`)
+	// An id may end in X, and a phone number have its digits in groups.
+	markedNumber = regexp.MustCompile(`^.\+?\d[\d ()-]{3,}[\dXx]$`)
 	// A formula that joins a URL from cells passes their faults on.
 	errorInURL   = regexp.MustCompile(`[=/](?:` + errorValues + `|%23N(?:%2F|/)A)(?:[&/#?]|$)`)
 	roundedInURL = regexp.MustCompile(`[=/]\d[.,]\d+[eE](?:\+|%2B)[1-9]\d(?:[&/#?]|$)`)
@@ -108,10 +110,22 @@ func (l *Layout) checkJoinedURL(destination string) *problem.Error {
 	return nil
 }
 
+// unmarked removes the apostrophe or backtick that exports put before a number,
+// so that a spreadsheet program keeps it as text.
+func unmarked(text string) string {
+	if (strings.HasPrefix(text, "'") || strings.HasPrefix(text, "`")) && markedNumber.MatchString(text) {
+		return text[1:]
+	}
+	return text
+}
+
 // visible removes the characters that take no room, which come along with text
 // that is copied from a phone or a chat. Joiners and selectors stay where they
 // shape a word or an emoji.
 func visible(text string) string {
+	if strings.Contains(text, "\x00") { // a fixed-width export's padding
+		text = strings.TrimSpace(strings.ReplaceAll(text, "\x00", ""))
+	}
 	if link.IsASCII(text) {
 		return text
 	}

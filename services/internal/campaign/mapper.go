@@ -223,7 +223,7 @@ func (m *Mapper) placeholderValue(row sheet.Row, column int) (string, *problem.E
 	if !m.checked {
 		return row.Text(column), nil
 	}
-	value := visible(m.cell(row, column))
+	value := unmarked(visible(m.cell(row, column)))
 	if strings.Contains(value, "\ufffd") {
 		return "", brokenText()
 	}

@@ -40,7 +40,7 @@ type phoneForm struct {
 
 // phoneFormOf returns false for what is no phone number.
 func phoneFormOf(text string) (form phoneForm, ok bool) {
-	text = width.Fold.String(visible(text))
+	text = width.Fold.String(unmarked(visible(text)))
 	digits := make([]byte, 0, 16)
 	for i, r := range text {
 		switch {

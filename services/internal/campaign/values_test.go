@@ -68,6 +68,11 @@ func TestInvisibleCharactersReachNoLink(t *testing.T) {
 	}
 }
 
+func TestWhatExportsPutRoundANumberReachesNoLink(t *testing.T) {
+	wantLinks(t, "id\n'13800138001\n`11010119900307123X\n'+44 7700 900001\n13800138002\x00\n'90s\n", withTemplate("a.com/{id}"),
+		"https://a.com/13800138001", "https://a.com/11010119900307123X", "https://a.com/%2B44%207700%20900001", "https://a.com/13800138002", "https://a.com/%2790s")
+}
+
 func TestPlaceholdersInDisguise(t *testing.T) {
 	const file = "手机号,city\n13800138000,York\n"
 	for _, text := range []string{"｛手机号｝", "{手机号｝", "｛｛ 手机号 ｝｝"} {

@@ -72,7 +72,7 @@ func uploadDownloadFixAndReport(b *tab, in *rig.Installation) {
 	b.attach("spring.csv", sheet+"07700900009,,\n")
 	b.see("#preview", "Choose one")
 	b.choose("#url_column", "B")
-	b.see("#preview", "Will lead to", "the cell is empty")
+	b.see("#preview", "Will lead to", "landing · The cell is empty")
 	b.follow("#start")
 	b.see("#job", "Done", "Links made")
 

@@ -3,8 +3,11 @@ package sheet
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"hash/maphash"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -45,11 +48,21 @@ func (h *hyperlinks) load(b *xlsxBook, part string) error {
 		return err
 	}
 	slices.SortFunc(ids, compareIDs)
-	err = b.scan(part, func(s *xmlScanner) error {
+	in, err := b.open(part)
+	if err != nil {
+		return err
+	}
+	// Parsing the rows for this too would take nearly as long as reading them.
+	if err := skipInto(in, "hyperlinks"); errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return damaged(err)
+	}
+	err = scanRest(in, func(s *xmlTags) error {
 		if !s.opens("hyperlink") {
 			return nil
 		}
-		if i, ok := slices.BinarySearchFunc(ids, linkID{hash: maphash.Bytes(seed, s.rawAttr("id"))}, compareIDs); ok {
+		if i, ok := slices.BinarySearchFunc(ids, linkID{hash: maphash.String(seed, s.attr("id"))}, compareIDs); ok {
 			return h.add(s, ids[i].target)
 		}
 		return nil
@@ -60,23 +73,21 @@ func (h *hyperlinks) load(b *xlsxBook, part string) error {
 
 func (h *hyperlinks) loadTargets(b *xlsxBook, part string, seed maphash.Seed) ([]linkID, error) {
 	var ids []linkID
-	var target []byte
-	err := b.scan(relationsPart(part), func(s *xmlScanner) error {
-		if !s.opens("Relationship") || !bytes.HasSuffix(s.rawAttr("Type"), []byte("/hyperlink")) {
+	err := b.scan(relationsPart(part), func(s *xmlTags) error {
+		if !s.opens("Relationship") || !strings.HasSuffix(s.attr("Type"), "/hyperlink") {
 			return nil
 		}
 		if len(ids) == maxHyperlinks {
 			return tooManyLinks()
 		}
-		ids = append(ids, linkID{maphash.Bytes(seed, s.rawAttr("Id")), int32(h.targets.count)})
-		target = appendUnescaped(target[:0], s.rawAttr("Target"))
-		return h.targets.add(target)
+		ids = append(ids, linkID{maphash.String(seed, s.attr("Id")), int32(h.targets.count)})
+		return h.targets.add([]byte(s.attr("Target")))
 	})
 	return ids, err
 }
 
-func (h *hyperlinks) add(s *xmlScanner, target int32) error {
-	link, ok := parseRange(s.rawAttr("ref"))
+func (h *hyperlinks) add(s *xmlTags, target int32) error {
+	link, ok := parseRange([]byte(s.attr("ref")))
 	if !ok {
 		return nil
 	}
@@ -85,14 +96,14 @@ func (h *hyperlinks) add(s *xmlScanner, target int32) error {
 	}
 	link.target = target
 	// Excel stores a URL's fragment apart from the rest.
-	if fragment := s.rawAttr("location"); len(fragment) > 0 {
+	if fragment := s.attr("location"); len(fragment) > 0 {
 		url, err := h.targets.get(int64(target))
 		if err != nil {
 			return err
 		}
 		if !bytes.Contains(url, []byte("#")) && len(url) < 32<<10 {
 			link.target = int32(h.targets.count)
-			if err := h.targets.add(appendUnescaped(append(slices.Clone(url), '#'), fragment)); err != nil {
+			if err := h.targets.add([]byte(string(url) + "#" + fragment)); err != nil {
 				return err
 			}
 		}

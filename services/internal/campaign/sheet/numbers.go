@@ -48,11 +48,11 @@ func newNumberFormats() *numberFormats {
 }
 
 // visit takes in one tag of the styles part.
-func (n *numberFormats) visit(s *xmlScanner) error {
+func (n *numberFormats) visit(s *xmlTags) error {
 	switch {
-	case string(s.name) == "cellXfs":
-		n.inStyles = !s.closing && !s.empty
-	case s.opens("numFmt") && len(n.styles) == 0 && len(n.custom) < maxCustomFormats && len(s.attrs) < 2048:
+	case s.name == "cellXfs":
+		n.inStyles = !s.closing
+	case s.opens("numFmt") && len(n.styles) == 0 && len(n.custom) < maxCustomFormats && s.small():
 		n.custom[s.number("numFmtId")] = s.attr("formatCode")
 	case s.opens("xf") && n.inStyles && len(n.styles) < maxStyles:
 		n.styles = append(n.styles, s.number("numFmtId"))

@@ -115,7 +115,7 @@ func (b *xlsxBook) load() error {
 }
 
 // open starts reading a part. Parts need no closing: they hold only memory.
-func (b *xlsxBook) open(name string) (*xmlScanner, error) {
+func (b *xlsxBook) open(name string) (*bufio.Reader, error) {
 	f := b.parts[name]
 	if f == nil {
 		return nil, damaged(errors.New("a part is missing"))
@@ -124,22 +124,27 @@ func (b *xlsxBook) open(name string) (*xmlScanner, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	in := bufio.NewReader(part)
+	in := bufio.NewReaderSize(part, 64<<10)
 	if head, _ := in.Peek(2); markedEncoding(head) != nil {
-		return newXMLScanner(markedEncoding(head).NewDecoder().Reader(in)), nil
+		return bufio.NewReader(markedEncoding(head).NewDecoder().Reader(in)), nil
 	}
-	return newXMLScanner(in), nil
+	return in, nil
 }
 
 // scan calls visit at each tag of a part, if the workbook has that part.
-func (b *xlsxBook) scan(name string, visit func(*xmlScanner) error) error {
+func (b *xlsxBook) scan(name string, visit func(*xmlTags) error) error {
 	if name == "" || b.parts[name] == nil {
 		return nil
 	}
-	s, err := b.open(name)
+	part, err := b.open(name)
 	if err != nil {
 		return err
 	}
+	return scanRest(part, visit)
+}
+
+func scanRest(part io.Reader, visit func(*xmlTags) error) error {
+	s := newXMLTags(part)
 	for s.next() {
 		if err := visit(s); err != nil {
 			return err
@@ -164,8 +169,8 @@ func relationsPart(part string) string {
 
 func (b *xlsxBook) relations(part string) (relations, error) {
 	r := relations{byType: map[string]string{}, sheets: map[string]string{}}
-	return r, b.scan(relationsPart(part), func(s *xmlScanner) error {
-		if !s.opens("Relationship") || len(s.attrs) > 2048 || len(r.sheets) >= maxSheets {
+	return r, b.scan(relationsPart(part), func(s *xmlTags) error {
+		if !s.opens("Relationship") || !s.small() || len(r.sheets) >= maxSheets {
 			return nil
 		}
 		target := s.attr("Target")
@@ -183,13 +188,13 @@ func (b *xlsxBook) relations(part string) (relations, error) {
 }
 
 func (b *xlsxBook) loadSheets(workbook string, related relations) error {
-	err := b.scan(workbook, func(s *xmlScanner) error {
+	err := b.scan(workbook, func(s *xmlTags) error {
 		switch {
 		case s.opens("workbookPr"):
 			if system := s.attr("date1904"); system == "1" || system == "true" {
 				b.formats.date1904 = true
 			}
-		case s.opens("sheet") && len(s.attrs) <= 2048 && len(b.names) < maxSheets:
+		case s.opens("sheet") && s.small() && len(b.names) < maxSheets:
 			name, part, state := s.attr("name"), related.sheets[s.attr("id")], s.attr("state")
 			if part != "" && (state == "" || state == "visible") {
 				b.names, b.sheetPart[name] = append(b.names, name), part
@@ -197,15 +202,18 @@ func (b *xlsxBook) loadSheets(workbook string, related relations) error {
 		}
 		return nil
 	})
-	if err == nil && len(b.names) == 0 {
+	if err != nil {
+		return err
+	}
+	if len(b.names) == 0 {
 		return problem.New(problem.Invalid, "unreadable_file:no_worksheet", "the workbook has no visible worksheet")
 	}
-	return err
+	return nil
 }
 
 func (b *xlsxBook) loadSharedStrings(part string) error {
 	var text []byte
-	return b.scan(part, func(s *xmlScanner) (err error) {
+	return b.scan(part, func(s *xmlTags) (err error) {
 		if !s.opens("si") {
 			return nil
 		}
@@ -218,14 +226,14 @@ func (b *xlsxBook) loadSharedStrings(part string) error {
 
 // richText appends the runs of the element that s has just opened, without
 // the pronunciation hints that Japanese Excel adds.
-func richText(s *xmlScanner, element string, text []byte) ([]byte, error) {
+func richText(s *xmlTags, element string, text []byte) ([]byte, error) {
 	hint := false
 	for !s.closes(element) && s.next() {
 		switch {
-		case string(s.name) == "rPh":
-			hint = !s.closing && !s.empty
-		case s.closing && string(s.name) == "t" && !hint:
-			if text = appendUnescaped(text, s.text); len(text) > maxToken {
+		case s.name == "rPh":
+			hint = !s.closing
+		case s.closing && s.name == "t" && !hint:
+			if text = append(text, s.text...); len(text) > maxToken {
 				return nil, damaged(errLongToken)
 			}
 		}
@@ -245,11 +253,11 @@ func (b *xlsxBook) Rows(sheet string) (Rows, error) {
 	if err := b.links.load(b, part); err != nil {
 		return nil, err
 	}
-	s, err := b.open(part)
+	in, err := b.open(part)
 	if err != nil {
 		return nil, err
 	}
-	return &xlsxRows{book: b, xml: s, sharedLinks: map[int64]linkFormula{}}, nil
+	return &xlsxRows{book: b, xml: newXMLTags(in), sharedLinks: map[int64]linkFormula{}}, nil
 }
 
 func (b *xlsxBook) Close() error {

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -9,7 +10,7 @@ import (
 
 type xlsxRows struct {
 	book *xlsxBook
-	xml  *xmlScanner
+	xml  *xmlTags
 
 	number int64 // of the row returned last
 	ahead  Row   // read already, and due once the empty rows before it are out
@@ -61,7 +62,7 @@ func (r *xlsxRows) readRow() error {
 	size := 0
 	for column := -1; !r.xml.closes("row"); {
 		if !r.xml.next() {
-			return damaged(r.xml.err)
+			return damaged(cmp.Or(r.xml.err, io.ErrUnexpectedEOF))
 		}
 		if !r.xml.opens("c") {
 			continue
@@ -109,24 +110,15 @@ type cellStart struct {
 }
 
 func (r *xlsxRows) cellStart(nextColumn int) cellStart {
-	c := cellStart{column: nextColumn}
-	for name, value, rest := cutAttr(r.xml.attrs); name != nil; name, value, rest = cutAttr(rest) {
-		switch string(name) {
-		case "r":
-			if column, _ := cutColumn(value); column >= 0 {
-				c.column = column
-			}
-		case "s":
-			c.style, _ = cutNumber(value)
-		case "t":
-			c.kind = kindOf(value)
-		}
+	c := cellStart{column: nextColumn, style: max(r.xml.number("s"), 0), kind: kindOf(r.xml.attr("t"))}
+	if column, _ := cutColumn([]byte(r.xml.attr("r"))); column >= 0 {
+		c.column = column
 	}
 	return c
 }
 
-func kindOf(t []byte) cellKind {
-	switch string(t) {
+func kindOf(t string) cellKind {
+	switch t {
 	case "n", "":
 		return numberCell
 	case "s":
@@ -174,9 +166,7 @@ func (r *xlsxRows) readValue(row int64, column int) (formula, result bool, err e
 	for s := r.xml; !s.closes("c") && s.next(); {
 		switch {
 		case s.closes("v"):
-			if result = true; s.closing {
-				r.value = appendUnescaped(r.value[:0], s.text)
-			}
+			r.value, result = append(r.value[:0], s.text...), true
 		case s.opens("is"):
 			if r.value, err = richText(s, "is", r.value[:0]); err != nil {
 				return false, false, err
@@ -192,8 +182,8 @@ func (r *xlsxRows) readValue(row int64, column int) (formula, result bool, err e
 func (r *xlsxRows) readFormula(row int64, column int) {
 	id := r.xml.number("si")
 	formula := r.sharedLinks[id]
-	if !r.xml.empty && r.xml.next() && len(r.xml.text) > 0 && len(r.xml.text) <= 16<<10 {
-		formula = parseLinkFormula(appendUnescaped(nil, r.xml.text), row)
+	if r.xml.next() && len(r.xml.text) > 0 && len(r.xml.text) <= 16<<10 {
+		formula = parseLinkFormula(r.xml.text, row)
 		if len(r.sharedLinks) >= MaxColumns {
 			clear(r.sharedLinks) // Excel starts a new id every few dozen rows
 		}

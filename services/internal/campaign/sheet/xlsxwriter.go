@@ -34,7 +34,9 @@ const (
 )
 
 // xlsxWriter streams rows straight into the archive. When a worksheet is full
-// it goes on in another, under the same header.
+// it goes on in another, under the same header. It is not excelize's stream writer
+// because that holds the finished file in memory, and so takes a server past
+// 256 MB on 500,000 rows of eight columns.
 type xlsxWriter struct {
 	archive   *zip.Writer
 	sheet     *bufio.Writer // nil between worksheets

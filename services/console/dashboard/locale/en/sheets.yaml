@@ -43,3 +43,6 @@ errors:
   broken_text: This has a character that was lost in a change of encoding.
   invalid_date_order: This must be {day_first} or {month_first}.
   invalid_template: This must start with a scheme, as in {example}.
+  encoding_needed:named: Line {line} is not {encoding}. Choose another encoding, or save the file as XLSX.
+  expiry_past:cell: The date has passed, so the link would never work.
+  missing_url:cell: The cell is empty.

@@ -457,6 +457,12 @@ paths:
         - $ref: "#/components/parameters/ClicksCountry"
         - $ref: "#/components/parameters/ClicksDevice"
         - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
       responses:
@@ -537,6 +543,12 @@ paths:
         - $ref: "#/components/parameters/ClicksCountry"
         - $ref: "#/components/parameters/ClicksDevice"
         - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
       responses:
@@ -613,6 +625,12 @@ paths:
         - $ref: "#/components/parameters/ClicksCountry"
         - $ref: "#/components/parameters/ClicksDevice"
         - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/ClicksLimit"
       responses:
@@ -2010,8 +2028,8 @@ components:
     StatsZone:
       name: tz
       in: query
-      description: An IANA time zone.
-      schema: { type: string, default: UTC }
+      description: An IANA time zone; the workspace's unless given.
+      schema: { type: string }
     StatsInterval:
       name: interval
       in: query
@@ -2025,7 +2043,7 @@ components:
     StatsCompare:
       name: compare
       in: query
-      description: Add `previous`, the totals of the period of equal length before `from`.
+      description: Add `previous`, the totals of the period before `from`, up to the point that this one has reached.
       schema: { type: boolean, default: false }
     StatsLimit:
       name: limit
@@ -2061,6 +2079,36 @@ components:
       name: referrer
       in: query
       description: Only requests referred by this host.
+      schema: { type: string }
+    ClicksSite:
+      name: site
+      in: query
+      description: Only requests referred by this site or a host below it.
+      schema: { type: string }
+    ClicksRegion:
+      name: region
+      in: query
+      description: Only requests from this region.
+      schema: { type: string }
+    ClicksCity:
+      name: city
+      in: query
+      description: Only requests from this city.
+      schema: { type: string }
+    ClicksBrowser:
+      name: browser
+      in: query
+      description: Only requests from this browser or app.
+      schema: { type: string }
+    ClicksSystem:
+      name: os
+      in: query
+      description: Only requests from this operating system.
+      schema: { type: string }
+    ClicksBotReason:
+      name: bot_reason
+      in: query
+      description: Only requests from this kind of bot.
       schema: { type: string }
     ClicksLimit:
       name: limit
@@ -2353,6 +2401,8 @@ components:
             tz: { type: string }
             interval: { type: string, enum: [hour, day] }
             previous: { $ref: "#/components/schemas/ClickTotals" }
+            previous_from: { type: string, format: date-time }
+            previous_to: { type: string, format: date-time }
             series:
               type: array
               items:
@@ -2365,11 +2415,12 @@ components:
             breakdowns:
               type: object
               description: A click with no known value is left out of that breakdown.
-              required: [country, region, city, referrer, browser, os, device, bot_reason]
+              required: [country, region, city, site, referrer, browser, os, device, bot_reason]
               properties:
                 country: { $ref: "#/components/schemas/Breakdown" }
                 region: { $ref: "#/components/schemas/Breakdown" }
                 city: { $ref: "#/components/schemas/Breakdown" }
+                site: { $ref: "#/components/schemas/Breakdown" }
                 referrer: { $ref: "#/components/schemas/Breakdown" }
                 browser: { $ref: "#/components/schemas/Breakdown" }
                 os: { $ref: "#/components/schemas/Breakdown" }
@@ -2388,7 +2439,7 @@ components:
                 type: object
                 required: [code, detail]
                 properties:
-                  code: { type: string, enum: [no_location, undated_clicks, rows_expired] }
+                  code: { type: string, enum: [no_location, undated_clicks, rows_expired, visitor_zone] }
                   detail: { type: string }
     Breakdown:
       type: array
@@ -2401,20 +2452,24 @@ components:
           clicks: { type: integer, format: int64 }
     ChoiceResults:
       type: array
-      description: A link's variants or rules, by their place in its list.
+      description: A link's variants or rules in their order, and then those removed ones that have clicks.
       items:
         allOf:
           - $ref: "#/components/schemas/ClickTotals"
           - type: object
-            required: [number]
+            required: [id, number]
             properties:
-              number: { type: integer, minimum: 1 }
+              id: { type: integer }
+              number: { type: integer, minimum: 1, description: Its place in this list. }
+              removed: { type: boolean }
+              when: { $ref: "#/components/schemas/Condition" }
               url: { type: string }
               weight: { type: integer }
     TopLink:
       type: object
       required: [code, domain, short_url, group, url, clicks, bot_clicks]
       properties:
+        purged: { type: boolean, description: The link was deleted for good. }
         code: { type: string }
         domain: { type: string }
         short_url: { type: string }
@@ -2448,8 +2503,10 @@ components:
         browser: { type: string }
         os: { type: string }
         device: { type: string }
-        rule: { type: integer, description: "The rule taken, from 1." }
-        variant: { type: integer, description: "The variant taken, from 1." }
+        site: { type: string, description: The registered domain of the referrer. }
+        rule: { type: integer, description: The id of the rule taken. }
+        variant: { type: integer, description: The id of the variant taken. }
+        purged: { type: boolean, description: The link was deleted for good. }
     SheetForm:
       type: object
       required: [file]

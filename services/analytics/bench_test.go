@@ -50,8 +50,8 @@ func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
 		}
 	}
 
-	if heads, err := clickdb.Heads(b.Context(), site.Store.Shard(group.Shard), []int64{group.ID}); err != nil || heads[0].Seq != int64(clicks) {
-		b.Fatalf("stored %+v of %d clicks: %v", heads, clicks, err)
+	if head, err := clickdb.HeadOf(b.Context(), site.Store.Shard(group.Shard), clickdb.Scope{GroupID: group.ID}); err != nil || head.Logged != int64(clicks) {
+		b.Fatalf("stored %+v of %d clicks: %v", head, clicks, err)
 	}
 	if findings := site.Findings(); len(findings) > 0 {
 		b.Fatal(findings)
@@ -68,7 +68,7 @@ func bareRows(w *Writer, batches []click.Batch) (rows []*clickdb.Row) {
 	for _, arrivals := range w.byGroup(batches) {
 		for i := range arrivals {
 			r := &arrivals[i]
-			r.GroupID, r.Seq = r.GroupID+1000, r.Index
+			r.WorkspaceID, r.GroupID, r.Seq = 1000, r.GroupID+1000, r.Index
 			rows = append(rows, &r.Row)
 		}
 	}

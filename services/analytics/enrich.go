@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -43,8 +44,8 @@ func (w *Writer) newEnricher() *enricher {
 	}
 }
 
-// arrival describes a click, as far as that needs no workspace. Until assignDays
-// has run, its Visitor is the same on every day.
+// arrival describes a click, as far as that needs no workspace. Until
+// assignWorkspace has run, its Visitor is the same on every day.
 func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64) clickdb.Arrival {
 	// Its node may have kept more of the address than this process allows.
 	c := new(*recorded)
@@ -54,8 +55,10 @@ func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64)
 		GroupID: c.GroupID, LinkID: c.LinkID, At: min(max(c.At, 1), clickdb.AllTime().To-1),
 		Outcome: c.Outcome, Rule: ordinal(c.Rule), Variant: ordinal(c.Variant),
 		Visitor: int64(c.Pseudonym ^ ua.digest), IP: c.IP, UserAgent: ua.text, Referrer: referrer.text,
-		Country: place.Country, Region: place.Region, City: place.City, ReferrerHost: referrer.host,
-		Device: ua.Device, Browser: ua.Browser, OS: ua.OS, BotReason: botReason(c, ua.Agent),
+		Values: dimension.Values{
+			Country: place.Country, Region: place.Region, City: place.City, ReferrerHost: referrer.host,
+			Device: ua.Device, Browser: ua.Browser, OS: ua.OS, BotReason: botReason(c, ua.Agent),
+		},
 	}}
 }
 

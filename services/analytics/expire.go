@@ -62,32 +62,46 @@ func (e *Expirer) Run(ctx context.Context) error {
 func (e *Expirer) Sweep(ctx context.Context, now time.Time) error {
 	var errs []error
 	for _, db := range e.cfg.Store.Shards() {
-		ids, err := clickdb.GroupIDs(ctx, db)
-		for i := 0; err == nil && i < len(ids); i++ {
-			err = e.sweepGroup(ctx, db, ids[i], now)
-		}
-		errs = append(errs, err)
+		errs = append(errs, e.sweepShard(ctx, db, e.expiryAt(now)))
 	}
 	return errors.Join(errs...)
 }
 
-func (e *Expirer) sweepGroup(ctx context.Context, db store.DB, groupID int64, now time.Time) error {
+func (e *Expirer) expiryAt(now time.Time) (before clickdb.Expiry) {
 	memory := visitorMemory
 	if e.cfg.Retention > 0 {
-		memory = min(memory, e.cfg.Retention)
+		memory, before.Rows = min(memory, e.cfg.Retention), now.Add(-e.cfg.Retention).UnixMilli()
 	}
 	// One day more, because visitors' days may be those of any zone.
-	firstDay := clickdb.DayOf(now.Add(-memory).UnixMilli(), time.UTC) - 1
-	err := paced(ctx, func() (bool, error) { return clickdb.ExpireVisitors(ctx, db, groupID, firstDay) })
-	if err != nil || e.cfg.Retention == 0 {
+	before.Visitors = clickdb.DayOf(now.Add(-memory).UnixMilli(), time.UTC) - 1
+	return before
+}
+
+func (e *Expirer) sweepShard(ctx context.Context, db store.DB, before clickdb.Expiry) error {
+	groups, err := clickdb.DueGroups(ctx, db, before)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		if err := e.sweepGroup(ctx, db, group, before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Expirer) sweepGroup(ctx context.Context, db store.DB, group clickdb.Scope, before clickdb.Expiry) error {
+	err := paced(ctx, func() (bool, error) { return clickdb.ExpireVisitors(ctx, db, group.GroupID, before.Visitors) })
+	if err != nil {
 		return err
 	}
 	return paced(ctx, func() (bool, error) {
-		deleted, more, err := clickdb.ExpireRows(ctx, db, groupID, now.Add(-e.cfg.Retention).UnixMilli())
-		if err == nil {
-			e.expired.Add(float64(deleted))
+		deleted, err := clickdb.ExpireRows(ctx, db, group, before.Rows)
+		if err != nil {
+			return false, err
 		}
-		return more, err
+		e.expired.Add(float64(deleted))
+		return deleted > 0, nil
 	})
 }
 

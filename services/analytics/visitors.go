@@ -9,13 +9,14 @@ import (
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
-// assignDays gives arrivals their day in their workspace's zone. It hashes the day
-// into each visitor, so that the log cannot follow anyone from one day to the next.
-func (w *Writer) assignDays(arrivals []clickdb.Arrival, zone *time.Location) {
+// assignWorkspace gives arrivals their workspace, and their day in its zone. It
+// hashes the day into each visitor, so that the log cannot follow anyone from one
+// day to the next.
+func (w *Writer) assignWorkspace(arrivals []clickdb.Arrival, workspaceID int64, zone *time.Location) {
 	mac, scratch := hmac.New(sha256.New, w.visitorKey), make([]byte, 0, sha256.Size)
 	for i := range arrivals {
 		a := &arrivals[i]
-		a.Day = clickdb.DayOf(a.At, zone)
+		a.WorkspaceID, a.Zone, a.Day = workspaceID, zone, clickdb.DayOf(a.At, zone)
 		mac.Reset()
 		mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(scratch, uint64(a.Day)), uint64(a.Visitor)))
 		a.Visitor = int64(binary.BigEndian.Uint64(mac.Sum(scratch)))

@@ -150,7 +150,7 @@ func (w *Writer) byShard(ctx context.Context, groups map[int64]run) ([][]run, er
 			if err != nil {
 				return nil, err
 			}
-			w.assignDays(groups[id], zone)
+			w.assignWorkspace(groups[id], group.WorkspaceID, zone)
 			shards[group.Shard] = append(shards[group.Shard], groups[id])
 		}
 	}
@@ -192,11 +192,9 @@ func cut(groups []run, size int) (slice, rest []run) {
 }
 
 func (w *Writer) commit(ctx context.Context, db store.DB, groups []run) error {
-	results := make([]clickdb.Appended, len(groups))
+	var results []clickdb.Appended
 	err := db.Tx(ctx, func(tx store.DB) (err error) {
-		for i := 0; err == nil && i < len(groups); i++ {
-			results[i], err = clickdb.Append(ctx, tx, groups[i].groupID(), groups[i])
-		}
+		results, err = clickdb.Append(ctx, tx, groups)
 		return err
 	})
 	if err != nil {

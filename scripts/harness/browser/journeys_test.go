@@ -54,7 +54,7 @@ func shortenOpenAndSeeTheClick(b *tab, in *rig.Installation) {
 	b.choose("[name=range]", "7d")
 	b.wait("location.search.includes('range=7d') && location.search.includes('tz=Asia%%2FShanghai')")
 	b.see("#figure-0 b", "1")
-	b.see("#list-referrers", "news.example.org", "100%")
+	b.see("#list-referrers", "example.org", "100%")
 	b.wait("(document.querySelector('.plot').focus(), true)")
 	b.see(".marker", "Clicks")
 	if report := b.download("#download a"); !strings.Contains(report, "news.example.org") {

@@ -9,6 +9,7 @@ import (
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -114,18 +115,19 @@ func (h statsRoutes) topLinks(ctx context.Context, c *Call, scope stats.Scope) e
 func (h statsRoutes) clicks(ctx context.Context, c *Call, scope stats.Scope) error {
 	q := statsQuery{call: c}
 	asCSV, query := q.wantsCSV(), stats.LogQuery{
-		Period: q.period(), Bot: q.choice("bot"), Outcome: c.Query("outcome"), Country: c.Query("country"),
-		Device: c.Query("device"), Referrer: c.Query("referrer"), Cursor: c.Query("cursor"), Limit: q.limit(paging.MaxSize),
+		Period: q.period(), Bot: q.choice("bot"), Outcome: c.Query("outcome"), Where: dimension.Named(c.Query),
+		Cursor: c.Query("cursor"), Limit: q.limit(paging.MaxSize),
 	}
 	if q.err != nil {
 		return q.err
 	}
 	if asCSV {
 		file, err := h.stats.ExportClicks(ctx, c.Actor, scope, query)
-		if err == nil {
-			stream.File(c.RequestContext, "clicks.csv", sheet.CSV.ContentType(), file)
+		if err != nil {
+			return err
 		}
-		return err
+		stream.File(c.RequestContext, "clicks.csv", sheet.CSV.ContentType(), file)
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
@@ -28,10 +29,26 @@ type scopedPage struct {
 
 // Scoped returns the address of another page about the same clicks.
 func (p *scopedPage) Scoped(path string, pairs ...string) string {
-	for _, name := range []string{"code", "domain", "group", "range", "from", "to"} {
-		pairs = append([]string{name, p.Param(name)}, pairs...)
+	return address(path, slices.Concat(p.params("code", "domain", "group"), p.periodParams(), pairs)...)
+}
+
+// InPeriod returns an address of ours with the period and zone of this page, if it has any.
+func (f *frame) InPeriod(href string) (string, error) {
+	u, err := url.Parse(href)
+	if err != nil {
+		return "", err
 	}
-	return address(path, append(pairs, "tz", p.Period.TZ)...)
+	return addressWith(u.Path, u.Query(), f.periodParams()...), nil
+}
+
+func (f *frame) periodParams() []string { return f.params("range", "from", "to", "tz") }
+
+// params returns some names of the page's query, each followed by its value.
+func (f *frame) params(names ...string) (pairs []string) {
+	for _, name := range names {
+		pairs = append(pairs, name, f.Param(name))
+	}
+	return pairs
 }
 
 func (r *request) scope() (stats.Scope, error) {
@@ -40,7 +57,11 @@ func (r *request) scope() (stats.Scope, error) {
 }
 
 func (d *Dashboard) scopedPage(ctx context.Context, r *request) (p scopedPage, err error) {
-	if p.Period, err = readPeriod(r.values, r.zone, time.Now()); err != nil {
+	usual, err := d.cfg.Stats.Zone(ctx, r.actor)
+	if err != nil {
+		return p, err
+	}
+	if p.Period, err = readPeriod(r.values, usual, time.Now()); err != nil {
 		return p, err
 	}
 	r.zone = p.Period.zone
@@ -60,10 +81,12 @@ func (d *Dashboard) scopedPage(ctx context.Context, r *request) (p scopedPage, e
 type analyticsPage struct {
 	scopedPage
 	Figures []figure
-	Chart   chart
-	Cards   [][]ranking
-	Notes   []string
-	Recent  []shownClick
+	// Before is the time that the figures are compared with.
+	Before string
+	Chart  chart
+	Cards  [][]ranking
+	Notes  []string
+	Recent []shownClick
 }
 
 // figure is a headline number. Choosing it charts it.
@@ -88,6 +111,7 @@ var metrics = []metric{
 }
 
 func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
+	ctx = r.allowPartial(ctx)
 	scoped, err := d.scopedPage(ctx, r)
 	if err != nil {
 		return err
@@ -107,7 +131,7 @@ func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	page.Recent = r.showClicks(recent.Items)
+	page.Recent = page.showClicks(recent.Items)
 	return d.render(ctx, r, "analytics/report", page)
 }
 
@@ -118,11 +142,11 @@ func (d *Dashboard) report(ctx context.Context, r *request, p *scopedPage, rows 
 		Bots: r.text("metric") == "bots", Compare: p.Period.From != "", Limit: rows,
 	}
 	report, err := d.cfg.Stats.Report(ctx, r.actor, p.scope, query)
-	if err == nil && query.Interval == "day" && len(report.Series) <= hourlyDays {
-		query.Interval = "hour"
-		return d.cfg.Stats.Report(ctx, r.actor, p.scope, query)
+	if err != nil || query.Interval == "hour" || len(report.Series) > hourlyDays {
+		return report, err
 	}
-	return report, err
+	query.Interval = "hour"
+	return d.cfg.Stats.Report(ctx, r.actor, p.scope, query)
 }
 
 func (p *analyticsPage) addFigures(report *stats.Report, shown metric) {
@@ -132,6 +156,7 @@ func (p *analyticsPage) addFigures(report *stats.Report, shown metric) {
 			Value: m.of(report.Totals), Current: m.name == shown.name,
 		}
 		if report.Previous != nil {
+			p.Before = p.r.Format("minute", report.PreviousFrom) + " – " + p.r.Format("minute", report.PreviousTo)
 			f.Previous = m.of(*report.Previous)
 			f.Change, f.Trend = trend(f.Previous, f.Value)
 		}
@@ -147,16 +172,24 @@ func trend(before, now int64) (change, direction string) {
 	return locale.Percent(max(now-before, before-now), before), [...]string{"down", "flat", "up"}[cmp.Compare(now, before)+1]
 }
 
+// noteWords has the reader's words for each note of a report.
+var noteWords = map[string]func(*locale.Locale, *stats.Report) string{
+	stats.NoteNoLocation: func(*locale.Locale, *stats.Report) string { return "" }, // the empty list of countries says so
+	stats.NoteUndated: func(l *locale.Locale, r *stats.Report) string {
+		return l.T("Of these clicks, %d have no date, because they were imported or their log has expired. They are in the total only.", r.UndatedClicks)
+	},
+	stats.NoteRowsExpired: func(l *locale.Locale, _ *stats.Report) string {
+		return l.T("Part of this period is older than the click log, so some figures may be too low.")
+	},
+	stats.NoteVisitorZone: func(l *locale.Locale, r *stats.Report) string {
+		return l.T("Visitors are counted once a day in the workspace's time zone, %s, whose days differ from those shown here.", r.VisitorZone)
+	},
+}
+
 func (p *analyticsPage) addNotes(report *stats.Report) {
 	for _, note := range report.Notes {
-		switch note.Code {
-		case stats.NoteNoLocation: // the empty list of countries says so
-		case stats.NoteUndated:
-			p.Notes = append(p.Notes, p.r.T("Of these clicks, %d have no date, because they were imported or their log has expired. They are in the total only.", report.UndatedClicks))
-		case stats.NoteRowsExpired:
-			p.Notes = append(p.Notes, p.r.T("Part of this period is older than the click log, so some figures may be too low."))
-		default:
-			p.Notes = append(p.Notes, note.Detail)
+		if words := noteWords[note.Code](p.r.Locale, report); words != "" {
+			p.Notes = append(p.Notes, words)
 		}
 	}
 }

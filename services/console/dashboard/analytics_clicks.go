@@ -17,7 +17,7 @@ import (
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/click/useragent"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 )
 
 const (
@@ -33,14 +33,16 @@ type shownClick struct {
 	Time, Place, Client, Source, Href string
 }
 
-func (r *request) showClicks(clicks []stats.Click) []shownClick {
-	shown := make([]shownClick, len(clicks))
+func (p *scopedPage) showClicks(clicks []stats.Click) []shownClick {
+	r, shown := p.r, make([]shownClick, len(clicks))
 	for i, c := range clicks {
 		shown[i] = shownClick{
 			Click: c, Time: r.Format("second", c.At.In(r.zone)), Source: c.Referrer,
 			Place:  joinKnown(c.City, r.Country(c.Country)),
-			Client: joinKnown(r.Term("product", c.Browser), r.Term("product", useragent.DisplayName(c.OS))),
-			Href:   address("/-/analytics", "code", c.Code, "domain", c.Domain),
+			Client: joinKnown(r.valueName("browser", c.Browser), r.valueName("os", c.OS)),
+		}
+		if !c.Purged {
+			shown[i].Href = p.Scoped("/-/analytics", "group", "", "code", c.Code, "domain", c.Domain)
 		}
 		if u, err := url.Parse(c.Referrer); err == nil {
 			shown[i].Source = cmp.Or(u.Host, c.Referrer)
@@ -66,14 +68,27 @@ func (*clicksPage) Outcomes() (names []string) {
 	return names
 }
 
+// chip is a dimension's value that the log is filtered by.
+type chip struct{ Name, Value, Label string }
+
+func (p *clicksPage) Chips() (chips []chip) {
+	for _, d := range dimension.All {
+		if value := p.r.text(d.Name); value != "" {
+			chips = append(chips, chip{d.Name, value, p.r.valueName(d.Name, value)})
+		}
+	}
+	return chips
+}
+
 func (r *request) logQuery(p period) stats.LogQuery {
 	return stats.LogQuery{
 		Period: p.Period, Bot: r.choice("bot"), Outcome: r.text("outcome"), Cursor: r.text("cursor"), Limit: pageSize,
-		Country: r.text("country"), Device: r.text("device"), Referrer: r.text("referrer"),
+		Where: dimension.Named(r.text),
 	}
 }
 
 func (d *Dashboard) clicksPage(ctx context.Context, r *request) error {
+	ctx = r.allowPartial(ctx)
 	scoped, err := d.scopedPage(ctx, r)
 	if err != nil {
 		return err
@@ -82,7 +97,7 @@ func (d *Dashboard) clicksPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "analytics/clicks", &clicksPage{scoped, r.showClicks(log.Items), log.Next})
+	return d.render(ctx, r, "analytics/clicks", &clicksPage{scoped, scoped.showClicks(log.Items), log.Next})
 }
 
 func (d *Dashboard) exportClicks(ctx context.Context, r *request) error {
@@ -99,6 +114,7 @@ func (d *Dashboard) exportClicks(ctx context.Context, r *request) error {
 
 // liveClicks sends server-sent events, each a JSON string of table rows.
 func (d *Dashboard) liveClicks(ctx context.Context, r *request) error {
+	ctx = r.allowPartial(ctx) // the page around the feed says what is missing
 	scoped, err := d.scopedPage(ctx, r)
 	if err != nil {
 		return err
@@ -115,14 +131,14 @@ func (d *Dashboard) liveClicks(ctx context.Context, r *request) error {
 	r.c.Response.HijackWriter(resp.NewChunkedBodyWriter(&r.c.Response, r.c.GetWriter()))
 	// However the stream ends, the browser opens another, and hears of an error then.
 	var clicks []stats.Click
-	for err == nil && d.sendClicks(r, clicks) == nil {
+	for err == nil && d.sendClicks(&scoped, clicks) == nil {
 		clicks, err = feed.Next(ctx)
 	}
 	return nil
 }
 
-func (d *Dashboard) sendClicks(r *request, oldestFirst []stats.Click) error {
-	newest := r.showClicks(oldestFirst[max(len(oldestFirst)-liveRows, 0):])
+func (d *Dashboard) sendClicks(p *scopedPage, oldestFirst []stats.Click) error {
+	r, newest := p.r, p.showClicks(oldestFirst[max(len(oldestFirst)-liveRows, 0):])
 	slices.Reverse(newest)
 	var rows bytes.Buffer
 	if err := d.templates.execute(&rows, r.Locale, "analytics/report", "click-rows", newest); err != nil {

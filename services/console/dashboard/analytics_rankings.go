@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/hopline/hopline/services/console/stats"
+	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
@@ -39,107 +43,138 @@ func newRanking(key, title string, total int64, rows []rank) ranking {
 // ranker makes the rankings of one report.
 type ranker struct {
 	*analyticsPage
-	*stats.Breakdowns
-	total int64
-	who   string // the click log's filter for the clicks that are ranked
+	report *stats.Report
 }
 
 func (d *Dashboard) addRankings(ctx context.Context, r *request, page *analyticsPage, report *stats.Report, bots bool) error {
-	k := ranker{page, &report.Breakdowns, report.Clicks, "false"}
-	if bots {
-		k.total, k.who = report.BotClicks, "true"
-	}
-	if page.Link == nil && !bots {
+	k := ranker{page, report}
+	first := k.topic(dimension.Bots)
+	switch {
+	case bots:
+	case page.Link != nil:
+		first = append(k.choices(), first...)
+	default:
 		top, err := d.cfg.Stats.TopLinks(ctx, r.actor, page.scope, stats.TopQuery{Period: page.Period.Period, Limit: breakdownRows})
 		if err != nil {
 			return err
 		}
-		page.Cards = append(page.Cards, []ranking{k.topLinks(top)})
-	} else {
-		page.Cards = append(page.Cards, k.choices(report, bots))
+		if first = []ranking{k.topLinks(top)}; !top.Exact {
+			page.Notes = append(page.Notes, r.T("The top links of this period may be incomplete. Choose one group to narrow the search."))
+		}
 	}
-	page.Cards = append(page.Cards, []ranking{k.referrers()}, k.locations(report), k.devices())
+	page.Cards = [][]ranking{first, k.topic(dimension.Source), k.topic(dimension.Place), k.topic(dimension.Client)}
 	return nil
-}
-
-func (k ranker) list(key string, shares []stats.Share, row func(stats.Share) rank) ranking {
-	rows := make([]rank, len(shares))
-	for i, share := range shares {
-		rows[i] = row(share)
-		rows[i].Value = share.Clicks
-	}
-	return newRanking(key, k.r.Term("ranking", key), k.total, rows)
-}
-
-// log returns the address of the clicks behind a row.
-func (k ranker) log(filter, value string) string {
-	return k.Scoped("/-/analytics/clicks", filter, value, "bot", k.who)
 }
 
 func (k ranker) topLinks(top *stats.Top) ranking {
 	var rows []rank
 	for _, l := range top.Items {
-		href := k.Scoped("/-/analytics", "group", "", "code", l.Code, "domain", l.Domain)
-		rows = append(rows, rank{Label: "/" + l.Code, Note: cmp.Or(l.Title, bare(l.URL)), Href: href, Value: l.Clicks})
+		row := rank{Label: "/" + l.Code, Note: k.r.T("Deleted for good"), Value: l.Clicks}
+		if !l.Purged {
+			row.Note, row.Href = cmp.Or(l.Title, bare(l.URL)), k.Scoped("/-/analytics", "group", "", "code", l.Code, "domain", l.Domain)
+		}
+		rows = append(rows, row)
 	}
-	return newRanking("links", k.r.Term("ranking", "links"), k.total, rows)
+	return newRanking("links", k.r.Term("ranking", "links"), k.report.Clicks, rows)
 }
 
-// choices ranks a link's variants and rules, if it has any, and the kinds of bot.
-func (k ranker) choices(report *stats.Report, bots bool) (lists []ranking) {
-	add := func(key string, choices []stats.Choice) {
+// choices ranks a link's variants and rules, if it has or had any. A variant's
+// share is of the clicks that took part in the test, and a rule's of all clicks.
+func (k ranker) choices() (lists []ranking) {
+	var tested int64
+	for _, v := range k.report.Variants {
+		tested += v.Clicks
+	}
+	add := func(key string, choices []stats.Choice, total int64) {
 		var rows []rank
 		for _, c := range choices {
-			rows = append(rows, rank{Badge: k.r.Number(int64(c.Number)), Label: cmp.Or(bare(c.URL), k.r.T("Removed")), Value: c.Clicks})
+			rows = append(rows, k.choice(c))
 		}
-		if len(rows) > 0 && !bots {
-			lists = append(lists, newRanking(key, k.r.Term("ranking", key), k.total, rows))
+		if len(rows) > 0 {
+			lists = append(lists, newRanking(key, k.r.Term("ranking", key), total, rows))
 		}
 	}
-	add("variants", report.Variants)
-	add("rules", report.Rules)
-	k.total = report.BotClicks
-	return append(lists, k.list("bots", k.BotReason, func(s stats.Share) rank {
-		return rank{Icon: "bot", Label: k.r.Term("bot", s.Value)}
-	}))
+	add("variants", k.report.Variants, tested)
+	add("rules", k.report.Rules, k.report.Clicks)
+	return lists
 }
 
-func (k ranker) referrers() ranking {
-	shares := slices.Clone(k.Referrer)
-	if direct := k.Unknown["referrer"]; direct > 0 {
-		shares = append(shares, stats.Share{Clicks: direct})
-		slices.SortStableFunc(shares, func(a, b stats.Share) int { return cmp.Compare(b.Clicks, a.Clicks) })
+func (k ranker) choice(c stats.Choice) rank {
+	row := rank{Badge: k.r.Number(int64(c.Number)), Label: bare(c.URL), Value: c.Clicks}
+	if c.Removed {
+		row.Badge = k.r.T("Removed")
 	}
-	return k.list("referrers", shares, func(s stats.Share) rank {
-		if s.Value == "" {
-			return rank{Icon: "message", Label: k.r.T("Direct, SMS or e-mail")}
+	var clauses []string
+	for _, clause := range c.Clauses() {
+		names := make([]string, len(clause.Values))
+		for i, value := range clause.Values {
+			names[i] = k.r.valueName(clause.Name, value)
 		}
-		return rank{Icon: "globe", Label: s.Value, Href: k.log("referrer", s.Value)}
-	})
+		clauses = append(clauses, strings.Join(names, " / "))
+	}
+	if len(clauses) > 0 {
+		row.Label, row.Note = joinKnown(clauses...), row.Label
+	}
+	return row
 }
 
-func (k ranker) locations(report *stats.Report) []ranking {
-	place := func(s stats.Share) rank { return rank{Badge: s.Country, Label: s.Value} }
-	lists := []ranking{
-		k.list("countries", k.Country, func(s stats.Share) rank {
-			return rank{Badge: s.Value, Label: k.r.Country(s.Value), Href: k.log("country", s.Value)}
-		}),
-		k.list("regions", k.Region, place), k.list("cities", k.City, place),
-	}
-	for i := range lists {
-		if k.total > 0 || slices.ContainsFunc(report.Notes, func(n stats.Note) bool { return n.Code == stats.NoteNoLocation }) {
-			lists[i].Empty = k.r.T("Places come from a location database, which an administrator can add with --geo-db.")
+// topic returns the rankings that share a card.
+func (k ranker) topic(topic dimension.Topic) (lists []ranking) {
+	for _, d := range dimension.All {
+		if d.Topic == topic {
+			lists = append(lists, k.breakdown(d))
 		}
 	}
 	return lists
 }
 
-func (k ranker) devices() []ranking {
-	return []ranking{
-		k.list("devices", k.Device, func(s stats.Share) rank {
-			return rank{Icon: s.Value, Label: k.r.Term("device", s.Value), Href: k.log("device", s.Value)}
-		}),
-		k.list("browsers", k.Browser, func(s stats.Share) rank { return rank{Label: k.r.Term("product", s.Value)} }),
-		k.list("systems", k.OS, func(s stats.Share) rank { return rank{Label: k.r.Term("product", useragent.DisplayName(s.Value))} }),
+func (k ranker) breakdown(d dimension.Dimension) ranking {
+	total, bots := k.report.Clicks, k.report.CountsBots(d)
+	if bots {
+		total = k.report.BotClicks
 	}
+	var rows []rank
+	for _, s := range k.report.Breakdowns[d.Name] {
+		row := rank{
+			Badge: s.Country, Label: k.r.valueName(d.Name, s.Value), Value: s.Clicks,
+			Href: k.Scoped("/-/analytics/clicks", "country", s.Country, d.Name, s.Value, "bot", strconv.FormatBool(bots)),
+		}
+		switch {
+		case d.Name == "country":
+			row.Badge = s.Value
+		case d.Name == "device":
+			row.Icon = s.Value
+		case d.Topic == dimension.Source:
+			row.Icon = "globe"
+		case d.Topic == dimension.Bots:
+			row.Icon = "bot"
+		}
+		rows = append(rows, row)
+	}
+	if direct := k.report.Unknown[d.Name]; direct > 0 && d.Number == tally.Referrer {
+		rows = append(rows, rank{Icon: "message", Label: k.r.T("Direct, SMS or e-mail"), Value: direct})
+		slices.SortStableFunc(rows, func(a, b rank) int { return cmp.Compare(b.Value, a.Value) })
+	}
+	list := newRanking(d.List, k.r.Term("ranking", d.List), total, rows)
+	if d.Topic == dimension.Place && total > 0 {
+		list.Empty = k.r.T("Places come from a location database, which an administrator can add with --geo-db.")
+	}
+	return list
+}
+
+// valueName words a value of a dimension, or of a list in a rule's condition.
+func (r *request) valueName(kind, value string) string {
+	switch kind {
+	case "country":
+		return r.Country(value)
+	case "device":
+		return r.Term("device", value)
+	case "browser":
+		return r.Term("product", value)
+	case "os", "app":
+		return r.Term("product", useragent.DisplayName(value))
+	case "bot_reason":
+		return r.Term("bot", value)
+	}
+	return value
 }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 )
 
 // exportPage is how many rows an export holds at a time.
@@ -31,7 +33,7 @@ func (s *Service) ExportClicks(ctx context.Context, actor account.Actor, scope S
 	e := &export{next: func() ([]Click, bool, error) { return log.next(ctx, exportPage) }, release: release}
 	e.out = sheet.NewWriter(&e.ready, sheet.CSV)
 	// The first page is read now, so that an outage is still an error status.
-	if err := errors.Join(e.out.Header(strings.Fields(clickColumns)), e.fill()); err != nil {
+	if err := errors.Join(e.out.Header(clickColumns()), e.fill()); err != nil {
 		release()
 		return nil, err
 	}
@@ -62,25 +64,49 @@ func (e *export) Read(p []byte) (int, error) {
 
 func (e *export) fill() error {
 	clicks, more, err := e.next()
-	for i := 0; err == nil && i < len(clicks); i++ {
-		err = e.out.Row(clicks[i].cells())
-	}
-	if err != nil || more {
+	if err != nil {
 		return err
+	}
+	for i := range clicks {
+		if err := e.out.Row(clicks[i].cells()); err != nil {
+			return err
+		}
+	}
+	if more {
+		return nil
 	}
 	e.done = true
 	return e.out.Close()
 }
 
-const clickColumns = "at short_url code domain group outcome bot bot_reason ip visitor " +
-	"country region city browser os device referrer user_agent rule variant"
+// fixedColumns keep their places, for programs that read by position. The
+// dimensions that are not among them follow.
+var (
+	fixedColumns = strings.Fields("at short_url code domain group outcome bot bot_reason ip visitor " +
+		"country region city browser os device referrer user_agent rule variant")
+	furtherColumns = slices.DeleteFunc(slices.Clone(dimension.All), func(d dimension.Dimension) bool {
+		return slices.Contains(fixedColumns, d.Name)
+	})
+)
+
+func clickColumns() []string {
+	columns := slices.Clone(fixedColumns)
+	for _, d := range furtherColumns {
+		columns = append(columns, d.Name)
+	}
+	return columns
+}
 
 func (c *Click) cells() []string {
 	const withMillis = "2006-01-02T15:04:05.000Z07:00"
-	return []string{
+	cells := []string{
 		c.At.Format(withMillis), c.ShortURL, c.Code, c.Domain, decimal(c.GroupID), c.Outcome, strconv.FormatBool(c.Bot), c.BotReason,
 		c.IP, c.Visitor, c.Country, c.Region, c.City, c.Browser, c.OS, c.Device, c.Referrer, c.UserAgent, ordinal(c.Rule), ordinal(c.Variant),
 	}
+	for _, d := range furtherColumns {
+		cells = append(cells, *d.In(&c.Values))
+	}
+	return cells
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }
@@ -96,39 +122,42 @@ func ordinal(n int) string {
 // of the report a row is.
 func (r *Report) WriteCSV(w io.Writer) error {
 	out := sheet.NewWriter(w, sheet.CSV)
-	err := out.Header([]string{"section", "value", "country", "clicks", "bot_clicks", "visitors"})
+	if err := out.Header(strings.Fields("section value country clicks bot_clicks visitors url condition removed")); err != nil {
+		return errors.Join(err, out.Close())
+	}
 	for _, row := range r.rows() {
-		if err == nil {
-			err = out.Row(row)
+		if err := out.Row(row); err != nil {
+			return errors.Join(err, out.Close())
 		}
 	}
-	return errors.Join(err, out.Close())
+	return out.Close()
 }
 
 func (r *Report) rows() (rows [][]string) {
-	add := func(section, value string, t Totals) {
-		rows = append(rows, []string{section, value, "", decimal(t.Clicks), decimal(t.BotClicks), decimal(t.Visitors)})
+	add := func(section, value string, t Totals, url, condition, removed string) {
+		rows = append(rows, []string{section, value, "", decimal(t.Clicks), decimal(t.BotClicks), decimal(t.Visitors), url, condition, removed})
 	}
-	add("total", "", r.Totals)
+	addChoices := func(section string, choices []Choice) {
+		for _, c := range choices {
+			add(section, ordinal(c.ID), c.Totals, c.URL, c.condition(), strconv.FormatBool(c.Removed))
+		}
+	}
+	add("total", "", r.Totals, "", "", "")
 	if r.Previous != nil {
-		add("previous", "", *r.Previous)
+		add("previous", "", *r.Previous, "", "", "")
 	}
 	for _, p := range r.Series {
-		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals)
+		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals, "", "", "")
 	}
-	for _, v := range r.Variants {
-		add("variant", ordinal(v.Number), v.Totals)
-	}
-	for _, rule := range r.Rules {
-		add("rule", ordinal(rule.Number), rule.Totals)
-	}
-	for _, list := range r.Breakdowns.lists() {
-		for _, share := range *list.shares {
-			row := []string{list.name, share.Value, share.Country, decimal(share.Clicks), "", ""}
-			if r.Breakdowns.countsBots(list) {
-				row[3], row[4] = row[4], row[3]
+	addChoices("variant", r.Variants)
+	addChoices("rule", r.Rules)
+	for _, d := range dimension.All {
+		for _, share := range r.Breakdowns[d.Name] {
+			people, bots := decimal(share.Clicks), ""
+			if r.CountsBots(d) {
+				people, bots = bots, people
 			}
-			rows = append(rows, row)
+			rows = append(rows, []string{d.Name, share.Value, share.Country, people, bots, "", "", "", ""})
 		}
 	}
 	return rows

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
@@ -23,11 +24,10 @@ const (
 // Feed yields clicks as they are stored. It reads the database, so it sees
 // those of every node. It is not safe for concurrent use.
 type Feed struct {
-	service   *Service
-	target    target
-	workspace int64           // non-zero if the scope is a whole workspace, which can gain groups
-	seen      map[int64]int64 // the Seq reached, by group
-	release   func()
+	service *Service
+	target  target
+	seen    map[int]int64 // the Seq reached, by shard
+	release func()
 }
 
 // Watch opens a Feed of the clicks that are stored from now on. The caller must
@@ -38,26 +38,14 @@ func (s *Service) Watch(ctx context.Context, actor account.Actor, scope Scope) (
 	if err != nil {
 		return nil, err
 	}
-	sources, err := s.sources(ctx, t.groups)
-	if err != nil {
+	f := &Feed{service: s, target: t, seen: map[int]int64{}}
+	if _, err := f.advance(ctx, 0); err != nil {
 		return nil, err
-	}
-	f := &Feed{service: s, target: t, seen: seqs(sources)}
-	if scope.Code == "" && scope.GroupID == 0 {
-		f.workspace = actor.WorkspaceID
 	}
 	if f.release, err = s.feeds.Take(actor.WorkspaceID); err != nil {
 		return nil, err
 	}
 	return f, nil
-}
-
-func seqs(sources []source) map[int64]int64 {
-	seqs := make(map[int64]int64, len(sources))
-	for _, src := range sources {
-		seqs[src.GroupID] = src.Seq
-	}
-	return seqs
 }
 
 // Close frees the feed's place.
@@ -81,33 +69,44 @@ func (f *Feed) Next(ctx context.Context) ([]Click, error) {
 				return nil, err
 			}
 			slices.Reverse(rows)
-			return f.service.describe(ctx, f.target, rows, time.UTC)
+			return f.target.describe(ctx, rows, time.UTC)
 		}
 	}
 	return nil, nil
 }
 
 func (f *Feed) poll(ctx context.Context) (rows []clickdb.Row, err error) {
-	if f.target.view = f.service.directory.Current(); f.workspace != 0 {
-		if f.target.groups, err = f.target.view.Groups(ctx, f.workspace); err != nil {
-			return nil, err
-		}
-	}
-	sources, err := f.service.sources(ctx, f.target.groups)
-	if err != nil {
+	// A workspace can gain a shard, and a shard can move.
+	t := &f.target
+	if t.view = f.service.directory.Current(); t.GroupID != 0 {
+		t.shards[0] = f.service.store.Shard(t.shards[0].Index)
+	} else if t.shards, err = t.view.Shards(ctx, t.WorkspaceID); err != nil {
 		return nil, err
 	}
-	filter := clickdb.Filter{Span: clickdb.AllTime(), LinkID: f.target.linkID()}
-	filter.From = time.Now().Add(-feedAge).UnixMilli()
-	for _, src := range sources {
-		if filter.AfterSeq, filter.ThroughSeq = f.seen[src.GroupID], src.Seq; filter.ThroughSeq <= filter.AfterSeq {
-			continue
-		}
-		found, err := clickdb.Newest(ctx, src.db, src.GroupID, filter, int(min(FeedBurst, filter.ThroughSeq-filter.AfterSeq)))
-		if err != nil {
-			return nil, err
-		}
-		rows, f.seen[src.GroupID] = newest(append(rows, found...), FeedBurst), src.Seq
+	return f.advance(ctx, FeedBurst)
+}
+
+// advance moves to the end of the log, and returns at most limit of the rows that
+// it passed, newest first. A quiet shard costs one query.
+func (f *Feed) advance(ctx context.Context, limit int) (rows []clickdb.Row, err error) {
+	type progress struct {
+		shard int
+		seq   int64
+		rows  []clickdb.Row
 	}
-	return rows, nil
+	recent := clickdb.Span{From: time.Now().Add(-feedAge).UnixMilli(), To: clickdb.AllTime().To}
+	shards, err := gather(ctx, f.target.shards, func(ctx context.Context, db store.DB) (progress, error) {
+		head, err := clickdb.HeadOf(ctx, db, f.target.Scope)
+		seen := f.seen[db.Index]
+		if err != nil || head.Seq <= seen {
+			return progress{shard: db.Index, seq: seen}, err
+		}
+		added := clickdb.Filter{Span: recent, AfterSeq: seen, ThroughSeq: head.Seq}
+		rows, err := clickdb.Newest(ctx, db, f.target.Scope, added, int(min(int64(limit), head.Seq-seen)))
+		return progress{db.Index, head.Seq, rows}, err
+	})
+	for _, p := range shards {
+		rows, f.seen[p.shard] = append(rows, p.rows...), p.seq
+	}
+	return newest(rows, limit), err
 }

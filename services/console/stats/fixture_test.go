@@ -11,6 +11,8 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
 	"github.com/hopline/hopline/services/internal/testkit/clicktest"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
@@ -99,3 +101,18 @@ func clickOn(l link.Link, at time.Time, edits ...func(*click.Click)) click.Click
 }
 
 func byBot(c *click.Click) { c.UserAgent = []byte("curl/8.8.0") }
+
+func withAgent(agent string) func(*click.Click) {
+	return func(c *click.Click) { c.UserAgent = []byte(agent) }
+}
+
+// edit changes a link as a creator would, with an entry in its history.
+func (f *fixture) edit(l *link.Link, change func(*link.Link)) {
+	changes := []linkdb.Change{{Before: *l, After: *l}}
+	changes[0].After.Settings = l.Clone()
+	change(&changes[0].After)
+	f.Must(f.Store.Shard(f.group.Shard).Tx(f.tb.Context(), func(tx store.DB) error {
+		return linkdb.Save(f.tb.Context(), tx, changes, linkdb.Cause{At: time.Now().UnixMilli()})
+	}))
+	*l = changes[0].After
+}

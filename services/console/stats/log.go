@@ -6,15 +6,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
-	"github.com/hopline/hopline/services/internal/click/geo"
-	"github.com/hopline/hopline/services/internal/click/useragent"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
@@ -38,11 +37,9 @@ func (s *Service) Clicks(ctx context.Context, actor account.Actor, scope Scope, 
 
 // logReader pages through the log of a target.
 type logReader struct {
-	service *Service
-	target  target
-	sources []source
-	filter  clickdb.Filter
-	zone    *time.Location
+	target target
+	filter clickdb.Filter
+	zone   *time.Location
 }
 
 func (s *Service) openLog(ctx context.Context, actor account.Actor, scope Scope, q LogQuery) (*logReader, error) {
@@ -54,50 +51,37 @@ func (s *Service) openLog(ctx context.Context, actor account.Actor, scope Scope,
 	if err != nil {
 		return nil, err
 	}
-	filter.Span, filter.LinkID = p.Span, t.linkID()
-	sources, err := s.sources(ctx, t.groups)
-	return &logReader{s, t, sources, filter, p.zone}, err
+	filter.Span = p.Span
+	return &logReader{t, filter, p.zone}, nil
 }
 
 func (q LogQuery) filter() (f clickdb.Filter, err error) {
 	outcome, isOutcome := click.ParseOutcome(q.Outcome)
-	f = clickdb.Filter{
-		Bot: q.Bot, Outcome: outcome, Country: geo.Country([]byte(q.Country)), Device: q.Device, ReferrerHost: strings.ToLower(q.Referrer),
+	if q.Outcome != "" && !isOutcome {
+		return f, problem.Field("outcome", "invalid_option:outcome", "{value:.64q} is not an outcome such as redirected, fallback or expired", q.Outcome)
 	}
-	switch {
-	case q.Outcome != "" && !isOutcome:
-		err = problem.Field("outcome", "invalid_option:outcome", "{value:.64q} is not an outcome such as redirected, fallback or expired", q.Outcome)
-	case q.Country != "" && f.Country == "":
-		err = problem.Field("country", "invalid_option:country", "must be a two-letter ISO 3166 code")
-	case q.Device != "" && !slices.Contains(useragent.Devices(), q.Device):
-		err = problem.Field("device", "invalid_option:one_of", "must be one of {choices}", strings.Join(useragent.Devices(), ", "))
-	case q.Cursor != "":
-		f.Before, err = parseCursor(q.Cursor)
+	f = clickdb.Filter{Bot: q.Bot, Outcome: outcome}
+	if f.Values, err = dimension.ParseFilter(q.Where); err != nil || q.Cursor == "" {
+		return f, err
 	}
+	f.Before, err = parseCursor(q.Cursor)
 	return f, err
 }
 
 // next returns the next limit clicks, and whether more follow.
 func (r *logReader) next(ctx context.Context, limit int) (clicks []Click, more bool, err error) {
-	var rows []clickdb.Row
-	filter := r.filter
-	for _, src := range r.sources {
-		if src.LastAt < filter.From {
-			break
-		}
-		found, err := clickdb.Newest(ctx, src.db, src.GroupID, filter, limit+1)
-		if err != nil {
-			return nil, false, err
-		}
-		if rows = newest(append(rows, found...), limit+1); len(rows) > limit {
-			filter.From = rows[limit].At // nothing older can be on this page
-		}
+	found, err := gather(ctx, r.target.shards, func(ctx context.Context, db store.DB) ([]clickdb.Row, error) {
+		return clickdb.Newest(ctx, db, r.target.Scope, r.filter, limit+1)
+	})
+	if err != nil {
+		return nil, false, err
 	}
+	rows := newest(slices.Concat(found...), limit+1)
 	if more = len(rows) > limit; more {
 		rows = rows[:limit]
 		r.filter.Before = new(rows[limit-1].Position())
 	}
-	clicks, err = r.service.describe(ctx, r.target, rows, r.zone)
+	clicks, err = r.target.describe(ctx, rows, r.zone)
 	return clicks, more, err
 }
 
@@ -107,12 +91,12 @@ func newest(rows []clickdb.Row, limit int) []clickdb.Row {
 	return rows[:min(len(rows), limit)]
 }
 
-func (s *Service) describe(ctx context.Context, t target, rows []clickdb.Row, zone *time.Location) ([]Click, error) {
-	ids := map[int64][]int64{}
+func (t target) describe(ctx context.Context, rows []clickdb.Row, zone *time.Location) ([]Click, error) {
+	wanted := linkSet{}
 	for i := range rows {
-		ids[rows[i].GroupID] = append(ids[rows[i].GroupID], rows[i].LinkID)
+		wanted.add(rows[i].Shard, rows[i].GroupID, rows[i].LinkID)
 	}
-	links, err := s.links(ctx, t.view, ids)
+	links, err := t.links(ctx, wanted)
 	clicks := make([]Click, len(rows))
 	for i := range rows {
 		clicks[i] = clickOf(&rows[i], nameOf(links[rows[i].LinkID]), zone)
@@ -122,10 +106,9 @@ func (s *Service) describe(ctx context.Context, t target, rows []clickdb.Row, zo
 
 func clickOf(r *clickdb.Row, name LinkName, zone *time.Location) Click {
 	c := Click{
-		At: time.UnixMilli(r.At).In(zone), LinkName: name, Outcome: r.Outcome.String(), Bot: r.BotReason != "", BotReason: r.BotReason,
+		At: time.UnixMilli(r.At).In(zone), LinkName: name, Outcome: r.Outcome.String(), Bot: r.BotReason != "",
 		Visitor: fmt.Sprintf("%016x", uint64(r.Visitor)), UserAgent: r.UserAgent, Referrer: r.Referrer,
-		Country: r.Country, Region: r.Region, City: r.City, Browser: r.Browser, OS: r.OS, Device: r.Device,
-		Rule: r.Rule, Variant: r.Variant,
+		Values: r.Values, Rule: r.Rule, Variant: r.Variant,
 	}
 	if r.IP.IsValid() {
 		c.IP = r.IP.String()
@@ -141,10 +124,10 @@ func formatCursor(p clickdb.Position) string {
 func parseCursor(cursor string) (*clickdb.Position, error) {
 	p := new(clickdb.Position)
 	data, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err == nil {
-		_, err = binary.Decode(data, binary.BigEndian, p)
+	if err != nil {
+		return nil, paging.BadCursor()
 	}
-	if err != nil || formatCursor(*p) != cursor || p.At < 0 || p.At >= clickdb.AllTime().To {
+	if _, err := binary.Decode(data, binary.BigEndian, p); err != nil || formatCursor(*p) != cursor || p.At < 0 || p.At >= clickdb.AllTime().To {
 		return nil, paging.BadCursor()
 	}
 	return p, nil

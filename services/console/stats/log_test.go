@@ -10,9 +10,12 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
+
+type where = dimension.Values
 
 func referredBy(referrer string) func(*click.Click) {
 	return func(c *click.Click) { c.Referrer = []byte(referrer) }
@@ -47,15 +50,15 @@ func TestLogFilters(t *testing.T) {
 		f.record(clickOn(l, now.Add(-day)), clickOn(l, now, byBot), clickOn(l, now, referredBy("https://T.co/x")),
 			clickOn(l, now, func(c *click.Click) { c.Outcome, c.Country = click.Expired, []byte("DE") }))
 		for q, want := range map[LogQuery]int{
-			{Bot: new(true)}: 1, {Bot: new(false)}: 3, {Outcome: "expired"}: 1, {Country: "de"}: 1, {Device: "desktop"}: 3,
-			{Referrer: "t.CO"}: 1, {Referrer: "' OR 1 --"}: 0, {Period: Period{From: "2025-03-20"}, Bot: new(false)}: 2,
+			{Bot: new(true)}: 1, {Bot: new(false)}: 3, {Outcome: "expired"}: 1, {Where: where{Country: "de"}}: 1, {Where: where{Device: "desktop"}}: 3,
+			{Where: where{ReferrerHost: "t.CO"}}: 1, {Where: where{ReferrerHost: "' OR 1 --"}}: 0, {Period: Period{From: "2025-03-20"}, Bot: new(false)}: 2,
 		} {
 			if got := f.pages(Scope{Code: l.Code}, q); len(got) != want {
 				t.Errorf("%+v finds %d rows, want %d", q, len(got), want)
 			}
 		}
 		for q, field := range map[LogQuery]string{
-			{Outcome: "lost"}: "outcome", {Country: "Germany"}: "country", {Device: "watch"}: "device",
+			{Outcome: "lost"}: "outcome", {Where: where{Country: "Germany"}}: "country", {Where: where{Device: "watch"}}: "device",
 			{Cursor: "AAAA"}: "cursor", {Limit: paging.MaxSize + 1}: "limit",
 		} {
 			if _, err := f.Clicks(t.Context(), f.actor, Scope{}, q); !problem.Is(err, problem.Invalid) || problem.From(err).Field != field {

@@ -18,12 +18,14 @@ type period struct {
 	hasFrom, hasTo bool
 }
 
-func (p Period) parse() (period, error) {
-	zone, err := timezone.Load("tz", p.TZ)
-	if err != nil {
-		return period{}, err
+// parse takes the zone of a Period that names none.
+func (p Period) parse(zone *time.Location) (out period, err error) {
+	if p.TZ != "" {
+		if zone, err = timezone.Load("tz", p.TZ); err != nil {
+			return period{}, err
+		}
 	}
-	out := period{Span: clickdb.AllTime(), zone: zone, hasFrom: p.From != "", hasTo: p.To != ""}
+	out = period{Span: clickdb.AllTime(), zone: zone, hasFrom: p.From != "", hasTo: p.To != ""}
 	if out.hasFrom {
 		if out.From, _, err = parseTime("from", p.From, zone); err != nil {
 			return period{}, err
@@ -46,7 +48,7 @@ func (p Period) parse() (period, error) {
 func parseTime(field, text string, zone *time.Location) (start, end int64, err error) {
 	if date, err := time.Parse(time.DateOnly, text); err == nil {
 		days := calendar{zone, day}
-		first := days.floor(time.Date(date.Year(), date.Month(), date.Day(), 12, 0, 0, 0, zone))
+		first := days.startOf(date.Date())
 		return storable(first), storable(days.next(first)), nil
 	}
 	// The "+" of an offset arrives as a blank if the caller did not escape it.
@@ -64,76 +66,3 @@ func parseTime(field, text string, zone *time.Location) (start, end int64, err e
 }
 
 func storable(t time.Time) int64 { return min(max(t.UnixMilli(), 0), tally.EndOfTime.Start()) }
-
-const (
-	day     = 24 * time.Hour
-	quarter = tally.BucketMillis * time.Millisecond
-)
-
-// A calendar cuts time into the hours or days of a zone. A day starts when its
-// date first shows on the clock, whether midnight is skipped or comes twice.
-type calendar struct {
-	zone *time.Location
-	unit time.Duration // an hour or a day
-}
-
-// clock returns what the zone's clocks show at t, as if it were UTC.
-func (c calendar) clock(t time.Time) time.Time {
-	_, offset := t.In(c.zone).Zone()
-	return t.Add(time.Duration(offset) * time.Second)
-}
-
-// next returns the first start of a unit after t.
-func (c calendar) next(t time.Time) time.Time {
-	clock := c.clock(t)
-	target := clock.Truncate(c.unit).Add(c.unit)
-	if plain := t.Add(target.Sub(clock)); c.clock(plain).Equal(target) {
-		return plain.In(c.zone)
-	}
-	for t = t.Truncate(quarter).Add(quarter); ; t = t.Add(quarter) {
-		clock := c.clock(t)
-		repeatedHour := c.unit == time.Hour && clock.Equal(clock.Truncate(time.Hour))
-		if repeatedHour || !clock.Before(target) {
-			return t.In(c.zone)
-		}
-	}
-}
-
-// floor returns the start of the unit that holds t.
-func (c calendar) floor(t time.Time) time.Time {
-	start := c.next(t.Add(-4 * c.unit))
-	for next := c.next(start); !next.After(t); next = c.next(start) {
-		start = next
-	}
-	return start
-}
-
-// series spreads a tally over every unit that overlaps [from, to).
-func (c calendar) series(t tally.Tally, from, to time.Time) []Point {
-	points := []Point{}
-	if !from.Before(to) {
-		return points
-	}
-	for start := c.floor(from); start.Before(to); start = c.next(start) {
-		points = append(points, Point{Start: start})
-	}
-	i := 0
-	for bucket, count := range t.Buckets {
-		for i+1 < len(points) && points[i+1].Start.UnixMilli() <= bucket.Start() {
-			i++
-		}
-		points[i].add(count)
-	}
-	return points
-}
-
-func (t *Totals) add(c tally.Count) {
-	t.Clicks += c.Clicks
-	t.BotClicks += c.Bots
-	t.Visitors += c.Visitors
-}
-
-func totalsOf(c tally.Count) (t Totals) {
-	t.add(c)
-	return t
-}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,7 +86,7 @@ func randomClick(r *rand.Rand, l link.Link, at time.Time) click.Click {
 		c.Head, c.Variant = r.IntN(20) == 0, r.IntN(3)
 		c.IP = netip.AddrFrom4([4]byte{byte(r.IntN(16) << 4), 0, 0, byte(r.IntN(3))})
 		c.UserAgent = pick(browser, browser, "Mozilla/5.0 (iPhone) MicroMessenger/8.0", "Mozilla/5.0 (iPad) Safari/604.1", "curl/8")
-		c.Referrer = pick("", "https://a.example/x", "https://b.example/", "\xff")
+		c.Referrer = pick("", "https://a.example/x", "https://m.a.example/", "https://b.example/", "\xff")
 	})
 }
 
@@ -130,6 +131,7 @@ func (h *history) checkQuery(t *rapid.T) {
 
 	rows := h.recount(scope, l, span)
 	r := h.report(scope, q)
+	visitEveryDay(rows, r.From.Location())
 	checkSeries(t, r, rows)
 	checkBreakdowns(t, r, rows, q.Bots)
 	if scope.Code == "" {
@@ -167,6 +169,23 @@ func (h *history) recount(scope Scope, l link.Link, span clickdb.Span) (rows []c
 	return rows
 }
 
+// visitEveryDay makes a visitor of the first click of each day that has none.
+func visitEveryDay(rows []counted, zone *time.Location) {
+	firsts, visited := map[string]*counted{}, map[string]bool{}
+	for i := range rows {
+		row, date := &rows[i], time.UnixMilli(rows[i].At).In(zone).Format(time.DateOnly)
+		visited[date] = visited[date] || row.Visitors > 0
+		if row.Clicks > 0 && (firsts[date] == nil || row.At < firsts[date].At) {
+			firsts[date] = row
+		}
+	}
+	for date, row := range firsts {
+		if !visited[date] {
+			row.Visitors = 1
+		}
+	}
+}
+
 func plus(a, b Totals) Totals {
 	return Totals{a.Clicks + b.Clicks, a.BotClicks + b.BotClicks, a.Visitors + b.Visitors}
 }
@@ -197,10 +216,10 @@ func checkSeries(t *rapid.T, r *Report, rows []counted) {
 
 func checkBreakdowns(t *rapid.T, r *Report, rows []counted, bots bool) {
 	got, want := map[[2]string]int64{}, map[[2]string]int64{}
-	for _, list := range r.Breakdowns.lists() {
-		got[[2]string{list.name}] = r.Breakdowns.Unknown[list.name]
-		for _, share := range *list.shares {
-			got[[2]string{list.name, share.Country + share.Value}] = share.Clicks
+	for name, shares := range r.Breakdowns {
+		got[[2]string{name}] = r.Unknown[name]
+		for _, share := range shares {
+			got[[2]string{name, share.Country + share.Value}] = share.Clicks
 		}
 	}
 	for _, row := range rows {
@@ -213,6 +232,7 @@ func checkBreakdowns(t *rapid.T, r *Report, rows []counted, bots bool) {
 			{"region", row.Country + row.Region},
 			{"city", row.Country + row.City},
 			{"referrer", row.ReferrerHost},
+			{"site", strings.TrimPrefix(row.ReferrerHost, "m.")},
 			{"browser", row.Browser},
 			{"os", row.OS},
 			{"device", row.Device},

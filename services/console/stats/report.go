@@ -9,6 +9,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
@@ -21,16 +22,17 @@ type query struct {
 	limit    int
 	// end is To, or else the end of the present bucket.
 	end int64
+	now time.Time
 }
 
-func (q Query) parse(now time.Time) (out query, err error) {
-	if out.period, err = q.Period.parse(); err != nil {
+func (q Query) parse(now time.Time, usual *time.Location) (out query, err error) {
+	if out.period, err = q.Period.parse(usual); err != nil {
 		return query{}, err
 	}
 	if out.limit, err = paging.Size(q.Limit, DefaultBreakdown, MaxBreakdown); err != nil {
 		return query{}, err
 	}
-	out.interval, out.bots, out.end = cmp.Or(q.Interval, "day"), q.Bots, out.To
+	out.interval, out.bots, out.end, out.now = cmp.Or(q.Interval, "day"), q.Bots, out.To, now
 	if !out.hasTo {
 		out.end = max(out.From, (tally.BucketOf(now.UnixMilli()) + 1).Start())
 	}
@@ -55,31 +57,30 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	if err != nil {
 		return nil, err
 	}
-	q, err := asked.parse(time.Now())
+	q, err := asked.parse(s.now(), t.zone)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := s.sources(ctx, t.groups)
-	if err != nil {
-		return nil, err
-	}
-	totals, err := sum(ctx, sources, t.linkID(), q.Span)
-	if err != nil {
-		return nil, err
-	}
-	all := tally.Sum(totals.Parts...)
-	r := q.report(all)
-	r.Exact = !totals.Rounded
+	var before clickdb.Span
+	var cut bool
 	if asked.Compare {
-		before, err := sum(ctx, sources, t.linkID(), clickdb.Span{From: max(0, 2*q.From-q.end), To: q.From})
-		if err != nil {
-			return nil, err
-		}
-		r.Previous, r.Exact = new(totalsOf(before.Count())), r.Exact && !before.Rounded
+		before, cut = q.previous(q.now)
+	}
+	totals, err := t.totals(ctx, q.Span, before)
+	if err != nil {
+		return nil, err
+	}
+	all := q.sum(totals[0])
+	r := q.report(all)
+	r.Exact, r.VisitorZone = !totals[0].Rounded, t.zone
+	if asked.Compare {
+		r.Previous = new(totalsOf(q.sum(totals[1]).Total()))
+		r.PreviousFrom, r.PreviousTo = time.UnixMilli(before.From).In(q.zone), time.UnixMilli(before.To).In(q.zone)
+		// The end that we chose may as well be the next quarter of an hour.
+		r.Exact = r.Exact && (cut || !totals[1].Rounded)
 	}
 	if t.link != nil {
-		r.Variants, r.Rules = variantsOf(all, t.link), rulesOf(all, t.link)
-		if err := s.addUndated(ctx, r, t, sources, q.Span); err != nil {
+		if err := r.addLink(ctx, t, all, q.Span); err != nil {
 			return nil, err
 		}
 	}
@@ -87,35 +88,42 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	return r, nil
 }
 
-// sum adds up the sources, or one link of them if linkID is not zero.
-func sum(ctx context.Context, sources []source, linkID int64, span clickdb.Span) (all clickdb.Totals, err error) {
-	const mostParts = 256 // bounds the memory that a workspace of many groups takes
-	for _, src := range sources {
-		var part clickdb.Totals
-		if linkID == 0 {
-			part, err = clickdb.GroupTotals(ctx, src.db, src.Head, span)
-		} else {
-			part, err = clickdb.LinkTotals(ctx, src.db, src.Head, linkID, span)
-		}
+// totals returns those of each span, over all the target's shards.
+func (t target) totals(ctx context.Context, spans ...clickdb.Span) ([]clickdb.Totals, error) {
+	byShard, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) ([]clickdb.Totals, error) {
+		head, err := clickdb.HeadOf(ctx, db, t.Scope)
 		if err != nil {
-			return clickdb.Totals{}, err
+			return nil, err
 		}
-		all.Rounded = all.Rounded || part.Rounded
-		if all.Parts = append(all.Parts, part.Parts...); len(all.Parts) > mostParts {
-			all.Parts = []tally.Tally{tally.Sum(all.Parts...)}
+		totals := make([]clickdb.Totals, len(spans))
+		for i, span := range spans {
+			if totals[i], err = clickdb.TotalsOf(ctx, db, head, t.LinkID, span); err != nil {
+				return nil, err
+			}
+		}
+		return totals, nil
+	})
+	all := make([]clickdb.Totals, len(spans))
+	for _, totals := range byShard {
+		for i := range totals {
+			all[i].Add(totals[i])
 		}
 	}
-	return all, nil
+	return all, err
+}
+
+func (q query) sum(totals clickdb.Totals) tally.Tally {
+	return calendar{q.zone, day}.withVisitors(tally.Sum(totals.Parts...))
 }
 
 func (q query) report(t tally.Tally) *Report {
 	from, to := q.bounds(t)
-	total := t.Total()
-	return &Report{
-		Totals: totalsOf(total), From: from, To: to, TZ: q.zone.String(), Interval: q.interval,
-		Series:     q.calendar.series(t, from, to),
-		Breakdowns: q.breakdowns(t, total),
+	r := &Report{
+		Totals: totalsOf(t.Total()), From: from, To: to, TZ: q.zone.String(), Interval: q.interval,
+		Series: q.calendar.series(t, from, to), ofBots: q.bots,
 	}
+	r.addBreakdowns(t, q.limit)
+	return r
 }
 
 // bounds returns what the series spans. It is not empty if t is not.
@@ -126,7 +134,7 @@ func (q query) bounds(t tally.Tally) (from, to time.Time) {
 		for first := range t.Buckets {
 			// A series that would be too long loses its empty future before its past.
 			longest := q.end - q.earliest()
-			end = min(end, max(first.Start()+longest, time.Now().UnixMilli()))
+			end = min(end, max(first.Start()+longest, q.now.UnixMilli()))
 			start = min(end-1, max(first.Start(), end-longest))
 			break
 		}
@@ -141,22 +149,31 @@ func (q query) bounds(t tally.Tally) (from, to time.Time) {
 	return from, to
 }
 
+// addLink adds what only a link's report has.
+func (r *Report) addLink(ctx context.Context, t target, all tally.Tally, span clickdb.Span) error {
+	// The link was read from the primary, so its history must be too.
+	if err := r.addChoices(ctx, t.shards[0], all, t.link); err != nil {
+		return err
+	}
+	return r.addUndated(ctx, t.shards[0].Replica(), t.Scope, span)
+}
+
 // addUndated accounts for the clicks that only the link's counters know of.
-func (s *Service) addUndated(ctx context.Context, r *Report, t target, sources []source, span clickdb.Span) error {
-	c, err := clickdb.LinkCounters(ctx, s.store.Shard(t.groups[0].Shard).Replica(), t.link.GroupID, t.link.ID)
+func (r *Report) addUndated(ctx context.Context, db store.DB, link clickdb.Scope, span clickdb.Span) error {
+	c, err := clickdb.LinkCounters(ctx, db, link.GroupID, link.LinkID)
+	if err != nil {
+		return err
+	}
+	head, err := clickdb.HeadOf(ctx, db, link)
 	if err != nil {
 		return err
 	}
 	undated := tally.Count{Clicks: c.ImportedClicks, Bots: c.ImportedBots}
-	if len(sources) > 0 && span.From < sources[0].ExpiredBefore {
-		// Read after the counters, so a click that arrives between the two is
-		// never taken for a lost one.
-		dated, err := sum(ctx, sources, t.link.ID, clickdb.AllTime())
+	if span.From < head.ExpiredBefore {
+		lost, err := c.Lost(ctx, db, head)
 		if err != nil {
 			return err
 		}
-		kept := dated.Count()
-		lost := tally.Count{Clicks: max(0, c.Clicks-undated.Clicks-kept.Clicks), Bots: max(0, c.Bots-undated.Bots-kept.Bots)}
 		r.Exact = r.Exact && lost == tally.Count{}
 		undated.Add(lost)
 	}
@@ -165,20 +182,4 @@ func (s *Service) addUndated(ctx context.Context, r *Report, t target, sources [
 		r.add(undated)
 	}
 	return nil
-}
-
-func (r *Report) addNotes() {
-	note := func(applies bool, code, detail string) {
-		if applies {
-			r.Notes = append(r.Notes, Note{code, detail})
-		}
-	}
-	note(len(r.Breakdowns.Country) == 0 && r.Breakdowns.Unknown["country"] > 0, NoteNoLocation,
-		"No click here has a location. Set --geo-db to an MMDB file, such as DB-IP's free City Lite or MaxMind's GeoLite2 City, "+
-			"or --country-header to the header of a trusted CDN. Private addresses have no location.")
-	note(r.UndatedClicks > 0, NoteUndated,
-		"Some clicks were imported as a total, or their log rows have expired. They count in clicks, but in no series or breakdown.")
-	note(!r.Exact, NoteRowsExpired,
-		"The period reaches back past the access log. There, times are rounded up to a quarter of an hour, "+
-			"and a rarely clicked link has only its all-time total.")
 }

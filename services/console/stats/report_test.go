@@ -85,7 +85,7 @@ func TestBadQueriesNameTheField(t *testing.T) {
 func TestExtremeRangesAndClocks(t *testing.T) {
 	f := onSQLite(t)
 	l := f.link()
-	if r := f.report(Scope{}, Query{}); r.Clicks != 0 || len(r.Series) != 1 || r.Breakdowns.City == nil {
+	if r := f.report(Scope{}, Query{}); r.Clicks != 0 || len(r.Series) != 1 || r.Breakdowns["city"] == nil {
 		t.Errorf("with no clicks: %+v", r)
 	}
 	f.record(clickOn(l, time.Unix(0, 0)), clickOn(l, time.Now()), clickOn(l, time.Now().AddDate(500, 0, 0)))
@@ -145,14 +145,21 @@ func TestVariantsAndThePeriodBefore(t *testing.T) {
 		clickOn(l, now, variant(1)), clickOn(l, now, variant(1)), clickOn(l, now, variant(3), byBot))
 
 	r := f.report(Scope{Code: l.Code}, Query{Period: Period{From: "2025-03-20", To: "2025-03-21"}, Compare: true})
-	want := []Choice{{1, "https://a.example/", 3, Totals{2, 0, 1}}, {2, "https://b.example/", 1, Totals{}}, {3, "", 0, Totals{0, 1, 0}}}
+	want := []Choice{
+		{ID: 1, Number: 1, URL: "https://a.example/", Weight: 3, Totals: Totals{2, 0, 1}},
+		{ID: 2, Number: 2, URL: "https://b.example/", Weight: 1},
+		{ID: 3, Number: 3, Removed: true, Totals: Totals{0, 1, 0}},
+	}
 	if !slices.Equal(r.Variants, want) || *r.Previous != (Totals{1, 0, 1}) || !hasNote(r, NoteNoLocation) {
 		t.Errorf("got %+v after %+v", r, r.Previous)
 	}
 
 	var file strings.Builder
 	f.Must(r.WriteCSV(&file))
-	for _, line := range []string{"total,,,2,1,1", "day,2025-03-21T00:00:00Z,,0,0,0", "variant,1,,2,0,1", "browser,Firefox,,2,,", "bot_reason,http_library,,,1,"} {
+	for _, line := range []string{
+		"total,,,2,1,1,,,", "day,2025-03-21T00:00:00Z,,0,0,0,,,", "variant,1,,2,0,1,https://a.example/,,false",
+		"browser,Firefox,,2,,,,,", "bot_reason,http_library,,,1,,,,",
+	} {
 		if !strings.Contains(file.String(), "\r\n"+line+"\r\n") {
 			t.Errorf("no line %q in\n%s", line, &file)
 		}
@@ -200,8 +207,8 @@ func TestTotalsOutliveTheLog(t *testing.T) {
 			{Scope{}, odd, 600, 0, false},
 			{Scope{Code: links[0].Code}, thatDay, 600, 0, true},
 			{Scope{Code: links[3].Code}, Period{}, 600, 0, true},
-			{Scope{Code: rare.Code}, Period{}, 1, 1, false},
-			{Scope{Code: rare.Code}, thatDay, 0, 0, false},
+			{Scope{Code: rare.Code}, Period{}, 1, 0, true},
+			{Scope{Code: rare.Code}, thatDay, 1, 0, true},
 			{Scope{Code: rare.Code}, Period{From: "2025-03-21"}, 0, 0, true},
 		} {
 			r := f.report(c.scope, Query{Period: c.period})

@@ -1,9 +1,9 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/hopline/hopline/services/console/slots"
 	"github.com/hopline/hopline/services/internal/account"
@@ -33,28 +33,33 @@ type Service struct {
 	directory *directory.Directory
 	feeds     *slots.Pool
 	exports   *slots.Pool
+	now       func() time.Time
 }
 
 // New returns a Service.
 func New(cfg Config) *Service {
 	return &Service{
-		store: cfg.Store, directory: cfg.Directory,
+		store: cfg.Store, directory: cfg.Directory, now: time.Now,
 		feeds: slots.New("live feeds", maxFeeds), exports: slots.New("downloads of the click log", maxExports),
 	}
 }
 
-// target is a Scope that the actor may read.
-type target struct {
-	view   *directory.View
-	groups []link.Group
-	link   *link.Link // nil unless the scope is a link
+// Zone returns the time zone of the actor's workspace, which is that of a Period
+// that names none.
+func (s *Service) Zone(ctx context.Context, actor account.Actor) (*time.Location, error) {
+	if err := actor.Require(account.Viewer); err != nil {
+		return nil, err
+	}
+	return s.directory.Zone(ctx, actor.WorkspaceID)
 }
 
-func (t target) linkID() int64 {
-	if t.link == nil {
-		return 0
-	}
-	return t.link.ID
+// target is a Scope that the actor may read.
+type target struct {
+	clickdb.Scope
+	view   *directory.View
+	shards []store.DB // those that hold some of it
+	zone   *time.Location
+	link   *link.Link // nil unless the scope is a link
 }
 
 func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope) (t target, err error) {
@@ -64,74 +69,67 @@ func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope)
 	if t.view, err = s.directory.Fresh(ctx); err != nil {
 		return target{}, err
 	}
-	t.groups = make([]link.Group, 1)
+	if t.zone, err = s.directory.Zone(ctx, actor.WorkspaceID); err != nil {
+		return target{}, err
+	}
+	t.WorkspaceID = actor.WorkspaceID
+	var group link.Group
 	switch {
 	case scope.Code != "":
 		t.link = new(link.Link)
-		*t.link, t.groups[0], err = t.view.Link(ctx, actor, link.Ref{Domain: scope.Domain, Code: scope.Code})
+		*t.link, group, err = t.view.Link(ctx, actor, link.Ref{Domain: scope.Domain, Code: scope.Code})
+		t.LinkID = t.link.ID
 	case scope.GroupID != 0:
-		t.groups[0], err = t.view.GroupIn(ctx, actor.WorkspaceID, scope.GroupID)
+		group, err = t.view.GroupIn(ctx, actor.WorkspaceID, scope.GroupID)
 	default:
-		t.groups, err = t.view.Groups(ctx, actor.WorkspaceID)
+		t.shards, err = t.view.Shards(ctx, actor.WorkspaceID)
+		return t, err
 	}
+	t.GroupID, t.shards = group.ID, []store.DB{s.store.Shard(group.Shard)}
 	return t, err
 }
 
 // resolveIn is resolve for a query that also has a period.
-func (s *Service) resolveIn(ctx context.Context, actor account.Actor, scope Scope, asked Period) (t target, p period, err error) {
-	if t, err = s.resolve(ctx, actor, scope); err == nil {
-		p, err = asked.parse()
+func (s *Service) resolveIn(ctx context.Context, actor account.Actor, scope Scope, asked Period) (target, period, error) {
+	t, err := s.resolve(ctx, actor, scope)
+	if err != nil {
+		return target{}, period{}, err
 	}
+	p, err := asked.parse(t.zone)
 	return t, p, err
 }
 
-// A source is a group that has had a request, and where to read it.
-type source struct {
-	clickdb.Head
-	db store.DB
+// gather is store.Gather on the shards' replicas.
+func gather[T any](ctx context.Context, shards []store.DB, read func(context.Context, store.DB) (T, error)) ([]T, error) {
+	return store.Gather(ctx, shards, func(ctx context.Context, db store.DB) (T, error) { return read(ctx, db.Replica()) })
 }
 
-// sources returns the sources of groups, the one with the latest request first.
-func (s *Service) sources(ctx context.Context, groups []link.Group) ([]source, error) {
-	byShard := map[int][]int64{}
-	for _, group := range groups {
-		byShard[group.Shard] = append(byShard[group.Shard], group.ID)
+// linkSet names some links: by shard, the group of each link's id.
+type linkSet map[int]map[int64]int64
+
+func (s linkSet) add(shard int, groupID, linkID int64) {
+	if s[shard] == nil {
+		s[shard] = map[int64]int64{}
 	}
-	var sources []source
-	for shard, ids := range byShard {
-		db := s.store.Shard(shard).Replica()
-		heads, err := clickdb.Heads(ctx, db, ids)
-		if err != nil {
-			return nil, err
-		}
-		for _, head := range heads {
-			sources = append(sources, source{head, db})
-		}
-	}
-	slices.SortFunc(sources, func(a, b source) int { return cmp.Compare(b.LastAt, a.LastAt) })
-	return sources, nil
+	s[shard][linkID] = groupID
 }
 
-// links loads links, given as lists of ids by group, and returns them by id.
-func (s *Service) links(ctx context.Context, view *directory.View, linkIDs map[int64][]int64) (map[int64]link.Link, error) {
+// links loads links of the target, and returns them by id.
+func (t target) links(ctx context.Context, wanted linkSet) (map[int64]link.Link, error) {
+	if t.link != nil {
+		return map[int64]link.Link{t.LinkID: *t.link}, nil
+	}
+	found, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) ([]link.Link, error) {
+		return linkdb.InGroups(ctx, db, wanted[db.Index])
+	})
 	links := map[int64]link.Link{}
-	for groupID, ids := range linkIDs {
-		group, err := view.Group(ctx, groupID)
-		if err != nil {
-			return nil, err
-		}
-		found, err := linkdb.ByID(ctx, s.store.Shard(group.Shard).Replica(), groupID, ids)
-		if err != nil {
-			return nil, err
-		}
-		for _, l := range found {
-			view.Name(&l)
-			links[l.ID] = l
-		}
+	for _, l := range slices.Concat(found...) {
+		t.view.Name(&l)
+		links[l.ID] = l
 	}
-	return links, nil
+	return links, err
 }
 
 func nameOf(l link.Link) LinkName {
-	return LinkName{Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, GroupID: l.GroupID}
+	return LinkName{Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, GroupID: l.GroupID, Purged: l.Life == link.Purged}
 }

@@ -2,10 +2,12 @@ package stats
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
@@ -23,40 +25,35 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	if err != nil {
 		return nil, err
 	}
-	ranked, exact, err := s.rank(ctx, t, p.Span, limit)
+	type ranking struct {
+		links []clickdb.Ranked
+		exact bool
+	}
+	rankings, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (r ranking, err error) {
+		r.links, r.exact, err = clickdb.TopLinks(ctx, db, t.Scope, p.Span, limit)
+		return r, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	ids := map[int64][]int64{}
-	for _, r := range ranked {
-		ids[r.GroupID] = append(ids[r.GroupID], r.LinkID)
+	var ranked []clickdb.Ranked
+	for _, r := range rankings {
+		ranked = append(ranked, r.links...)
 	}
-	links, err := s.links(ctx, t.view, ids)
-	top := &Top{Items: make([]TopLink, len(ranked)), Exact: exact}
-	for i, r := range ranked {
-		l := links[r.LinkID]
-		top.Items[i] = TopLink{LinkName: nameOf(l), URL: l.URL, Title: l.Title, Clicks: r.Clicks, BotClicks: r.Bots}
-	}
-	return top, err
+	items, err := t.nameRanked(ctx, clickdb.Rank(ranked, limit))
+	return &Top{Items: items, Exact: !slices.ContainsFunc(rankings, func(r ranking) bool { return !r.exact })}, err
 }
 
-func (s *Service) rank(ctx context.Context, t target, span clickdb.Span, limit int) (ranked []clickdb.Ranked, exact bool, err error) {
-	var sources []source
-	if span == clickdb.AllTime() {
-		// A group may have imported clicks and never have had a request.
-		for _, group := range t.groups {
-			sources = append(sources, source{clickdb.Head{GroupID: group.ID}, s.store.Shard(group.Shard).Replica()})
-		}
-	} else if sources, err = s.sources(ctx, t.groups); err != nil {
-		return nil, false, err
+func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked) ([]TopLink, error) {
+	wanted := linkSet{}
+	for _, r := range ranked {
+		wanted.add(r.Shard, r.GroupID, r.LinkID)
 	}
-	exact = true
-	for _, src := range sources {
-		top, whole, err := clickdb.TopLinks(ctx, src.db, src.Head, span, limit)
-		if err != nil {
-			return nil, false, err
-		}
-		ranked, exact = clickdb.Rank(append(ranked, top...), limit), exact && whole
+	links, err := t.links(ctx, wanted)
+	items := make([]TopLink, len(ranked))
+	for i, r := range ranked {
+		l := links[r.LinkID]
+		items[i] = TopLink{LinkName: nameOf(l), URL: l.URL, Title: l.Title, Clicks: r.Clicks, BotClicks: r.Bots}
 	}
-	return ranked, exact, nil
+	return items, err
 }

@@ -2,7 +2,12 @@
 // dashboard alike.
 package stats
 
-import "time"
+import (
+	"time"
+
+	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/link"
+)
 
 // Scope says whose clicks are meant: the link with Code if that is set, else
 // the group GroupID if that is set, else the actor's whole workspace.
@@ -17,7 +22,7 @@ type Scope struct {
 // except that a date in To means the end of that day.
 type Period struct {
 	From, To string
-	TZ       string // an IANA zone; UTC if empty
+	TZ       string // an IANA zone; the workspace's if empty
 }
 
 // Query asks for a Report.
@@ -59,56 +64,36 @@ type Report struct {
 	To       time.Time `json:"to"`
 	TZ       string    `json:"tz"`
 	Interval string    `json:"interval"`
-	// Previous covers the period of the same length that ends at From.
-	Previous   *Totals    `json:"previous,omitempty"`
-	Series     []Point    `json:"series"`
-	Breakdowns Breakdowns `json:"breakdowns"`
+	// Previous covers the period before, from PreviousFrom to PreviousTo. While
+	// the period asked for is still running, it stops at the same point.
+	Previous     *Totals   `json:"previous,omitempty"`
+	PreviousFrom time.Time `json:"previous_from,omitzero"`
+	PreviousTo   time.Time `json:"previous_to,omitzero"`
+	Series       []Point   `json:"series"`
+	// Breakdowns divide the clicks by each dimension, under its name, commonest
+	// value first. Unknown counts those that have no value, and so no Share.
+	Breakdowns map[string][]Share `json:"breakdowns"`
+	Unknown    map[string]int64   `json:"-"`
 	// Variants and Rules are given for a link that has or had them.
 	Variants []Choice `json:"variants,omitempty"`
 	Rules    []Choice `json:"rules,omitempty"`
 	// UndatedClicks are those of a link's all-time Clicks that are in no series
-	// or breakdown: imported totals, and the expired rows of a rarely used link.
+	// or breakdown: imported totals, and those whose dates format 1 let expire.
 	UndatedClicks int64 `json:"undated_clicks"`
 	// Exact is false when the answer needed log rows that have expired.
 	Exact bool `json:"exact"`
 	// Notes explain what is missing and how to get it.
 	Notes []Note `json:"notes,omitempty"`
-}
+	// VisitorZone is that of the days in which a person counts once.
+	VisitorZone *time.Location `json:"-"`
 
-// Note is a remark on a Report.
-type Note struct {
-	Code   string `json:"code"`
-	Detail string `json:"detail"`
+	ofBots bool
 }
-
-// The codes of notes.
-const (
-	NoteNoLocation  = "no_location"
-	NoteUndated     = "undated_clicks"
-	NoteRowsExpired = "rows_expired"
-)
 
 // Point is one hour or day of a series.
 type Point struct {
 	Start time.Time `json:"start"` // in the report's zone
 	Totals
-}
-
-// Breakdowns divide the clicks, commonest value first. A click whose value is
-// not known, or that had no referrer, is in no Share of that list.
-type Breakdowns struct {
-	Country   []Share `json:"country"`
-	Region    []Share `json:"region"`
-	City      []Share `json:"city"`
-	Referrer  []Share `json:"referrer"`
-	Browser   []Share `json:"browser"`
-	OS        []Share `json:"os"` // ids; agent.DisplayName gives the names
-	Device    []Share `json:"device"`
-	BotReason []Share `json:"bot_reason"`
-	// Unknown holds, under each list's JSON name, the clicks with no value.
-	Unknown map[string]int64 `json:"-"`
-
-	ofBots bool
 }
 
 // Share is one value's part of the clicks.
@@ -122,10 +107,14 @@ type Share struct {
 
 // Choice is the result of one of a link's variants or rules.
 type Choice struct {
-	Number int `json:"number"` // its place in the link's list, from 1
-	// URL and Weight are today's, and empty if the list no longer has the place.
-	URL    string `json:"url,omitempty"`
-	Weight int    `json:"weight,omitempty"`
+	ID int `json:"id"`
+	// Number is its place in the link's list, from 1. Removed ones follow the list.
+	Number  int  `json:"number"`
+	Removed bool `json:"removed,omitempty"`
+	// URL, Weight and When are today's, or the last that a removed one had.
+	URL    string          `json:"url,omitempty"`
+	Weight int             `json:"weight,omitempty"`
+	When   *link.Condition `json:"when,omitempty"`
 	Totals
 }
 
@@ -157,6 +146,8 @@ type LinkName struct {
 	Domain   string `json:"domain"`
 	ShortURL string `json:"short_url"`
 	GroupID  int64  `json:"group,string"`
+	// Purged means that the link was deleted for good, and cannot be looked up.
+	Purged bool `json:"purged,omitempty"`
 }
 
 // LogQuery filters the access log. An empty field filters nothing.
@@ -164,32 +155,25 @@ type LogQuery struct {
 	Period
 	Bot     *bool
 	Outcome string
-	Country string
-	Device  string
-	// Referrer is a host.
-	Referrer string
-	Cursor   string
-	Limit    int // zero means DefaultPage
+	// Where holds the value that rows must have in each dimension.
+	Where  dimension.Values
+	Cursor string
+	Limit  int // zero means DefaultPage
 }
 
 // Click is one request in the access log.
 type Click struct {
 	At time.Time `json:"at"`
 	LinkName
-	Outcome   string `json:"outcome"`
-	Bot       bool   `json:"bot"`
-	BotReason string `json:"bot_reason"`
-	IP        string `json:"ip"`
+	Outcome string `json:"outcome"`
+	Bot     bool   `json:"bot"`
+	IP      string `json:"ip"`
 	// Visitor is the same for one person's requests within a day.
 	Visitor   string `json:"visitor"`
 	UserAgent string `json:"user_agent"`
 	Referrer  string `json:"referrer"`
-	Country   string `json:"country"`
-	Region    string `json:"region"`
-	City      string `json:"city"`
-	Browser   string `json:"browser"`
-	OS        string `json:"os"`
-	Device    string `json:"device"`
-	Rule      int    `json:"rule,omitempty"`
-	Variant   int    `json:"variant,omitempty"`
+	dimension.Values
+	// Rule and Variant are ids.
+	Rule    int `json:"rule,omitempty"`
+	Variant int `json:"variant,omitempty"`
 }

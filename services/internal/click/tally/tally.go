@@ -14,20 +14,13 @@ import (
 // Dimension is a way of dividing clicks. The numbers are stored.
 type Dimension byte
 
-// The dimensions. Every click has a Time; one that lacks another dimension is
-// left out of it.
+// The dimensions that are treated specially; package dimension numbers the rest.
+// Every click has a Time; one that lacks another dimension is left out of it.
 const (
-	Time      Dimension = 1 // see BucketOf
-	Country   Dimension = 2
-	Region    Dimension = 3 // the country code, then the name
-	City      Dimension = 4 // the country code, then the name
-	Referrer  Dimension = 5
-	Browser   Dimension = 6
-	OS        Dimension = 7
-	Device    Dimension = 8
-	BotReason Dimension = 9
-	Rule      Dimension = 10 // in decimal, from 1
-	Variant   Dimension = 11 // in decimal, from 1
+	Time     Dimension = 1  // see BucketOf
+	Referrer Dimension = 5  // see Bounded
+	Rule     Dimension = 10 // the id, in decimal
+	Variant  Dimension = 11 // the id, in decimal
 )
 
 // Count is a number of clicks.
@@ -171,6 +164,16 @@ func (t Tally) Total() (total Count) {
 		total.Add(count)
 	}
 	return total
+}
+
+// Without returns t without some dimensions.
+func (t Tally) Without(dimensions ...Dimension) (rest Tally) {
+	for e := range t.entries {
+		if !slices.Contains(dimensions, Dimension(e.key[0])) {
+			rest = rest.with(e)
+		}
+	}
+	return rest
 }
 
 // MaxReferrers is how many hosts a stored Tally names. Visitors choose their

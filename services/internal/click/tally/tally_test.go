@@ -20,7 +20,7 @@ func tallyOf(buckets []Bucket) Tally {
 func count(b *Builder, bucket Bucket) {
 	c := Count{Clicks: 1, Bots: int64(bucket % 2), Visitors: int64(bucket % 3)}
 	b.AddTime(bucket, c)
-	b.Add(Browser, strconv.Itoa(int(bucket%7)), c)
+	b.Add(Variant, strconv.Itoa(int(bucket%7)), c)
 }
 
 // anyBucket favours the edges of nodes, at every level.
@@ -56,12 +56,9 @@ func TestAnyRangeOfATreeEqualsARecount(t *testing.T) {
 
 // growIn lets a Growth read only the nodes that it asked for, as a database does.
 func growIn(stored map[Node]Tally, newest Bucket, added []Bucket) Bucket {
-	leaves := map[Bucket]*Builder{}
+	leaves := Leaves{}
 	for _, bucket := range added {
-		if leaves[bucket] == nil {
-			leaves[bucket] = new(Builder)
-		}
-		count(leaves[bucket], bucket)
+		leaves.Add(bucket, tallyOf([]Bucket{bucket}))
 	}
 	g := Grow(newest, leaves)
 	for range Levels {

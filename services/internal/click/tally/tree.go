@@ -33,6 +33,9 @@ const (
 // Node names a span of time in the tree. It fits in 32 bits.
 type Node int64
 
+// FirstParent is the lowest Node that is not a leaf. A leaf has its bucket's number.
+const FirstParent Node = 1 << indexBits
+
 // NodeAt returns the node of the given level that holds b.
 func NodeAt(level int, b Bucket) Node { return Node(level)<<indexBits | Node(b>>(level*fanBits)) }
 
@@ -69,11 +72,17 @@ type Growth struct {
 	added         map[Node]Tally // what this level gains
 }
 
+// Leaves is the tallies of some buckets.
+type Leaves map[Bucket]Tally
+
+// Add adds t to the leaf of b.
+func (l Leaves) Add(b Bucket, t Tally) { l[b] = Sum(l[b], t) }
+
 // Grow starts adding leaves to a tree whose newest bucket is newest, or -1.
-func Grow(newest Bucket, leaves map[Bucket]*Builder) *Growth {
+func Grow(newest Bucket, leaves Leaves) *Growth {
 	g := &Growth{before: newest, after: newest, added: make(map[Node]Tally, len(leaves)+1)}
 	for bucket, leaf := range leaves {
-		g.added[NodeAt(0, bucket)] = leaf.Tally()
+		g.added[NodeAt(0, bucket)] = leaf
 		g.after = max(g.after, bucket)
 	}
 	return g

@@ -3,8 +3,8 @@ package clickdb
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -17,8 +17,10 @@ type Arrival struct {
 	// Segment and Index are its identity.
 	Segment [16]byte
 	Index   int64
-	// Day numbers the day within which its visitor counts once.
-	Day int64
+	// Zone is that of the day within which its visitor counts once, and Day is
+	// DayOf its time there.
+	Zone *time.Location
+	Day  int64
 }
 
 // Appended says what became of some arrivals.
@@ -28,15 +30,35 @@ type Appended struct {
 	UnknownLink int // dropped, because the group has no such link
 }
 
-// Append adds the new ones of a group's arrivals to the log, the link counters
-// and the totals. tx must be a transaction on the group's shard. Each segment's
-// arrivals must be in order of index, within a call and from call to call.
-func Append(ctx context.Context, tx store.DB, groupID int64, arrivals []Arrival) (Appended, error) {
-	head, err := lockHead(ctx, tx, groupID)
+// Append adds the new arrivals to the log, the link counters and the totals of
+// their links, groups and workspaces, and says what became of each run. A run is
+// some arrivals of one group, and runs are in the order of their groups' ids.
+//
+// tx must be a transaction on the groups' shard. Each segment's arrivals must be
+// in order of index, within a run and from call to call.
+func Append[Run ~[]Arrival](ctx context.Context, tx store.DB, runs []Run) ([]Appended, error) {
+	ids := make([]int64, len(runs))
+	for i, run := range runs {
+		ids[i] = run[0].WorkspaceID
+	}
+	results := make([]Appended, len(runs))
+	return results, withWorkspaces(ctx, tx, ids, func(locked map[int64]workspace) (err error) {
+		for i, run := range runs {
+			if results[i], err = appendRun(ctx, tx, locked[ids[i]], run); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func appendRun(ctx context.Context, tx store.DB, w workspace, arrivals []Arrival) (Appended, error) {
+	groupID := arrivals[0].GroupID
+	head, err := lockHead(ctx, tx, Scope{WorkspaceID: w.WorkspaceID, GroupID: groupID})
 	if err != nil {
 		return Appended{}, fmt.Errorf("locking group %d: %w", groupID, err)
 	}
-	a := &appender{tx: tx, head: head}
+	a := &appender{tx: tx, workspace: w, head: head}
 	if err := a.passMarks(ctx, arrivals); err != nil {
 		return Appended{}, fmt.Errorf("marks of group %d: %w", groupID, err)
 	}
@@ -50,15 +72,16 @@ func Append(ctx context.Context, tx store.DB, groupID int64, arrivals []Arrival)
 		}
 	}
 	result := Appended{Stored: len(a.rows), Repeated: len(arrivals) - fresh, UnknownLink: fresh - len(a.rows)}
-	return result, saveHead(ctx, tx, &a.head)
+	return result, head.save(ctx, tx)
 }
 
-// appender is the state of one Append, which holds the group's lock.
+// appender is the state of one run, whose group and workspace are locked.
 type appender struct {
-	tx    store.DB
-	head  Head
-	rows  []*Arrival // those to store
-	links map[int64]*linkState
+	tx        store.DB
+	workspace workspace
+	head      *Head
+	rows      []*Arrival // those to store
+	links     map[int64]*linkState
 }
 
 // passMarks keeps the arrivals at or above their segment's mark, and raises it.
@@ -102,11 +125,11 @@ func (a *appender) loadMarks(ctx context.Context, arrivals []Arrival) (map[[16]b
 	return marks, a.tx.Each(ctx, func(rows *sqlx.Rows) error {
 		var segment []byte
 		var next int64
-		err := rows.Scan(&segment, &next)
-		if err == nil {
-			marks[[16]byte(segment)] = next
+		if err := rows.Scan(&segment, &next); err != nil {
+			return err
 		}
-		return err
+		marks[[16]byte(segment)] = next
+		return nil
 	}, "SELECT segment, next_index FROM $.click_marks WHERE segment IN "+list+" AND group_id = ?", append(args, a.head.GroupID)...)
 }
 
@@ -117,76 +140,21 @@ func (a *appender) loadLinks(ctx context.Context) (err error) {
 	for i, r := range a.rows {
 		ids[i] = r.LinkID
 	}
-	if a.links, err = loadLinkStates(ctx, a.tx, a.head.GroupID, ids); err == nil {
-		a.rows = slices.DeleteFunc(a.rows, func(r *Arrival) bool { return a.links[r.LinkID] == nil })
+	if a.links, err = loadLinkStates(ctx, a.tx, a.head.GroupID, ids); err != nil {
+		return err
 	}
-	return err
+	a.rows = slices.DeleteFunc(a.rows, func(r *Arrival) bool { return a.links[r.LinkID] == nil })
+	return nil
 }
 
 func (a *appender) insertRows(ctx context.Context) error {
 	rows := make([]*Row, len(a.rows))
 	for i, r := range a.rows {
-		a.head.Seq++
+		a.head.Seq = max(a.head.Seq, a.workspace.Seq) + 1
 		a.head.LastAt = max(a.head.LastAt, r.At)
 		r.Seq, rows[i] = a.head.Seq, &r.Row
 	}
+	a.head.Logged += int64(len(rows))
+	a.workspace.follow(a.head)
 	return InsertRows(ctx, a.tx, rows)
-}
-
-const logColumns = "group_id, at, seq, link_id, outcome, firsts, rule, variant, visitor, bot_reason, " +
-	"country, region, city, browser, os, device, referrer_host, ip, referrer, user_agent"
-
-// InsertRows writes rows to the log and does nothing else. It is the part of
-// Append that benchmarks compare the whole with.
-func InsertRows(ctx context.Context, db store.DB, rows []*Row) error {
-	values := make([]any, 0, 20*len(rows))
-	shortened := map[string]any{}
-	for _, r := range rows {
-		userAgent := shortened[r.UserAgent]
-		if userAgent == nil {
-			userAgent = shortenAgent.Replace(r.UserAgent)
-			shortened[r.UserAgent] = userAgent
-		}
-		ip := r.IP.AsSlice()
-		if ip == nil {
-			ip = []byte{} // nil would be NULL
-		}
-		values = append(values, r.GroupID, r.At, r.Seq, r.LinkID, int64(r.Outcome), int64(r.Firsts), int64(r.Rule), int64(r.Variant),
-			r.Visitor, r.BotReason, r.Country, r.Region, r.City, r.Browser, r.OS, r.Device, r.ReferrerHost, ip, r.Referrer, userAgent)
-	}
-	_, err := db.Insert(ctx, "click_log", logColumns, values, "")
-	return err
-}
-
-// gain is what one Append adds to a link's counters.
-type gain struct{ clicks, bots, first, last int64 }
-
-func (g *gain) add(r *Row) {
-	if r.IsBotClick() {
-		g.bots++
-	} else if r.IsClick() {
-		if g.clicks++; g.clicks == 1 || r.At < g.first {
-			g.first = r.At
-		}
-		g.last = max(g.last, r.At)
-	}
-}
-
-func (a *appender) addToCounters(ctx context.Context) error {
-	for _, r := range a.rows {
-		a.links[r.LinkID].gain.add(&r.Row)
-	}
-	values := make([]any, 0, 6*len(a.links))
-	for _, id := range slices.Sorted(maps.Keys(a.links)) {
-		if g := a.links[id].gain; g.clicks+g.bots > 0 {
-			values = append(values, a.head.GroupID, id, g.clicks, g.bots, g.first, g.last)
-		}
-	}
-	set := fmt.Sprintf(`clicks = clicks + %[1]s, bot_clicks = bot_clicks + %[2]s,
-		first_click = CASE WHEN first_click = 0 OR (%[3]s > 0 AND %[3]s < first_click) THEN %[3]s ELSE first_click END,
-		last_click = CASE WHEN %[4]s > last_click THEN %[4]s ELSE last_click END`,
-		a.tx.Inserted("clicks"), a.tx.Inserted("bot_clicks"), a.tx.Inserted("first_click"), a.tx.Inserted("last_click"))
-	_, err := a.tx.Insert(ctx, "link_counts", "group_id, link_id, clicks, bot_clicks, first_click, last_click", values,
-		a.tx.Upsert("group_id, link_id", set))
-	return err
 }

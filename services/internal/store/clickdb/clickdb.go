@@ -17,46 +17,37 @@ type Span struct{ From, To int64 }
 // AllTime returns the Span that holds every row.
 func AllTime() Span { return Span{0, tally.EndOfTime.Start()} }
 
-// Head is the state of one group's clicks.
-type Head struct {
-	GroupID int64 `db:"group_id"`
-	// Seq is that of the last row added to the log.
-	Seq int64 `db:"seq"`
-	// LastAt is the latest time in the log.
-	LastAt int64 `db:"last_at"`
-	// Rows from before ExpiredBefore may be gone.
-	ExpiredBefore int64        `db:"expired_before"`
-	Newest        tally.Bucket `db:"newest"`
-	Trees         int64        `db:"trees"`
-}
+// Scope is whose clicks are meant within one shard: a link's if LinkID and
+// GroupID are set, else a group's if GroupID is, else a workspace's.
+type Scope struct{ WorkspaceID, GroupID, LinkID int64 }
 
-const selectHeads = "SELECT group_id, seq, last_at, expired_before, newest, trees FROM $.click_groups"
-
-// Heads returns the heads of those of the groups that have had a request.
-func Heads(ctx context.Context, db store.DB, groupIDs []int64) (heads []Head, err error) {
-	err = eachIn(ctx, db, selectHeads+" WHERE group_id IN ", nil, groupIDs, func(rows *sqlx.Rows) error {
-		heads = append(heads, Head{})
-		return rows.StructScan(&heads[len(heads)-1])
-	})
-	return heads, err
-}
-
-// lockHead makes every other writer of the group wait until tx ends.
-func lockHead(ctx context.Context, tx store.DB, groupID int64) (head Head, err error) {
-	query := selectHeads + " WHERE group_id = ?" + tx.ForUpdate()
-	if err = tx.Get(ctx, &head, query, groupID); !store.IsMissing(err) {
-		return head, err
+// owner returns the column and the id of the scope's group or workspace.
+func (s Scope) owner() (column string, id int64) {
+	if s.GroupID == 0 {
+		return "workspace_id", s.WorkspaceID
 	}
-	if _, err = tx.Exec(ctx, "INSERT INTO $.click_groups (group_id) VALUES (?)"+tx.KeepExisting("seq"), groupID); err == nil {
-		err = tx.Get(ctx, &head, query, groupID)
-	}
-	return head, err
+	return "group_id", s.GroupID
 }
 
-func saveHead(ctx context.Context, tx store.DB, h *Head) error {
-	_, err := tx.Exec(ctx, "UPDATE $.click_groups SET seq = ?, last_at = ?, expired_before = ?, newest = ?, trees = ? WHERE group_id = ?",
-		h.Seq, h.LastAt, h.ExpiredBefore, int64(h.Newest), h.Trees, h.GroupID)
-	return err
+// talliesTable holds the scope's tree.
+func (s Scope) talliesTable() string {
+	if s.GroupID == 0 {
+		return "click_workspace_tallies"
+	}
+	return "click_tallies"
+}
+
+// fromLog returns the FROM and WHERE clauses for the scope's rows.
+func (s Scope) fromLog(db store.DB, span Span) (string, []any) {
+	column, id := s.owner()
+	where, args := " WHERE "+column+" = ? AND at >= ? AND at < ?", []any{id, span.From, span.To}
+	switch {
+	case s.LinkID != 0:
+		return " FROM $.click_log" + db.UseIndex("click_log_by_link") + where + " AND link_id = ?", append(args, s.LinkID)
+	case s.GroupID != 0:
+		return " FROM $.click_log" + db.UsePrimaryKey("click_log") + where, args
+	}
+	return " FROM $.click_log" + db.UseIndex("click_log_by_workspace") + where, args
 }
 
 // maxIn stays below the 1,000 values from which MariaDB turns a list into a

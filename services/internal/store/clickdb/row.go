@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/tally"
 )
 
@@ -18,15 +19,17 @@ const (
 // Row is one request in the access log. Its text is valid UTF-8 without
 // control characters, and within the limits above.
 type Row struct {
-	GroupID int64
-	At      int64 // Unix milliseconds
-	// Seq numbers a group's rows from 1, in commit order. Append sets it.
+	Shard       int // where it was read
+	WorkspaceID int64
+	GroupID     int64
+	At          int64 // Unix milliseconds
+	// Seq rises in commit order within the workspace's rows of a shard. Append
+	// sets it.
 	Seq    int64
 	LinkID int64
 
 	Outcome       click.Outcome
-	BotReason     string // empty for a person
-	Rule, Variant int
+	Rule, Variant int // ids, or zero
 
 	// Visitor tells one person from another within a day, and changes daily.
 	Visitor int64
@@ -34,12 +37,10 @@ type Row struct {
 	// sets it.
 	Firsts Firsts
 
-	IP                    netip.Addr
-	UserAgent             string
-	Referrer              string
-	ReferrerHost          string
-	Country, Region, City string
-	Browser, OS, Device   string
+	IP        netip.Addr
+	UserAgent string
+	Referrer  string
+	dimension.Values
 }
 
 // Firsts is a set of flags.
@@ -61,28 +62,26 @@ func (r *Row) IsBotClick() bool {
 
 func (r *Row) counts() bool { return r.Outcome == click.Redirected || r.Outcome == click.Previewed }
 
-// addTo counts the row in b, as a visitor if it has the flag first.
-func (r *Row) addTo(b *tally.Builder, first Firsts) {
-	var c tally.Count
+// count returns what a row that counts adds. It is a visitor if it has the flag first.
+func (r *Row) count(first Firsts) tally.Count {
 	switch {
 	case r.IsBotClick():
-		c.Bots = 1
-	case !r.IsClick():
-		return
+		return tally.Count{Bots: 1}
 	case r.Firsts&first != 0:
-		c = tally.Count{Clicks: 1, Visitors: 1}
-	default:
-		c.Clicks = 1
+		return tally.Count{Clicks: 1, Visitors: 1}
 	}
+	return tally.Count{Clicks: 1}
+}
+
+// addTo adds a row that counts to b.
+func (r *Row) addTo(b *tally.Builder, first Firsts) {
+	c := r.count(first)
 	b.AddTime(tally.BucketOf(r.At), c)
-	b.Add(tally.Country, r.Country, c)
-	b.AddPlace(tally.Region, r.Country, r.Region, c)
-	b.AddPlace(tally.City, r.Country, r.City, c)
-	b.Add(tally.Referrer, r.ReferrerHost, c)
-	b.Add(tally.Browser, r.Browser, c)
-	b.Add(tally.OS, r.OS, c)
-	b.Add(tally.Device, r.Device, c)
-	b.Add(tally.BotReason, r.BotReason, c)
+	r.Count(b, c)
+	r.addChoicesTo(b, c)
+}
+
+func (r *Row) addChoicesTo(b *tally.Builder, c tally.Count) {
 	if r.Rule > 0 {
 		b.Add(tally.Rule, strconv.Itoa(r.Rule), c)
 	}
@@ -91,16 +90,24 @@ func (r *Row) addTo(b *tally.Builder, first Firsts) {
 	}
 }
 
-// leaves sorts rows into the buckets of one tree.
-type leaves map[tally.Bucket]*tally.Builder
+// buckets sorts rows into the leaves of one tree.
+type buckets map[tally.Bucket]*tally.Builder
 
-func (l leaves) add(r *Row, first Firsts) {
+func (b buckets) add(r *Row, first Firsts) {
 	if !r.counts() {
 		return
 	}
 	bucket := tally.BucketOf(r.At)
-	if l[bucket] == nil {
-		l[bucket] = new(tally.Builder)
+	if b[bucket] == nil {
+		b[bucket] = new(tally.Builder)
 	}
-	r.addTo(l[bucket], first)
+	r.addTo(b[bucket], first)
+}
+
+func (b buckets) leaves() tally.Leaves {
+	leaves := make(tally.Leaves, len(b))
+	for bucket, builder := range b {
+		leaves[bucket] = builder.Tally()
+	}
+	return leaves
 }

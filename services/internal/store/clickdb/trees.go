@@ -32,8 +32,9 @@ type linkState struct {
 	newest  tally.Bucket
 
 	gain    gain
-	sampled bool   // see refusalSample
-	leaves  leaves // to add to its tree
+	sampled bool         // see refusalSample
+	added   buckets      // to add to its tree
+	expired tally.Leaves // to add to a tree that it starts
 }
 
 // loadLinkStates leaves out the links that do not exist.
@@ -52,7 +53,7 @@ func loadLinkStates(ctx context.Context, db store.DB, groupID int64, ids []int64
 }
 
 func (a *appender) addToTrees(ctx context.Context) error {
-	own := leaves{}
+	own := buckets{}
 	for _, r := range a.rows {
 		own.add(&r.Row, FirstInGroup)
 		l := a.links[r.LinkID]
@@ -60,10 +61,10 @@ func (a *appender) addToTrees(ctx context.Context) error {
 		case !r.counts():
 			l.sampled = l.sampled || r.Seq%refusalSample == 0
 		case l.tree != 0:
-			if l.leaves == nil {
-				l.leaves = leaves{}
+			if l.added == nil {
+				l.added = buckets{}
 			}
-			l.leaves.add(&r.Row, FirstOnLink)
+			l.added.add(&r.Row, FirstOnLink)
 		}
 	}
 	var due []*linkState
@@ -72,61 +73,90 @@ func (a *appender) addToTrees(ctx context.Context) error {
 			due = append(due, l)
 		}
 	}
-	if _, err := startTrees(ctx, a.tx, &a.head, due, max(maxTreeStartRows, len(a.rows))); err != nil {
+	if err := startTrees(ctx, a.tx, a.head, due, max(maxTreeStartRows, len(a.rows))); err != nil {
 		return err
 	}
-	return grow(ctx, a.tx, &a.head, own, a.links)
+	leaves := own.leaves()
+	for bucket, leaf := range leaves {
+		a.workspace.gained.Add(bucket, leaf)
+	}
+	return grow(ctx, a.tx, a.head, leaves, a.links)
 }
 
-// startTrees numbers a tree for each link, busiest first, and reads its leaves from
-// the log. It returns how many links it left for another transaction.
-func startTrees(ctx context.Context, tx store.DB, head *Head, links []*linkState, mostRows int) (left int, err error) {
+// startTrees numbers a tree for each link, busiest first, and reads its clicks so
+// far. Those that would take it past mostRows wait for their next click.
+func startTrees(ctx context.Context, tx store.DB, head *Head, links []*linkState, mostRows int) error {
 	slices.SortFunc(links, func(x, y *linkState) int { return cmp.Compare(y.counted, x.counted) })
 	var rows int64
 	for i, l := range links {
 		if rows += l.counted; i > 0 && rows > int64(mostRows) {
-			return len(links) - i, nil
+			return nil
 		}
 		head.Trees++
-		l.tree, l.leaves = head.Trees, leaves{}
-		err := eachCounted(ctx, tx, head.GroupID, l.id, AllTime(), func(r *Row) { l.leaves.add(r, FirstOnLink) })
-		if err != nil {
-			return 0, err
+		l.tree, l.added = head.Trees, buckets{}
+		if err := l.gather(ctx, tx, head); err != nil {
+			return err
 		}
 	}
-	return 0, nil
+	return nil
 }
 
-// grow adds own to the group's tree, and each link's leaves to the link's.
-func grow(ctx context.Context, tx store.DB, head *Head, own leaves, links map[int64]*linkState) error {
+// gather reads the link's log, and takes over the leaves of its expired rows.
+func (l *linkState) gather(ctx context.Context, tx store.DB, head *Head) (err error) {
+	link := Scope{GroupID: head.GroupID, LinkID: l.id}
+	if err := eachCounted(ctx, tx, link, AllTime(), func(r *Row) { l.added.add(r, FirstOnLink) }); err != nil || head.ExpiredBefore == 0 {
+		return err
+	}
+	if l.expired, err = keptLeaves(ctx, tx, link, AllTime()); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, "DELETE FROM $.click_leaves WHERE group_id = ? AND link_id = ?", head.GroupID, l.id)
+	return err
+}
+
+// grow adds own to the tree of head's group or workspace, and to each link's
+// tree what it has gained.
+func grow(ctx context.Context, tx store.DB, head *Head, own tally.Leaves, links map[int64]*linkState) error {
 	growths := map[int64]*tally.Growth{0: tally.Grow(head.Newest, own)}
 	head.Newest = growths[0].Newest()
 	var moved []any
 	for _, l := range links {
-		if l.leaves == nil {
+		if l.added == nil {
 			continue
 		}
-		g := tally.Grow(l.newest, l.leaves)
+		leaves := l.added.leaves()
+		for bucket, leaf := range l.expired {
+			leaves.Add(bucket, leaf)
+		}
+		g := tally.Grow(l.newest, leaves)
 		if growths[l.tree] = g; g.Newest() != l.newest || l.newest < 0 {
 			moved = append(moved, head.GroupID, l.id, l.tree, int64(g.Newest()))
 		}
 	}
-	for range tally.Levels {
-		if err := growLevel(ctx, tx, head.GroupID, growths); err != nil {
-			return err
-		}
+	if err := growTrees(ctx, tx, head.scope(), growths); err != nil {
+		return err
 	}
 	_, err := tx.Insert(ctx, "click_trees", "group_id, link_id, tree, newest", moved,
 		tx.Upsert("group_id, link_id", "newest = "+tx.Inserted("newest")))
 	return err
 }
 
-func growLevel(ctx context.Context, tx store.DB, groupID int64, growths map[int64]*tally.Growth) error {
+// growTrees carries out growths, which are keyed by the number of their tree.
+func growTrees(ctx context.Context, tx store.DB, scope Scope, growths map[int64]*tally.Growth) error {
+	for range tally.Levels {
+		if err := growLevel(ctx, tx, scope, growths); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func growLevel(ctx context.Context, tx store.DB, scope Scope, growths map[int64]*tally.Growth) error {
 	var needed []int64
 	for tree, g := range growths {
 		needed = appendKeys(needed, tree, g.Needs())
 	}
-	stored, err := loadTallies(ctx, tx, groupID, needed)
+	stored, err := loadTallies(ctx, tx, scope, needed)
 	if err != nil {
 		return err
 	}
@@ -135,11 +165,12 @@ func growLevel(ctx context.Context, tx store.DB, groupID int64, growths map[int6
 		g.Step(func(n tally.Node) tally.Tally { return stored[nodeKey(tree, n)] },
 			func(n tally.Node, t tally.Tally) { changed[nodeKey(tree, n)] = t })
 	}
+	column, id := scope.owner()
 	values := make([]any, 0, 3*len(changed))
 	for _, key := range slices.Sorted(maps.Keys(changed)) {
-		values = append(values, groupID, key, []byte(changed[key]))
+		values = append(values, id, key, []byte(changed[key]))
 	}
-	_, err = tx.Insert(ctx, "click_tallies", "group_id, node, tally", values, tx.Upsert("group_id, node", "tally = "+tx.Inserted("tally")))
+	_, err = tx.Insert(ctx, scope.talliesTable(), column+", node, tally", values, tx.Upsert(column+", node", "tally = "+tx.Inserted("tally")))
 	return err
 }
 
@@ -152,15 +183,23 @@ func appendKeys(keys []int64, tree int64, nodes []tally.Node) []int64 {
 	return keys
 }
 
-func loadTallies(ctx context.Context, db store.DB, groupID int64, keys []int64) (map[int64]tally.Tally, error) {
+func loadTallies(ctx context.Context, db store.DB, scope Scope, keys []int64) (map[int64]tally.Tally, error) {
+	column, id := scope.owner()
 	tallies := map[int64]tally.Tally{}
-	return tallies, eachIn(ctx, db, "SELECT node, tally FROM $.click_tallies WHERE group_id = ? AND node IN ",
-		[]any{groupID}, keys, func(rows *sqlx.Rows) (err error) {
-			var key int64
-			var stored []byte
-			if err = rows.Scan(&key, &stored); err == nil {
-				tallies[key], err = tally.Parse(stored)
-			}
+	return tallies, eachIn(ctx, db, "SELECT node, tally FROM $."+scope.talliesTable()+" WHERE "+column+" = ? AND node IN ",
+		[]any{id}, keys, scanTally(func(key int64, t tally.Tally) { tallies[key] = t }))
+}
+
+// scanTally reads rows of a number and a tally.
+func scanTally(take func(key int64, t tally.Tally)) func(*sqlx.Rows) error {
+	return func(rows *sqlx.Rows) error {
+		var key int64
+		var stored []byte
+		if err := rows.Scan(&key, &stored); err != nil {
 			return err
-		})
+		}
+		t, err := tally.Parse(stored)
+		take(key, t)
+		return err
+	}
 }

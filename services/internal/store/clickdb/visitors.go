@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+
+	"github.com/hopline/hopline/services/internal/click/tally"
 )
 
 // DayOf numbers the date that a zone has at a time in Unix milliseconds.
@@ -37,9 +39,10 @@ func (a *appender) findFirsts(ctx context.Context) error {
 // those who open a second link take part in the second round.
 func (a *appender) findFirstsOn(ctx context.Context, day int64, rows []*Arrival) error {
 	elsewhere, err := a.claimVisits(ctx, day, rows, FirstInGroup|FirstOnLink, func(r *Arrival) int64 { return r.Visitor })
-	if err == nil {
-		_, err = a.claimVisits(ctx, day, elsewhere, FirstOnLink, func(r *Arrival) int64 { return r.Visitor + r.LinkID })
+	if err != nil {
+		return err
 	}
+	_, err = a.claimVisits(ctx, day, elsewhere, FirstOnLink, func(r *Arrival) int64 { return r.Visitor + r.LinkID })
 	return err
 }
 
@@ -50,7 +53,7 @@ func (a *appender) claimVisits(ctx context.Context, day int64, rows []*Arrival, 
 	for i, r := range rows {
 		keys[i] = key(r)
 	}
-	linkOf, err := a.loadVisits(ctx, day, keys)
+	linkOf, outdated, err := a.loadVisits(ctx, day, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -64,21 +67,34 @@ func (a *appender) claimVisits(ctx context.Context, day int64, rows []*Arrival, 
 		}
 	}
 	slices.SortFunc(firsts, func(x, y *Arrival) int { return cmp.Compare(key(x), key(y)) })
-	values := make([]any, 0, 4*len(firsts))
+	values := make([]any, 0, 5*len(firsts))
 	for _, r := range firsts {
-		values = append(values, r.GroupID, day, key(r), r.LinkID)
+		values = append(values, r.GroupID, day, key(r), r.LinkID, int64(tally.BucketOf(r.At)))
 	}
-	_, err = a.tx.Insert(ctx, "click_visitors", "group_id, day, visitor, link_id", values, "")
+	replace := ""
+	if outdated {
+		replace = a.tx.Upsert("group_id, day, visitor", "link_id = "+a.tx.Inserted("link_id")+", bucket = "+a.tx.Inserted("bucket"))
+	}
+	_, err = a.tx.Insert(ctx, "click_visitors", "group_id, day, visitor, link_id, bucket", values, replace)
 	return elsewhere, err
 }
 
-func (a *appender) loadVisits(ctx context.Context, day int64, keys []int64) (map[int64]int64, error) {
-	linkOf := make(map[int64]int64, len(keys))
-	var key, link int64
-	return linkOf, eachIn(ctx, a.tx, "SELECT visitor, link_id FROM $.click_visitors WHERE group_id = ? AND day = ? AND visitor IN ",
+// loadVisits leaves out the visits that are outdated: made on that date in the
+// zone that the workspace had then, but on another in the one that it has now.
+func (a *appender) loadVisits(ctx context.Context, day int64, keys []int64) (linkOf map[int64]int64, outdated bool, err error) {
+	linkOf = make(map[int64]int64, len(keys))
+	var key, link, bucket int64
+	err = eachIn(ctx, a.tx, "SELECT visitor, link_id, bucket FROM $.click_visitors WHERE group_id = ? AND day = ? AND visitor IN ",
 		[]any{a.head.GroupID, day}, keys, func(rows *sqlx.Rows) error {
-			err := rows.Scan(&key, &link)
+			if err := rows.Scan(&key, &link, &bucket); err != nil {
+				return err
+			}
+			if bucket != 0 && DayOf(tally.Bucket(bucket).Start(), a.rows[0].Zone) != day {
+				outdated = true
+				return nil
+			}
 			linkOf[key] = link
-			return err
+			return nil
 		})
+	return linkOf, outdated, err
 }

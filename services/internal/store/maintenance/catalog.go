@@ -20,8 +20,13 @@ var layoutTables = []string{
 	"accepted_commits", "migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
 }
 
+// workspaceTables sum up the groups of one shard, which a restore deals out anew.
+var workspaceTables = []string{"click_workspaces", "click_workspace_tallies"}
+
 // IsBackedUp reports whether backups hold a table's rows.
-func IsBackedUp(table string) bool { return !slices.Contains(layoutTables, table) }
+func IsBackedUp(table string) bool {
+	return !slices.Contains(layoutTables, table) && !slices.Contains(workspaceTables, table)
+}
 
 type table struct {
 	name    string

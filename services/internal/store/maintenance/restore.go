@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/backupfile"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/groupdb"
 )
 
@@ -152,6 +153,11 @@ func fill(ctx context.Context, s *store.Store, in *backupfile.Reader) error {
 	s.Installation.Secret = in.Header.Secret
 	if err := (store.Migration{Schemas: s.Schemas(), Version: store.SchemaVersion}).Run(ctx); err != nil {
 		return err
+	}
+	for _, shard := range s.Shards() {
+		if err := clickdb.RebuildWorkspaces(ctx, shard); err != nil {
+			return fmt.Errorf("sum up the workspaces of %s: %w", shard, err)
+		}
 	}
 	// A group that was deleted during the backup is still open in its shard.
 	return groupdb.Reconcile(ctx, s)

@@ -60,33 +60,60 @@ func (s *Site) Workspace() account.Actor {
 	return account.Actor{WorkspaceID: w.ID, Role: account.Viewer}
 }
 
-// Group makes a group in the actor's workspace.
-func (s *Site) Group(actor account.Actor) link.Group {
-	g := link.Group{WorkspaceID: actor.WorkspaceID, Name: "Campaign"}
-	s.Must(g.Clean())
+// SetZone gives the actor's workspace a time zone.
+func (s *Site) SetZone(actor account.Actor, zone string) {
 	s.Must(s.Store.Change(s.tb.Context(), func(tx store.DB) error {
-		return controldb.InsertGroup(s.tb.Context(), s.Store, tx, &g)
+		_, err := tx.Exec(s.tb.Context(), "UPDATE $.workspaces SET time_zone = ? WHERE id = ?", zone, actor.WorkspaceID)
+		return err
 	}))
-	return g
+	_, err := s.Directory.Fresh(s.tb.Context())
+	s.Must(err)
+}
+
+// Group makes a group in the actor's workspace.
+func (s *Site) Group(actor account.Actor) link.Group { return s.groups(actor, 1)[0] }
+
+func (s *Site) groups(actor account.Actor, n int) []link.Group {
+	groups := make([]link.Group, n)
+	s.Must(s.Store.Change(s.tb.Context(), func(tx store.DB) error {
+		for i := range groups {
+			groups[i] = link.Group{WorkspaceID: actor.WorkspaceID, Name: "Campaign " + strconv.Itoa(i+1)}
+			s.Must(groups[i].Clean())
+			if err := controldb.InsertGroup(s.tb.Context(), s.Store, tx, &groups[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	return groups
 }
 
 // Links makes n links in a group, with consecutive ids. Each of edits may
 // change them first.
 func (s *Site) Links(g link.Group, n int, edits ...func(*link.Link)) []link.Link {
+	return s.deal([]link.Group{g}, n, edits)
+}
+
+// LinksInGroups makes some groups, and n links that go to each of them in turn.
+func (s *Site) LinksInGroups(actor account.Actor, groups, n int) []link.Link {
+	return s.deal(s.groups(actor, groups), n, nil)
+}
+
+func (s *Site) deal(groups []link.Group, n int, edits []func(*link.Link)) []link.Link {
 	ctx, domain := s.tb.Context(), s.Directory.Current().DefaultDomain()
 	first, err := store.Next(ctx, s.Store.Control(), "test links", int64(n))
 	s.Must(err)
-	links, rows := make([]link.Link, n), make([]linkdb.New, n)
+	links, rows := make([]link.Link, n), map[int][]linkdb.New{}
 	routes := map[*store.Server][]linkdb.Route{}
 	for i := range links {
-		l := &links[i]
-		l.ID, l.GroupID, l.DomainID, l.Version = first+int64(i), g.ID, domain.ID, 1
+		l, g := &links[i], groups[i%len(groups)]
+		l.ID, l.WorkspaceID, l.GroupID, l.DomainID, l.Version = first+int64(i), g.WorkspaceID, g.ID, domain.ID, 1
 		l.Code = "c" + strconv.FormatInt(l.ID, 10)
 		l.Key, l.URL = domain.Key(l.Code), "https://example.com/"+l.Code
 		for _, edit := range edits {
 			edit(l)
 		}
-		rows[i].Link = l
+		rows[g.Shard] = append(rows[g.Shard], linkdb.New{Link: l})
 		place := linkdb.RoutePlace(s.Store, l.Key)
 		routes[place.Shard.Server] = append(routes[place.Shard.Server], linkdb.Route{Place: place, GroupID: g.ID})
 	}
@@ -94,7 +121,9 @@ func (s *Site) Links(g link.Group, n int, edits ...func(*link.Link)) []link.Link
 		_, err := linkdb.ClaimRoutes(ctx, some)
 		s.Must(err)
 	}
-	s.Must(s.Store.Shard(g.Shard).Tx(ctx, func(tx store.DB) error { return linkdb.Insert(ctx, tx, rows) }))
+	for shard, some := range rows {
+		s.Must(s.Store.Shard(shard).Tx(ctx, func(tx store.DB) error { return linkdb.Insert(ctx, tx, some) }))
+	}
 	return links
 }
 
@@ -109,9 +138,9 @@ func (s *Site) ManyLinks(g link.Group, n int) link.Link {
 	for from := 1; from < n; from += slice {
 		var values []any
 		for i := from; i < min(from+slice, n); i++ {
-			values = append(values, g.ID, first.ID+int64(i))
+			values = append(values, g.WorkspaceID, g.ID, first.ID+int64(i))
 		}
-		_, err := s.Store.Shard(g.Shard).Insert(s.tb.Context(), "link_counts", "group_id, link_id", values, "")
+		_, err := s.Store.Shard(g.Shard).Insert(s.tb.Context(), "link_counts", "workspace_id, group_id, link_id", values, "")
 		s.Must(err)
 	}
 	return first
@@ -119,7 +148,7 @@ func (s *Site) ManyLinks(g link.Group, n int) link.Link {
 
 // Log returns a group's whole access log, newest first.
 func (s *Site) Log(g link.Group) []clickdb.Row {
-	rows, err := clickdb.Newest(s.tb.Context(), s.Store.Shard(g.Shard), g.ID, clickdb.Filter{Span: clickdb.AllTime()}, 1<<30)
+	rows, err := clickdb.Newest(s.tb.Context(), s.Store.Shard(g.Shard), clickdb.Scope{GroupID: g.ID}, clickdb.Filter{Span: clickdb.AllTime()}, 1<<30)
 	s.Must(err)
 	return rows
 }

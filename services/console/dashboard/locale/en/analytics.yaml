@@ -24,6 +24,7 @@ terms:
   ranking:
     links: Top links
     referrers: Referrers
+    hosts: By host
     countries: Countries
     regions: Regions
     cities: Cities

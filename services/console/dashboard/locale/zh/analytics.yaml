@@ -4,6 +4,7 @@ sentences:
   Any result: 全部结果
   Bot: 机器
   Bots: 机器
+  Deleted for good: 已彻底删除
   Direct: 直接访问
   Direct, SMS or e-mail: 直接访问、短信或邮件
   Download CSV: 下载 CSV
@@ -25,7 +26,9 @@ sentences:
   Referrer: 来源
   Removed: 已移除
   Result: 结果
+  The top links of this period may be incomplete. Choose one group to narrow the search.: 该时段的热门链接可能不完整，可选择一个分组以缩小范围。
   Time zone: 时区
+  Visitors are counted once a day in the workspace's time zone, %s, whose days differ from those shown here.: 访客按工作区时区（%s）每天计一次，与此处显示的日期划分不同。
   Waiting for the first click. It will show here as it happens.: 正在等待第一次点击，有人访问时会立即显示在这里。
 
 terms:
@@ -54,6 +57,7 @@ terms:
   ranking:
     links: 热门链接
     referrers: 访问来源
+    hosts: 按主机名
     countries: 国家和地区
     regions: 省/州
     cities: 城市

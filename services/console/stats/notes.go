@@ -1,0 +1,69 @@
+package stats
+
+import (
+	"slices"
+	"time"
+)
+
+// Note is a remark on a Report.
+type Note struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+// The codes of notes.
+const (
+	NoteNoLocation  = "no_location"
+	NoteUndated     = "undated_clicks"
+	NoteRowsExpired = "rows_expired"
+	NoteVisitorZone = "visitor_zone"
+)
+
+var notes = []struct {
+	Note
+	applies func(*Report) bool
+}{
+	{
+		Note{NoteNoLocation, "No click here has a location. Set --geo-db to an MMDB file, such as DB-IP's free City Lite or MaxMind's " +
+			"GeoLite2 City, or --country-header to the header of a trusted CDN. Private addresses have no location."},
+		func(r *Report) bool { return len(r.Breakdowns["country"]) == 0 && r.Unknown["country"] > 0 },
+	},
+	{
+		Note{NoteUndated, "Some clicks were imported as a total, or their log rows expired under an earlier version. " +
+			"They count in clicks, but in no series or breakdown."},
+		func(r *Report) bool { return r.UndatedClicks > 0 },
+	},
+	{
+		Note{NoteRowsExpired, "The period reaches back past the access log. There, times are rounded up to a quarter of an hour, " +
+			"and clicks that have lost their date are left out."},
+		func(r *Report) bool { return !r.Exact },
+	},
+	{
+		Note{NoteVisitorZone, "A person counts once in each day of the workspace's time zone, whose days are not this report's."},
+		func(r *Report) bool { return r.Clicks > 0 && slices.ContainsFunc(r.Series, r.isOffVisitorDays) },
+	},
+}
+
+// NoteCodes returns the code of every note that a report can have.
+func NoteCodes() (codes []string) {
+	for _, n := range notes {
+		codes = append(codes, n.Code)
+	}
+	return codes
+}
+
+func (r *Report) addNotes() {
+	for _, n := range notes {
+		if n.applies(r) {
+			r.Notes = append(r.Notes, n.Note)
+		}
+	}
+}
+
+func (r *Report) isOffVisitorDays(p Point) bool {
+	offset := func(t time.Time) int {
+		_, seconds := t.Zone()
+		return seconds
+	}
+	return p.Clicks > 0 && offset(p.Start) != offset(p.Start.In(r.VisitorZone))
+}

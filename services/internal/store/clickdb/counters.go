@@ -1,0 +1,80 @@
+package clickdb
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/store"
+)
+
+// Counters is a link's row of link_counts.
+type Counters struct {
+	LinkID         int64 `db:"link_id"`
+	Clicks         int64 `db:"clicks"`
+	Bots           int64 `db:"bot_clicks"`
+	FirstClick     int64 `db:"first_click"`
+	LastClick      int64 `db:"last_click"`
+	ImportedClicks int64 `db:"imported_clicks"`
+	ImportedBots   int64 `db:"imported_bot_clicks"`
+}
+
+const counterColumns = "link_id, clicks, bot_clicks, first_click, last_click, imported_clicks, imported_bot_clicks"
+
+// LinkCounters returns a link's counters, which are zero on a replica that
+// does not have the link yet.
+func LinkCounters(ctx context.Context, db store.DB, groupID, linkID int64) (c Counters, err error) {
+	err = db.Get(ctx, &c, "SELECT "+counterColumns+" FROM $.link_counts WHERE group_id = ? AND link_id = ?", groupID, linkID)
+	if store.IsMissing(err) {
+		return Counters{}, nil
+	}
+	return c, err
+}
+
+// Lost returns how many of a link's counted clicks, other than imported ones,
+// are in no totals. Format 1 kept none for the expired rows of a link with under
+// ten clicks. Read c before head, so that a click which arrives between the two
+// is never taken for a lost one.
+func (c Counters) Lost(ctx context.Context, db store.DB, head Head) (tally.Count, error) {
+	if head.ExpiredBefore == 0 {
+		return tally.Count{}, nil
+	}
+	totals, err := TotalsOf(ctx, db, head, c.LinkID, AllTime())
+	kept := totals.Count()
+	return tally.Count{Clicks: max(0, c.Clicks-c.ImportedClicks-kept.Clicks), Bots: max(0, c.Bots-c.ImportedBots-kept.Bots)}, err
+}
+
+// gain is what one Append adds to a link's counters.
+type gain struct{ clicks, bots, first, last int64 }
+
+func (g *gain) add(r *Row) {
+	if r.IsBotClick() {
+		g.bots++
+	} else if r.IsClick() {
+		if g.clicks++; g.clicks == 1 || r.At < g.first {
+			g.first = r.At
+		}
+		g.last = max(g.last, r.At)
+	}
+}
+
+func (a *appender) addToCounters(ctx context.Context) error {
+	for _, r := range a.rows {
+		a.links[r.LinkID].gain.add(&r.Row)
+	}
+	values := make([]any, 0, 6*len(a.links))
+	for _, id := range slices.Sorted(maps.Keys(a.links)) {
+		if g := a.links[id].gain; g.clicks+g.bots > 0 {
+			values = append(values, a.head.GroupID, id, g.clicks, g.bots, g.first, g.last)
+		}
+	}
+	set := fmt.Sprintf(`clicks = clicks + %[1]s, bot_clicks = bot_clicks + %[2]s,
+		first_click = CASE WHEN first_click = 0 OR (%[3]s > 0 AND %[3]s < first_click) THEN %[3]s ELSE first_click END,
+		last_click = CASE WHEN %[4]s > last_click THEN %[4]s ELSE last_click END`,
+		a.tx.Inserted("clicks"), a.tx.Inserted("bot_clicks"), a.tx.Inserted("first_click"), a.tx.Inserted("last_click"))
+	_, err := a.tx.Insert(ctx, "link_counts", "group_id, link_id, clicks, bot_clicks, first_click, last_click", values,
+		a.tx.Upsert("group_id, link_id", set))
+	return err
+}

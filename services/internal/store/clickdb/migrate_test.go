@@ -1,0 +1,119 @@
+package clickdb_test
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+	"testing"
+
+	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/testkit/clicktest"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
+)
+
+// oldClicks is some clicks of format 1 that took the same position in both lists.
+type oldClicks struct{ at, position, n int64 }
+
+// The link's first rule and variant are removed at edited. Its log has expired
+// before noon.
+var (
+	edited  = noon + 5*minute
+	oldPast = []oldClicks{
+		{noon - 9*day, 1, 60}, {noon - 9*day, 2, 10}, {edited - 1, 1, 25}, {edited - 1, 2, 5}, {edited, 1, 7}, {noon + day, 1, 100},
+	}
+)
+
+func oldSettings(names ...string) string {
+	var rules, variants string
+	for _, name := range names {
+		rules += fmt.Sprintf(`,{"when":{"app":["%s"]},"url":"https://%[1]s.example/"}`, name)
+		variants += fmt.Sprintf(`,{"url":"https://%s.example/","weight":1}`, name)
+	}
+	return `{"rules":[` + rules[1:] + `],"variants":[` + variants[1:] + `]}`
+}
+
+// fillOld gives workspace 7 two groups in one shard, each with that one link. Only
+// the first group's link has a tree.
+func fillOld(t *testing.T, s *store.Store) {
+	insert := func(db store.DB, table, columns string, values ...any) {
+		if _, err := db.Insert(t.Context(), table, columns, values, ""); err != nil {
+			t.Fatal(err)
+		}
+	}
+	db := s.Shard(0)
+	for _, id := range []int64{1, 3} {
+		insert(s.Control(), "link_groups", "id, workspace_id, shard, name, code_strategy, code_length, archived, created_at", id, 7, 0, "G", "random", 7, 0, 1)
+		insert(db, "links", "group_id, id, domain_id, code, spelling, life, blocked, disabled, starts_at, expires_at, max_clicks, uses, "+
+			"version, created_at, created_by, updated_at, url, title, extra",
+			id, id, 1, fmt.Sprint("c", id), "", 0, 0, 0, 0, 0, 0, 0, 2, 1, 0, edited, "https://example.com/", "", oldSettings("b"))
+		insert(db, "link_history", "group_id, link_id, version, changed_at, changed_by, action, rewrite_id, settings",
+			id, id, 1, edited, 0, "edit", 0, oldSettings("a", "b"))
+
+		var seq int64
+		var rows []any
+		leaves := tally.Leaves{}
+		for _, c := range oldPast {
+			var b tally.Builder
+			b.AddTime(tally.BucketOf(c.at), tally.Count{Clicks: c.n})
+			b.Add(tally.Rule, fmt.Sprint(c.position), tally.Count{Clicks: c.n})
+			b.Add(tally.Variant, fmt.Sprint(c.position), tally.Count{Clicks: c.n})
+			leaves.Add(tally.BucketOf(c.at), b.Tally())
+			for range c.n {
+				if seq++; c.at >= noon {
+					rows = append(rows, id, c.at, seq, id, 1, 0, c.position, c.position, 0, "", "", "", "", "", "", "", "", []byte{}, "", "")
+				}
+			}
+		}
+		insert(db, "click_log", "group_id, at, seq, link_id, outcome, firsts, rule, variant, visitor, bot_reason, "+
+			"country, region, city, browser, os, device, referrer_host, ip, referrer, user_agent", rows...)
+		insert(db, "link_counts", "group_id, link_id, clicks, first_click, last_click", id, id, seq, noon-9*day, noon+day)
+
+		growth := tally.Grow(-1, leaves)
+		for range tally.Levels {
+			growth.Step(func(tally.Node) tally.Tally { return nil }, func(n tally.Node, t tally.Tally) {
+				if insert(db, "click_tallies", "group_id, node, tally", id, int64(n), []byte(t)); id == 1 {
+					insert(db, "click_tallies", "group_id, node, tally", id, 1<<32|int64(n), []byte(t))
+				}
+			})
+		}
+		insert(db, "click_groups", "group_id, seq, last_at, newest, trees, expired_before", id, seq, noon+day, int64(growth.Newest()), 1, noon)
+		if id == 1 {
+			insert(db, "click_trees", "group_id, link_id, tree, newest", id, id, 1, int64(growth.Newest()))
+		}
+	}
+}
+
+func TestClicksOfFormat1AreMigrated(t *testing.T) {
+	storetest.EachOld(t, fillOld, func(t *testing.T, s *store.Store) {
+		f := fixture{clicktest.New(t, s), t}
+		// The one that is left has its position as its id, and the removed one the next free id.
+		const kept, removed = 1, 3
+		for id, want := range map[int64]map[int]int64{1: {kept: 122, removed: 85}, 3: {kept: 112, removed: 25}} {
+			for _, d := range []tally.Dimension{tally.Rule, tally.Variant} {
+				got := map[int]int64{}
+				for value, count := range f.totals(clickdb.Scope{GroupID: id, LinkID: id}, clickdb.AllTime()).Values(d) {
+					n, _ := strconv.Atoi(string(value))
+					got[n] = count.Clicks
+				}
+				if !maps.Equal(got, want) {
+					t.Errorf("link %d has %v in dimension %d, want %v", id, got, d, want)
+				}
+			}
+		}
+
+		workspace := clickdb.Scope{WorkspaceID: 7}
+		if clicks, rows := f.totals(workspace, clickdb.AllTime()).Total().Clicks, f.logged(workspace); clicks != 2*207 || rows != 2*137 {
+			t.Errorf("the workspace has %d clicks and %d rows", clicks, rows)
+		}
+		head, err := clickdb.HeadOf(t.Context(), s.Shard(0), clickdb.Scope{GroupID: 3})
+		f.Must(err)
+		counters, err := clickdb.LinkCounters(t.Context(), s.Shard(0), 3, 3)
+		f.Must(err)
+		if lost, err := counters.Lost(t.Context(), s.Shard(0), head); err != nil || lost.Clicks != 70 {
+			t.Errorf("the link with no tree has lost %+v, %v", lost, err)
+		}
+		f.wantSound()
+	})
+}

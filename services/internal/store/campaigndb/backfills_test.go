@@ -1,0 +1,4 @@
+package campaigndb_test
+
+// An upgrade needs every backfill.
+import _ "github.com/hopline/hopline/services/internal/store/clickdb"

@@ -78,9 +78,7 @@ func (e *Error) ID() string {
 // A cause that is an outage with a message of its own, such as DiskFull, keeps it.
 func Outage(what string, cause error) *Error {
 	if named, ok := errors.AsType[*Error](cause); ok && named.Kind == Unavailable && named.Variant != "" {
-		kept := *named
-		kept.cause = cause
-		return &kept
+		return named
 	}
 	return &Error{
 		Kind: Unavailable, Code: "unavailable", Detail: what + " is not answering; try again shortly",

@@ -94,13 +94,6 @@ func (h *commitHistory) state(now time.Time) (lost, doubted bool) {
 	return h.lost, now.Before(h.doubtUntil)
 }
 
-func wentBack(server *Server) error {
-	refusal := problem.New(problem.Unavailable, "unavailable:went_back",
-		"a database server has gone back in time; an operator must run 'hopline recover'")
-	refusal.RetryAfter = time.Minute
-	return fmt.Errorf("%s: %w", server.Name, refusal)
-}
-
 // Held returns an error while db's server may lack commits that it once had. Its
 // rows can then be read, but nothing may be written, and a missing row proves
 // nothing.
@@ -127,7 +120,7 @@ func (db DB) countCommit(ctx context.Context) (committed func(), err error) {
 	}
 	if count.Total < max(before.durable, count.Expected) {
 		history.lose()
-		return nil, wentBack(db.Server)
+		return nil, problem.WentBack(db.Server.Name)
 	}
 	if w.noteRecovery(count.RecoveredAt) {
 		return nil, problem.Outage("the database", errors.New("it has just been recovered"))

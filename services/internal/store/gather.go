@@ -78,6 +78,9 @@ func Reach(ctx context.Context, shards []DB) error {
 // whileAlive runs work for each item, and cancels it if db's server stops
 // answering.
 func (db DB) whileAlive(ctx context.Context, items []int, work func(context.Context, int) error) error {
+	if err := db.Held(); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
 	defer watcher.Wait()

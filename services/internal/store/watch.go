@@ -138,7 +138,7 @@ func (sw *serverWatch) held() error {
 	for _, db := range sw.store.schemasOn(sw.server) {
 		lost, doubt := sw.history(db).state(now)
 		if lost {
-			return wentBack(sw.server)
+			return problem.WentBack(sw.server.Name)
 		}
 		doubted = doubted || doubt
 	}
@@ -208,7 +208,8 @@ func (sw *serverWatch) probe(ctx context.Context) error {
 }
 
 func (sw *serverWatch) announce(lost bool) {
-	if lost == sw.announced {
+	// While a dump is being loaded, a count may be whole again for a moment.
+	if lost == sw.announced || (!lost && sw.held() != nil) {
 		return
 	}
 	if sw.announced = lost; lost {
@@ -228,7 +229,7 @@ func (s *Store) WentBack() error {
 	}
 	schemas := s.Schemas()
 	if i := slices.IndexFunc(schemas, func(db DB) bool { lost, _ := w.history(db).state(time.Now()); return lost }); i >= 0 {
-		return wentBack(schemas[i].Server)
+		return problem.WentBack(schemas[i].Server.Name)
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ func TestTheLossOfOneCommitHoldsItsServerForEveryProcess(t *testing.T) {
 	wantHeld(t, "vouching", look(t, writer.Shard(1)))
 	wantHeld(t, "a write by a process that never saw the commit", addRoute(ctx, other.Shard(1), "lost"))
 	wantHeld(t, "a missing row", other.Shard(1).Get(ctx, new(int), "SELECT group_id FROM $.routes"))
+	wantHeld(t, "a read of every shard", store.Reach(ctx, other.Shards()))
 	wantHeld(t, "a new process", watched(t, cfg).WentBack())
 	must(t, addRoute(ctx, writer.Shard(0), "elsewhere"))
 

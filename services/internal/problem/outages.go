@@ -13,6 +13,14 @@ func DiskFull(cause error) *Error {
 	return e
 }
 
+// WentBack reports that a database server lacks commits that it once had. Its
+// name is logged and never shown.
+func WentBack(server string) *Error {
+	e := New(Unavailable, "unavailable:went_back", "a database server has gone back in time; an operator must run 'hopline recover'")
+	e.RetryAfter, e.cause = time.Minute, errors.New(server)
+	return e
+}
+
 func isDiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }

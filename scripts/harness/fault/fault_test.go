@@ -3,6 +3,7 @@ package fault
 import (
 	"flag"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 var (
 	faultCount = flag.Int("faults", 16, "how many faults TestPromisesHoldUnderFaults injects")
 	seed       = flag.Uint64("seed", 1, "decides the faults and the clients' choices")
+	onlyHarms  = flag.String("only", "", "inject only these kinds of fault, such as switchover,go-back")
 )
 
 const (
@@ -26,18 +28,25 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	network := newNetwork(t)
-	in := rig.Start(t, rig.Cluster, rig.On(network.startServers()), rig.CreatorsThrough(network.route))
+	servers, pair := network.startServers()
+	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--mysql-replicas", pair.ReplicaDSN+",-"))
 	c := newClients(t, in)
-	n := nemesis{t: t, in: in, network: network, clients: c}
+	n := nemesis{t: t, in: in, network: network, pair: pair, clients: c}
 
 	t.Logf("-seed %d -faults %d", *seed, *faultCount)
 	stop := c.start(*seed, in.Consoles, in.Redirects)
-	for _, r := range plan(*seed, *faultCount) {
+	rounds := plan(*seed, *faultCount)
+	if *onlyHarms != "" {
+		rounds = only(strings.Split(*onlyHarms, ","), rounds)
+	}
+	for _, r := range rounds {
 		time.Sleep(calm)
 		n.play(r)
 	}
 	time.Sleep(reconnection + calm)
 	stop()
+	// The checker reads lists, which must not lag.
+	network.cut("replica0")
 	wantPromisesKept(t, c.finish())
 }
 
@@ -46,6 +55,7 @@ type nemesis struct {
 	t       *testing.T
 	in      *rig.Installation
 	network *network
+	pair    *rig.Pair
 	clients *clients
 }
 
@@ -77,11 +87,32 @@ func (n nemesis) inject(f fault) (cure func()) {
 		return n.network.mute(f.target)
 	case delay:
 		return n.network.delay(f.target)
+	case switchover:
+		n.switchPrimary()
+		return func() {
+			n.switchPrimary()
+			n.pair.Resume(n.t)
+		}
+	case goBack:
+		n.pair.Lag(n.t)
+		time.Sleep(calm)
+		failBack := n.pair.FailOver(n.t)
+		return func() {
+			failBack()
+			n.pair.Resume(n.t)
+		}
 	}
 	if i := slices.IndexFunc(n.in.Processes, func(p *rig.Process) bool { return p.Name == f.target }); i >= 0 {
 		return n.harmProcess(f.harm, n.in.Processes[i])
 	}
 	return n.harmServer(f.harm, f.target)
+}
+
+// switchPrimary allows stale answers only around the switch itself.
+func (n nemesis) switchPrimary() {
+	start := n.clients.now()
+	n.pair.Switch(n.t)
+	n.clients.recordOutage(Span{start, n.clients.now() + reconnection})
 }
 
 // harmProcess leaves a process that has ended for play to start, once the servers are back.

@@ -3,6 +3,7 @@ package fault
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,23 +25,28 @@ func newNetwork(t *testing.T) *network {
 	return &network{t: t, server: server, proxies: map[string]*toxiproxy.Proxy{}}
 }
 
-// startServers returns servers whose addresses are those of their proxies.
-func (n *network) startServers() *rig.Servers {
+// startServers returns servers whose addresses are those of their proxies, and
+// the pair of mysql0 and its replica.
+func (n *network) startServers() (*rig.Servers, *rig.Pair) {
 	broker := rig.FreeAddr(n.t)
-	servers := rig.StartServers(n.t, "--kafka-via", broker)
+	servers := rig.StartServers(n.t, "--kafka-via", broker, "--binlog")
 	n.listen("kafka", broker, servers.Kafka)
 	servers.Kafka = broker
 
 	through := func(name, setting string) string {
-		addr := servers.Addr(n.t, name)
+		addr := loopback.FindString(setting)
 		return strings.Replace(setting, addr, n.route(name, addr), 1)
 	}
 	servers.Redis = through("redis", servers.Redis)
+	pair := rig.Replicate(n.t, servers.Addr(n.t, "mysql0"), rig.StartServers(n.t, "mysql0", "--binlog").Addr(n.t, "mysql0"))
+	servers.MySQL[0], pair.ReplicaDSN = pair.DSN, through("replica0", pair.ReplicaDSN)
 	for i, dsn := range servers.MySQL {
 		servers.MySQL[i] = through(fmt.Sprint("mysql", i), dsn)
 	}
-	return servers
+	return servers, pair
 }
+
+var loopback = regexp.MustCompile(`127\.0\.0\.1:\d+`)
 
 // route returns the address of a new proxy to addr.
 func (n *network) route(name, addr string) string {

@@ -19,6 +19,11 @@ const (
 	cut     harm = "cut"
 	mute    harm = "mute"
 	delay   harm = "delay"
+	// switchover promotes the replica, and later the old primary again.
+	switchover harm = "switchover"
+	// goBack sends new connections to a replica that is behind, for a while. The
+	// checker accepts no lost write, so the server that has them all returns.
+	goBack harm = "go-back"
 )
 
 type fault struct {
@@ -28,7 +33,8 @@ type fault struct {
 
 func (f fault) String() string { return string(f.harm) + " " + f.target }
 
-func (f fault) hitsMySQL() bool { return strings.HasPrefix(f.target, "mysql") }
+// hitsMySQL reports whether nodes may be cut off for as long as the fault holds.
+func (f fault) hitsMySQL() bool { return strings.HasPrefix(f.target, "mysql") && f.harm != switchover }
 
 // round is faults that hold at the same time.
 type round struct {
@@ -53,7 +59,8 @@ func catalogue() [][]fault {
 		part(unproxied, "redirect0", "redirect1"),
 		part(unproxied, "analytics0", "analytics1"),
 		part(unproxied, "console0", "console1"),
-		part(all, "mysql0"), part(all, "mysql1"), part(all, "redis"), part(all, "kafka"),
+		part(append([]harm{switchover, goBack}, all...), "mysql0"), part(all, "mysql1"), part([]harm{cut, mute, delay}, "replica0"),
+		part(all, "redis"), part(all, "kafka"),
 	}
 }
 
@@ -80,6 +87,17 @@ func plan(seed uint64, n int) (rounds []round) {
 		}
 	}
 	return rounds
+}
+
+// only returns rounds with just the faults of some harms.
+func only(harms []string, rounds []round) (kept []round) {
+	for _, r := range rounds {
+		r.faults = slices.DeleteFunc(slices.Clone(r.faults), func(f fault) bool { return !slices.Contains(harms, string(f.harm)) })
+		if len(r.faults) > 0 {
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }
 
 // drawHold is usually short, and now and then outlasts every timeout and Kafka's sessions.

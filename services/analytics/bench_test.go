@@ -65,7 +65,8 @@ func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
 
 // bareRows returns the log rows of batches, for a group that does not exist.
 func bareRows(w *Writer, batches []click.Batch) (rows []*clickdb.Row) {
-	for _, arrivals := range w.byGroup(batches) {
+	for _, clicks := range byGroup(batches) {
+		arrivals := w.enrich([]share{{home{zone: time.UTC}, clicks}})[0]
 		for i := range arrivals {
 			r := &arrivals[i]
 			r.WorkspaceID, r.GroupID, r.Seq = 1000, r.GroupID+1000, r.Index

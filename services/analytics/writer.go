@@ -5,11 +5,7 @@ package analytics
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"maps"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,7 +15,6 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/useragent"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
@@ -52,6 +47,7 @@ const (
 // Writer stores clicks. It is safe for concurrent use.
 type Writer struct {
 	cfg        Config
+	homes      *homes
 	visitorKey []byte
 
 	stored, repeated prometheus.Counter
@@ -67,6 +63,7 @@ func NewWriter(cfg Config) *Writer {
 	metrics := promauto.With(cfg.Metrics)
 	return &Writer{
 		cfg:        cfg,
+		homes:      newHomes(cfg.Store, cfg.Directory),
 		visitorKey: cfg.Store.Installation.Key("analytics visitors"),
 		stored: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "hopline_analytics_stored_total", Help: "Requests added to the access log.",
@@ -84,77 +81,21 @@ func NewWriter(cfg Config) *Writer {
 	}
 }
 
-// Write stores each click exactly once, however often and by however many
-// processes it is delivered. A caller must not deliver part of a segment until
-// Write has returned nil for the earlier parts, or is given them in the same
-// call. After an error some clicks may be stored: deliver them all again. No
-// click's content causes an error, and Write keeps nothing of batches.
-func (w *Writer) Write(ctx context.Context, batches []click.Batch) error {
-	shards, err := w.byShard(ctx, w.byGroup(batches))
-	if err != nil {
-		return err
-	}
-	errs := make([]error, len(shards))
-	var wg sync.WaitGroup
-	for index, groups := range shards {
-		if len(groups) > 0 {
-			wg.Go(func() { errs[index] = w.writeShard(ctx, w.cfg.Store.Shard(index), groups) })
-		}
-	}
-	wg.Wait()
-	return errors.Join(errs...)
-}
-
 // A run is some of one group's arrivals, in order. It is never empty.
 type run []clickdb.Arrival
 
 func (r run) groupID() int64 { return r[0].GroupID }
 
-func (w *Writer) byGroup(batches []click.Batch) map[int64]run {
-	batches = slices.Clone(batches)
-	slices.SortStableFunc(batches, func(a, b click.Batch) int { return cmp.Compare(a.First, b.First) })
-	sizes := map[int64]int{}
-	for _, batch := range batches {
-		for i := range batch.Clicks {
-			sizes[batch.Clicks[i].GroupID]++
+func (w *Writer) enrich(shares []share) []run {
+	e, runs := w.newEnricher(), make([]run, len(shares))
+	for i, s := range shares {
+		runs[i] = make(run, len(s.clicks))
+		for j, d := range s.clicks {
+			runs[i][j] = e.arrival(&d.batch.Clicks[d.i], d.batch.Segment, int64(d.batch.First)+int64(d.i))
 		}
+		w.assignWorkspace(runs[i], s.home.WorkspaceID, s.home.zone)
 	}
-	groups := make(map[int64]run, len(sizes))
-	for id, size := range sizes {
-		groups[id] = make(run, 0, size)
-	}
-	e := w.newEnricher()
-	for _, batch := range batches {
-		for i := range batch.Clicks {
-			c := &batch.Clicks[i]
-			groups[c.GroupID] = append(groups[c.GroupID], e.arrival(c, batch.Segment, int64(batch.First)+int64(i)))
-		}
-	}
-	return groups
-}
-
-// byShard orders each shard's groups by id, which is the order of locking.
-func (w *Writer) byShard(ctx context.Context, groups map[int64]run) ([][]run, error) {
-	shards := make([][]run, len(w.cfg.Store.Shards()))
-	view := w.cfg.Directory.Current()
-	for _, id := range slices.Sorted(maps.Keys(groups)) {
-		// A View asks the database about a group that it does not know.
-		group, err := view.Group(ctx, id)
-		switch {
-		case problem.Is(err, problem.NotFound):
-			w.dropped(ctx, "group", id, len(groups[id]))
-		case err != nil:
-			return nil, err
-		default:
-			zone, err := w.cfg.Directory.Zone(ctx, group.WorkspaceID)
-			if err != nil {
-				return nil, err
-			}
-			w.assignWorkspace(groups[id], group.WorkspaceID, zone)
-			shards[group.Shard] = append(shards[group.Shard], groups[id])
-		}
-	}
-	return shards, nil
+	return runs
 }
 
 func (w *Writer) dropped(ctx context.Context, missing string, groupID int64, clicks int) {

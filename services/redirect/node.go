@@ -18,6 +18,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/spool"
 	"github.com/hopline/hopline/services/internal/click/useragent"
@@ -40,6 +41,8 @@ type Config struct {
 	Redis     *redis.Client // may be nil
 	Geo       *geo.DB       // may be nil
 
+	// Masker cuts each address before its click is recorded.
+	Masker     click.Masker
 	CacheBytes int
 	// MaxStale is how long cached links are served while their shard is cut off.
 	MaxStale time.Duration

@@ -45,6 +45,7 @@ func (v *visit) answer(ctx context.Context, domain *link.Domain, e *entry) (err 
 	}
 	if v.click.Outcome != unrecorded {
 		v.click.IP = v.addr
+		v.cfg.Masker.Mask(&v.click)
 		v.cfg.Spool.Record(&v.click)
 	}
 	return err

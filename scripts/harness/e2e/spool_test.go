@@ -51,6 +51,7 @@ func spoolOfRetiredNode(t *testing.T, in *rig.Installation, link rig.Link) {
 	node.Kill()
 	drain("--kafka", rig.FreeAddr(t), "--timeout", "500ms").WantFailure("refused")
 	drain().WantFailure("no installation")
+	drain("--kafka", in.Servers.Kafka, "--kafka-topic", in.Topic+"-mistyped").WantFailure("reads " + in.Topic)
 	for _, want := range []string{"100 clicks", "0 clicks"} {
 		if got := drain("--kafka", in.Servers.Kafka).WantSuccess(); !strings.Contains(got, " "+want) {
 			t.Errorf("got %q, want %s", got, want)

@@ -100,7 +100,7 @@ func rewindConsumerGroup(t *testing.T, in *rig.Installation) error {
 		starts = append(starts, kafka.OffsetCommit{Partition: partition})
 	}
 	reply, err := client.OffsetCommit(t.Context(), &kafka.OffsetCommitRequest{
-		GroupID: in.ConsumerGroup(), GenerationID: -1, Topics: map[string][]kafka.OffsetCommit{in.Topic: starts},
+		GroupID: in.ConsumerGroup(t), GenerationID: -1, Topics: map[string][]kafka.OffsetCommit{in.Topic: starts},
 	})
 	if err != nil {
 		return err

@@ -24,20 +24,23 @@ func (in *Installation) WaitForClicks(t testing.TB) {
 		})
 	}
 	if in.Mode == Cluster {
-		var group string
-		Eventually(t, func() (err error) {
-			group, err = in.currentGroup()
-			return err
-		})
+		group := in.ConsumerGroup(t)
 		Eventually(t, func() error { return in.checkConsumed(in.Kafka(t), group) })
 	}
 }
 
-// ConsumerGroup is the Kafka group of the analytics processes, until a restore or a recovery.
-func (in *Installation) ConsumerGroup() string { return in.Topic + ".analytics" }
+// ConsumerGroup returns the Kafka group of the analytics processes.
+func (in *Installation) ConsumerGroup(t testing.TB) (group string) {
+	t.Helper()
+	Eventually(t, func() (err error) {
+		group, err = in.currentGroup()
+		return err
+	})
+	return group
+}
 
-// currentGroup adds the time of the last restore or recovery, as analytics does. Kafka's list of
-// groups would not do: it lacks the new one until a consumer has joined.
+// currentGroup adds the installation's id and the time of the last restore or recovery, as
+// analytics does. Kafka's list of groups would not do: it lacks a new one until a consumer has joined.
 func (in *Installation) currentGroup() (string, error) {
 	db, err := sql.Open("mysql", in.Servers.DSNs(in.Prefix + "_control")[0])
 	if err != nil {
@@ -46,12 +49,17 @@ func (in *Installation) currentGroup() (string, error) {
 	defer db.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
+	var id string
+	if err := db.QueryRowContext(ctx, "SELECT id FROM installation").Scan(&id); err != nil {
+		return "", err
+	}
+	group := in.Topic + ".analytics." + id
 	var since string
 	err = db.QueryRowContext(ctx, "SELECT taken FROM counters WHERE name = 'click_replay'").Scan(&since)
 	if errors.Is(err, sql.ErrNoRows) {
-		return in.ConsumerGroup(), nil
+		return group, nil
 	}
-	return in.ConsumerGroup() + "." + since, err
+	return group + "." + since, err
 }
 
 // Kafka returns a client that knows nothing yet, so that it is not misled by an earlier outage.

@@ -19,6 +19,7 @@ func spoolDrainCommand() *cobra.Command {
 		Short: "Ship the clicks that a stopped redirect node has left",
 		Long: `Ship what is left in the spool under --data. Give it the settings that the node
 had: clicks go to Kafka if --kafka is set, and otherwise straight to the database.
+A topic that the node's installation does not read is refused.
 Once it has succeeded, a cluster's node needs its folder no more.`,
 		Example: `  hopline spool drain --data /mnt/retired --kafka kafka0:9092`,
 		Args:    cobra.NoArgs,

@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,9 +12,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/delivery"
 	"github.com/hopline/hopline/services/internal/click/spool"
-	"github.com/hopline/hopline/services/internal/store/maintenance"
+	"github.com/hopline/hopline/services/internal/store/deliverydb"
 )
 
 // lastShipment is how long a stopping process tries to empty its spool.
@@ -33,7 +36,7 @@ func (c *clickSettings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&k.Topic, "kafka-topic", delivery.DefaultTopic, "topic of the click batches")
 	flags.IntVar(&k.Partitions, "kafka-partitions", delivery.DefaultPartitions, "partitions to create the topic with, and so the most analytics processes at work")
 	flags.IntVar(&k.Replicas, "kafka-replicas", 0, "replicas to create the topic with (default 3, or as many as there are brokers)")
-	flags.StringVar(&c.group, "kafka-group", "", "consumer group of the analytics processes (default TOPIC.analytics)")
+	flags.StringVar(&c.group, "kafka-group", "", "consumer group of the analytics processes, to which the installation's id is added (default TOPIC.analytics)")
 	flags.BoolVar(&c.secure, "kafka-tls", false, "use TLS with Kafka")
 	flags.StringVar(&c.ca, "kafka-ca", "", "PEM `file` of the authority that signed the brokers' certificates; turns TLS on")
 	flags.StringVar(&c.cert, "kafka-cert", "", "PEM `file` of a client certificate for Kafka; turns TLS on")
@@ -73,17 +76,23 @@ func spoolDir(s *Settings) string { return filepath.Join(s.storage.data, "spool"
 
 type clickParts struct{ spool *spool.Spool }
 
-func (p *Process) wireClickPath(ctx context.Context) error {
+func (p *Process) wireClickPath(context.Context) error {
 	s := p.settings
+	if s.roles.analytics {
+		p.add(stageWorkers, "click writer", p.writer.Run)
+	}
 	if s.roles.analytics && s.clicks.usesKafka() {
-		if err := p.wireConsumer(ctx); err != nil {
+		if err := p.wireConsumer(); err != nil {
 			return err
 		}
 	}
 	if !s.roles.redirect {
 		return nil
 	}
-	shipper, err := p.newShipper()
+	if err := p.openSpool(); err != nil {
+		return err
+	}
+	shipper, err := p.newShipper(false)
 	if err != nil {
 		return err
 	}
@@ -102,37 +111,79 @@ func (p *Process) wireClickPath(ctx context.Context) error {
 	return nil
 }
 
-func (p *Process) wireConsumer(ctx context.Context) error {
+func (p *Process) wireConsumer() error {
 	clicks := &p.settings.clicks
-	// After a restore, a group of a new name reads the whole topic again, which
-	// brings back the clicks that the restored data lacks.
-	restoredAt, err := maintenance.LastLoss(ctx, p.store)
+	consumer, err := delivery.NewConsumer(delivery.ConsumerConfig{
+		Kafka: clicks.kafka, Group: clicks.group, Installation: p.store.Installation.ID,
+		Sink: p.writer, Registry: deliverydb.New(p.store), Log: p.log, Metrics: p.metrics,
+	})
 	if err != nil {
 		return err
 	}
-	consumer, err := delivery.NewConsumer(delivery.ConsumerConfig{
-		Kafka: clicks.kafka, Group: clicks.group, Replay: restoredAt, Sink: p.writer, Log: p.log, Metrics: p.metrics,
-	})
-	if err == nil {
-		p.add(stageWorkers, "consumer", consumer.Run)
-	}
-	return err
+	p.add(stageWorkers, "consumer", p.replayAfterLoss(consumer.Replay))
+	return nil
 }
 
-// newShipper also opens the spool. Without Kafka it needs the analytics writer.
-func (p *Process) newShipper() (_ *delivery.Shipper, err error) {
-	clicks := &p.settings.clicks
-	p.spool, err = spool.Open(spool.Config{Dir: spoolDir(p.settings), MaxBytes: int64(clicks.spoolSize), Log: p.log, Metrics: p.metrics})
+// masker cuts addresses as --ip-storage says, under the installation's key.
+func (p *Process) masker() click.Masker {
+	m := click.Masker{Mode: click.AddressMode(p.settings.analytics.addresses), Geo: p.geo}
+	if p.store != nil {
+		m.Key = [32]byte(p.store.Installation.Key(click.PseudonymKey))
+	} else {
+		// Only a spool of the first release needs a key here. With this one its
+		// visitors are told apart, though not recognised in other spools.
+		_, _ = rand.Read(m.Key[:]) // never fails
+	}
+	return m
+}
+
+func (p *Process) openSpool() (err error) {
+	p.spool, err = spool.Open(spool.Config{Dir: spoolDir(p.settings), MaxBytes: int64(p.settings.clicks.spoolSize), Log: p.log, Metrics: p.metrics})
 	if errors.Is(err, spool.ErrLocked) {
-		return nil, fmt.Errorf("%w; stop it first", err)
+		return fmt.Errorf("%w; stop it first", err)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.OnClose(p.spool.Close)
-	cfg := delivery.ShipperConfig{Spool: p.spool, Kafka: &clicks.kafka, Log: p.log, Metrics: p.metrics}
-	if !clicks.usesKafka() {
-		cfg.Kafka, cfg.Sink = nil, p.writer
+	return nil
+}
+
+// claimSpool labels the spool as this installation's, unless it holds the clicks of
+// another. Those of the one that it was restored from come along with the node.
+func (p *Process) claimSpool() error {
+	label := p.spool.Label()
+	own := spool.Label{Installation: p.store.Installation.ID, Lineage: hex.EncodeToString(p.store.Installation.Key("spool lineage")[:8])}
+	if label.Installation == own.Installation {
+		return nil
+	}
+	if label.Lineage != "" && label.Lineage != own.Lineage {
+		run, err := p.spool.Next()
+		if err != nil {
+			return err
+		}
+		if len(run.Clicks) > 0 {
+			return fmt.Errorf("%s holds the clicks of another installation: check --mysql and --data, "+
+				"or run 'hopline spool drain' with that installation's settings, or remove the folder", spoolDir(p.settings))
+		}
+	}
+	p.spool.SetLabel(own)
+	return nil
+}
+
+// newShipper needs an open spool, and without Kafka the analytics writer.
+func (p *Process) newShipper(mustExist bool) (*delivery.Shipper, error) {
+	cfg := delivery.ShipperConfig{Spool: p.spool, MustExist: mustExist, Masker: new(p.masker()), Log: p.log, Metrics: p.metrics}
+	if p.store != nil {
+		if err := p.claimSpool(); err != nil {
+			return nil, err
+		}
+		cfg.Registry = deliverydb.New(p.store)
+	}
+	if clicks := &p.settings.clicks; clicks.usesKafka() {
+		cfg.Kafka = &clicks.kafka
+	} else {
+		cfg.Sink = p.writer
 	}
 	return delivery.NewShipper(cfg)
 }

@@ -19,20 +19,31 @@ func (p *Process) OpenShipper(ctx context.Context) (_ *delivery.Shipper, err err
 	if _, err := os.Stat(spoolDir(s)); err != nil {
 		return nil, fmt.Errorf("there is no spool in %s (check --data): %w", s.storage.data, err)
 	}
-	if s.clicks.usesKafka() {
-		return p.newShipper()
-	}
-	if _, err := p.OpenStore(ctx, false); err != nil {
-		return nil, err
-	}
-	if p.directory, err = directory.Open(ctx, p.store); err != nil {
-		return nil, err
-	}
 	if err := p.wireEnrichment(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.wireAnalytics(ctx); err != nil {
+	// For Kafka the spool's label will do, so that a drain needs no database.
+	if len(s.storage.mysql) > 0 || !s.clicks.usesKafka() {
+		if err := p.openWriter(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.openSpool(); err != nil {
 		return nil, err
 	}
-	return p.newShipper()
+	if label := p.spool.Label(); p.store == nil && label.Installation != "" && label.Topic.Name == "" {
+		return nil, errors.New("this spool's node had no Kafka: leave out --kafka, or give --mysql so that the topic can be checked")
+	}
+	return p.newShipper(true)
+}
+
+func (p *Process) openWriter(ctx context.Context) (err error) {
+	if _, err := p.OpenStore(ctx, false); err != nil {
+		return err
+	}
+	if p.directory, err = directory.Open(ctx, p.store); err != nil {
+		return err
+	}
+	p.directory.SetDefaultZone(p.settings.analytics.zone)
+	return p.wireAnalytics(ctx)
 }

@@ -11,7 +11,7 @@ func (p *Process) wireRedirect(context.Context) error {
 	cfg := redirect.Config{
 		Store: p.store, Directory: p.directory, Follower: p.follower, Spool: p.spool, Limiter: p.limiter, Agents: p.agents,
 		Redis: p.redis, Geo: p.geo, CacheBytes: int(s.cacheSize), MaxStale: s.maxStale, CountryHeader: s.countryHeader,
-		Log: p.log, Metrics: p.metrics,
+		Masker: p.masker(), Log: p.log, Metrics: p.metrics,
 	}
 	if s.roles.console {
 		cfg.Home = "/-/"

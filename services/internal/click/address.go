@@ -21,7 +21,7 @@ const (
 // Cut returns what the mode keeps of addr.
 func (m AddressMode) Cut(addr netip.Addr) netip.Addr {
 	switch {
-	case m == NoAddress:
+	case m == NoAddress || !addr.IsValid():
 		return netip.Addr{}
 	case m == FullAddress:
 		return addr

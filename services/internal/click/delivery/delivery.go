@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,17 +20,35 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 )
 
-// Sink stores clicks. Write must take each click once however often it is
-// given, also by two processes at a time. After an error it gets the same
-// batches again, for as long as it takes.
+// Sink stores clicks.
 type Sink interface {
-	Write(ctx context.Context, batches []click.Batch) error
+	// Split divides batches into at most one part for each lane, and may leave out
+	// the lanes that are held. The parts may keep the batches.
+	Split(ctx context.Context, batches []click.Batch, held func(lane int64) bool) []click.Part
+}
+
+// Registry is where an installation records what both ends of its topic must agree on.
+type Registry interface {
+	// Sources returns whose batches the installation takes.
+	Sources(ctx context.Context) (click.Sources, error)
+	// Topic returns where it reads, or nothing if it has yet to.
+	Topic(ctx context.Context) (click.Topic, error)
+	SetTopic(ctx context.Context, topic click.Topic) error
+	// Seen returns how far a segment has been read, given the index of a batch that
+	// is yet to be stored.
+	Seen(ctx context.Context, segment [16]byte, first uint64) (uint64, error)
+	SetSeen(ctx context.Context, segment [16]byte, next uint64) error
+	// Unseen returns the segments of which more has been shipped than read.
+	Unseen(ctx context.Context) ([]click.Progress, error)
+	SetShipped(ctx context.Context, progress click.Progress) error
 }
 
 const (
 	firstPause  = 50 * time.Millisecond
 	longPause   = time.Second
 	logInterval = 30 * time.Second
+	// registryTimeout bounds the questions whose answer can be done without.
+	registryTimeout = 2 * time.Second
 )
 
 // failures counts every error of one kind of work, and logs a few.
@@ -38,6 +57,7 @@ type failures struct {
 	log     *slog.Logger
 	count   prometheus.Counter
 	seldom  rate.Sometimes
+	last    atomic.Pointer[error]
 }
 
 func newFailures(log *slog.Logger, message string, count prometheus.Counter) *failures {
@@ -46,7 +66,16 @@ func newFailures(log *slog.Logger, message string, count prometheus.Counter) *fa
 
 func (f *failures) note(err error) {
 	f.count.Inc()
+	f.last.Store(&err)
 	f.seldom.Do(func() { f.log.Warn(f.message, "error", err) })
+}
+
+// latest returns the last error that was noted, or nil.
+func (f *failures) latest() error {
+	if err := f.last.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // retry calls try until it succeeds or ctx ends. It then returns the last

@@ -51,7 +51,7 @@ func start(t testing.TB, run func(context.Context) error) (stop func()) {
 // ledger is a Sink that drops repeats by a high-water mark, as analytics does,
 // so clicks that arrive out of order are missing from its count.
 type ledger struct {
-	down atomic.Bool
+	down, frozen atomic.Bool
 
 	mu      sync.Mutex
 	marks   map[[16]byte]uint64
@@ -60,7 +60,16 @@ type ledger struct {
 	largest int // the most clicks in one write
 }
 
-func (l *ledger) Write(_ context.Context, batches []click.Batch) error {
+func (l *ledger) Split(_ context.Context, batches []click.Batch, _ func(int64) bool) []click.Part {
+	return []click.Part{{Write: func(ctx context.Context) error { return l.write(ctx, batches) }}}
+}
+
+func (l *ledger) write(ctx context.Context, batches []click.Batch) error {
+	for l.frozen.Load() {
+		if !sleep(ctx, 10*time.Millisecond) {
+			return ctx.Err()
+		}
+	}
 	if l.down.Load() {
 		return errors.New("the database is down")
 	}

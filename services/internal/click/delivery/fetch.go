@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"github.com/hopline/hopline/services/internal/click"
 )
 
 const (
@@ -23,8 +25,11 @@ type partition struct {
 	next   int64        // the offset to fetch, or kafka.FirstOffset; used by follow alone
 	stored atomic.Int64 // the offset after the last message stored
 	end    atomic.Int64 // the offset after the last message in Kafka
+	// shipped has an empty batch at the end of each segment that shippers have put here.
+	shipped atomic.Pointer[[]click.Batch]
 
-	expected map[[16]byte]uint64 // the next index of each segment; used by store alone
+	committed int64 // used by store alone
+	furthest  int64 // the offset after the last message ever read; used by store alone
 }
 
 type message struct {
@@ -32,6 +37,8 @@ type message struct {
 	offset     int64
 	produced   time.Time
 	key, value []byte
+	// ends, in place of a record, says that everything before these should have come.
+	ends []click.Batch
 }
 
 // follow hands over a partition's messages in order. It is also the watchdog:
@@ -39,9 +46,17 @@ type message struct {
 // spent waiting for the sink does not count.
 func (c *Consumer) follow(ctx context.Context, p *partition, out chan<- []message) error {
 	for healthy := time.Now(); ; {
+		// What was acknowledged before a fetch began is below the end that it reports.
+		ends := p.shipped.Swap(nil)
 		messages, err := c.fetch(ctx, p)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if isGone(err) {
+			return fmt.Errorf("read partition %d: %w", p.id, err)
+		}
+		if err == nil && p.next >= p.end.Load() && ends != nil && len(*ends) > 0 {
+			messages = append(messages, message{ends: *ends})
 		}
 		if len(messages) > 0 {
 			c.handOver(ctx, p, messages, out)
@@ -59,6 +74,12 @@ func (c *Consumer) follow(ctx context.Context, p *partition, out chan<- []messag
 		}
 		sleep(ctx, longPause/4)
 	}
+}
+
+// isGone reports an answer that a deleted topic gives. Its successor has new
+// offsets, so the group must be asked for them again.
+func isGone(err error) bool {
+	return errors.Is(err, kafka.UnknownTopicOrPartition) || errors.Is(err, kafka.NotLeaderForPartition)
 }
 
 // handOver keeps the lag up to date for as long as the sink makes it wait.
@@ -102,8 +123,12 @@ func (c *Consumer) fetch(ctx context.Context, p *partition) ([]message, error) {
 // when the offset lies past the end, as it does after the topic was made anew.
 func (c *Consumer) rewind(ctx context.Context, p *partition) error {
 	first, end, err := c.cluster.bounds(ctx, p.id)
-	if err != nil || first <= p.next && p.next <= end {
+	if err != nil {
 		return err
+	}
+	p.end.Store(end)
+	if first <= p.next && p.next <= end {
+		return nil
 	}
 	if p.next != kafka.FirstOffset {
 		c.gaps.Inc()
@@ -112,7 +137,6 @@ func (c *Consumer) rewind(ctx context.Context, p *partition) error {
 	}
 	p.next = first
 	p.stored.Store(first)
-	p.end.Store(end)
 	return nil
 }
 
@@ -133,7 +157,7 @@ func (p *partition) read(records kafka.RecordReader) (messages []message, err er
 		}
 		// Kafka sends a whole record batch, even if it starts before the offset.
 		if record.Offset >= p.next {
-			messages = append(messages, message{p, record.Offset, record.Time, key, value})
+			messages = append(messages, message{partition: p, offset: record.Offset, produced: record.Time, key: key, value: value})
 			p.next = record.Offset + 1
 		}
 	}

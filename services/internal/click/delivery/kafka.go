@@ -30,8 +30,6 @@ const (
 	maxPartitions  = 1024
 	dialTimeout    = 3 * time.Second
 	requestTimeout = 10 * time.Second
-	// retention is how long analytics can be down before clicks are lost.
-	retention = 7 * 24 * time.Hour
 )
 
 var topicName = regexp.MustCompile(`^[A-Za-z0-9_-][A-Za-z0-9._-]{0,199}$`)
@@ -130,64 +128,6 @@ func newCluster(k Kafka) (*cluster, error) {
 // disconnect also forgets which broker leads what. It follows every failure,
 // because the transport would go on using what it has cached, errors included.
 func (c *cluster) disconnect() { c.transport.CloseIdleConnections() }
-
-// ensureTopic returns the topic's number of partitions. It looks before it
-// creates, so that an account that may not create topics can use one that exists.
-func (c *cluster) ensureTopic(ctx context.Context, name string, partitions int) (int, error) {
-	found, brokers, err := c.describe(ctx, name)
-	if errors.Is(err, kafka.UnknownTopicOrPartition) {
-		if err = c.create(ctx, name, partitions, cmp.Or(c.Replicas, min(brokers, 3))); err == nil {
-			found, _, err = c.describe(ctx, name)
-		}
-	}
-	if err != nil {
-		c.disconnect()
-		return 0, fmt.Errorf("find or create the Kafka topic %s: %w", name, err)
-	}
-	return found, nil
-}
-
-func (c *cluster) ensureClickTopic(ctx context.Context) (int, error) {
-	return c.ensureTopic(ctx, c.Topic, cmp.Or(c.Partitions, DefaultPartitions))
-}
-
-func (c *cluster) describe(ctx context.Context, name string) (partitions, brokers int, err error) {
-	reply, err := c.client.Metadata(ctx, &kafka.MetadataRequest{Topics: []string{name}})
-	if err != nil {
-		return 0, 0, err
-	}
-	for _, topic := range reply.Topics {
-		if topic.Error != nil || len(topic.Partitions) > 0 {
-			return len(topic.Partitions), len(reply.Brokers), topic.Error
-		}
-	}
-	return 0, len(reply.Brokers), kafka.UnknownTopicOrPartition
-}
-
-func (c *cluster) create(ctx context.Context, name string, partitions, replicas int) error {
-	// A broker acknowledges before it syncs, so a click must be on two brokers
-	// by then, or else on disk.
-	durability := kafka.ConfigEntry{ConfigName: "min.insync.replicas", ConfigValue: "2"}
-	if replicas < 3 {
-		durability = kafka.ConfigEntry{ConfigName: "flush.messages", ConfigValue: "1"}
-	}
-	reply, err := c.client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{{
-		Topic: name, NumPartitions: partitions, ReplicationFactor: replicas,
-		ConfigEntries: []kafka.ConfigEntry{
-			durability,
-			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
-			{ConfigName: "retention.ms", ConfigValue: strconv.FormatInt(retention.Milliseconds(), 10)},
-		},
-	}}})
-	if err != nil {
-		return err
-	}
-	if err := reply.Errors[name]; !errors.Is(err, kafka.TopicAlreadyExists) {
-		return err
-	}
-	c.disconnect()
-	return nil
-}
 
 // produce returns nil once all in-sync replicas have the record. After an
 // error the record may have been written all the same.

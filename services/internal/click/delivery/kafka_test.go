@@ -15,13 +15,18 @@ import (
 
 	"github.com/hopline/hopline/pkg/clickbatch"
 	"github.com/hopline/hopline/pkg/clickv1"
+	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/store/deliverydb"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 // topic is a topic of one test's own, on a real broker.
 type topic struct {
 	testing.TB
 	Kafka
-	admin *cluster
+	admin        *cluster
+	registry     *deliverydb.Registry
+	installation string
 }
 
 func needKafka(t testing.TB) []string {
@@ -39,7 +44,7 @@ func newTopic(t testing.TB, partitions int) topic {
 	settings := Kafka{Brokers: needKafka(t), Topic: "test-" + rand.Text(), Partitions: partitions}
 	admin, err := newCluster(settings)
 	must(t, err)
-	made := topic{t, settings, admin}
+	made := topic{TB: t, Kafka: settings, admin: admin}.installed()
 	t.Cleanup(made.delete)
 	return made
 }
@@ -50,10 +55,24 @@ func (t topic) delete() {
 	must(t, err)
 }
 
-func (t topic) shipper() *Shipper { return newShipper(t, ShipperConfig{Kafka: &t.Kafka}) }
+// installed returns the topic as a new installation uses it.
+func (t topic) installed() topic {
+	s := storetest.Open(t, storetest.SQLite(t))
+	t.registry, t.installation = deliverydb.New(s), s.Installation.ID
+	return t
+}
+
+func (t topic) shipper() *Shipper {
+	clicks := openSpool(t, t.TempDir())
+	clicks.SetLabel(spool.Label{Installation: t.installation})
+	return newShipper(t, ShipperConfig{Spool: clicks, Kafka: &t.Kafka, Registry: t.registry})
+}
 
 func (t topic) consumer(sink Sink, group string) *Consumer {
-	c, err := NewConsumer(ConsumerConfig{Kafka: t.Kafka, Group: t.Topic + group, Sink: sink, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	c, err := NewConsumer(ConsumerConfig{
+		Kafka: t.Kafka, Group: t.Topic + group, Installation: t.installation,
+		Sink: sink, Registry: t.registry, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	})
 	must(t, err)
 	return c
 }
@@ -66,7 +85,7 @@ func (t topic) produce(value []byte) {
 }
 
 func (t topic) produceClicks(first uint64, clicks int) {
-	value, err := clickbatch.Encode(&clickv1.Batch{Segment: make([]byte, 16), First: first, Clicks: make([]*clickv1.Click, clicks)})
+	value, err := clickbatch.Encode(&clickv1.Batch{Installation: t.installation, Segment: make([]byte, 16), First: first, Clicks: make([]*clickv1.Click, clicks)})
 	must(t, err)
 	t.produce(value)
 }
@@ -142,7 +161,7 @@ func TestOffsetsAreCommittedOnlyAfterTheWrite(t *testing.T) {
 func TestAnOutageOrALostAcknowledgementLosesNothing(t *testing.T) {
 	topic, sink := newTopic(t, 2), new(ledger)
 	s, c := topic.shipper(), topic.consumer(sink, "")
-	toKafka, fromKafka := interpose(s.cluster), interpose(c.cluster)
+	toKafka, fromKafka := interpose(s.kafka.cluster), interpose(c.cluster)
 	for round := 1; round <= 2; round++ {
 		toKafka.down.Store(true)
 		fromKafka.down.Store(true)
@@ -189,6 +208,7 @@ func TestABadMessageIsSetAsideAndAGapCounted(t *testing.T) {
 	c := topic.consumer(sink, "")
 	start(t, c.Run)
 	sink.await(t, 8)
+	awaitCount(t, "the gap", c.gaps)
 	if dead, gaps := testutil.ToFloat64(c.dead), testutil.ToFloat64(c.gaps); dead != 2 || gaps != 1 {
 		t.Errorf("counted %v dead letters and %v gaps", dead, gaps)
 	}
@@ -239,8 +259,8 @@ func TestASegmentStaysOnItsPartitionWhenOthersAreAdded(t *testing.T) {
 	must(t, err)
 	eventually(t, "the new partitions", func() bool {
 		topic.admin.disconnect()
-		n, _ := topic.admin.ensureClickTopic(t.Context())
-		return n == 16
+		state, _ := topic.admin.ensureClickTopic(t.Context())
+		return state.partitions == 16
 	})
 	must(t, newShipper(t, ShipperConfig{Spool: openSpool(t, dir), Kafka: &topic.Kafka}).Drain(t.Context()))
 	if _, end, err := topic.admin.bounds(t.Context(), 0); err != nil || end <= before {

@@ -46,7 +46,7 @@ func TestTLSAndEverySASLMechanism(t *testing.T) {
 	for _, mechanism := range []string{"plain", "scram-sha-256", "SCRAM-SHA-512"} {
 		settings := secure
 		settings.SASL, settings.Topic = mechanism, mechanism
-		topic, sink := topic{TB: t, Kafka: settings}, new(ledger)
+		topic, sink := topic{TB: t, Kafka: settings}.installed(), new(ledger)
 		s := topic.shipper()
 		record(s, 10)
 		stopShipper, stopConsumer := start(t, s.Run), start(t, topic.consumer(sink, "").Run)
@@ -54,6 +54,9 @@ func TestTLSAndEverySASLMechanism(t *testing.T) {
 		stopShipper()
 		stopConsumer()
 	}
+
+	// This broker, unlike the shared one, creates topics when asked about them, as is the default.
+	t.Run("a deleted topic comes back as configured", func(t *testing.T) { deletedTopicComesBack(t, secure) })
 
 	wrong, untrusted := secure, secure
 	wrong.Password, untrusted.TLS = "wrong", &tls.Config{}

@@ -1,17 +1,15 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/segmentio/kafka-go"
 
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/spool"
@@ -23,8 +21,14 @@ const shipInterval = 100 * time.Millisecond
 // ShipperConfig describes a Shipper. Exactly one of Kafka and Sink is set.
 type ShipperConfig struct {
 	Spool *spool.Spool
-	Kafka *Kafka
 	Sink  Sink
+	Kafka *Kafka
+	// Registry says where the installation reads. Without one, the spool's label does.
+	Registry Registry
+	// MustExist keeps the shipper from creating the topic.
+	MustExist bool
+	// Masker, if set, is applied to the clicks of earlier starts.
+	Masker *click.Masker
 	// Log and Metrics may be nil.
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -33,11 +37,9 @@ type ShipperConfig struct {
 // Shipper empties a spool, with one batch in flight. It is the spool's only
 // reader, so Run and Drain must not overlap.
 type Shipper struct {
-	spool      *spool.Spool
-	sink       Sink
-	cluster    *cluster
-	partitions int // zero until the topic has been found
-	encoder    encoder
+	spool *spool.Spool
+	sink  Sink
+	kafka *publisher // nil if there is a sink
 
 	failures       *failures
 	clicks, volume prometheus.Counter
@@ -52,15 +54,20 @@ func NewShipper(config ShipperConfig) (*Shipper, error) {
 	}
 	s := &Shipper{spool: config.Spool, sink: config.Sink}
 	if config.Kafka != nil {
-		var err error
-		if s.cluster, err = newCluster(*config.Kafka); err != nil {
+		cluster, err := newCluster(*config.Kafka)
+		if err != nil {
 			return nil, err
+		}
+		label := config.Spool.Label()
+		s.kafka = &publisher{
+			cluster: cluster, spool: config.Spool, registry: config.Registry, mustExist: config.MustExist, log: orDiscard(config.Log),
+			encoder: encoder{installation: label.Installation, masker: config.Masker}, reads: label.Topic,
 		}
 	}
 	s.failures = newFailures(orDiscard(config.Log), "cannot ship clicks; they wait in the spool",
 		newCounter(config.Metrics, "hopline_shipper_failures_total", "Failed attempts to ship a batch of clicks."))
 	s.clicks = newCounter(config.Metrics, "hopline_shipper_clicks_total", "Clicks shipped from the spool.")
-	s.volume = newCounter(config.Metrics, "hopline_shipper_bytes_total", "Size of the shipped batches, after compression.")
+	s.volume = newCounter(config.Metrics, "hopline_shipper_bytes_total", "Size of the shipped batches, after any compression.")
 	newGauge(config.Metrics, "hopline_shipper_stalled_seconds", "How long the shipper has been trying to ship one batch.",
 		func() float64 { return secondsSince(s.waitingSince.Load()) })
 	return s, nil
@@ -68,30 +75,40 @@ func NewShipper(config ShipperConfig) (*Shipper, error) {
 
 // Run ships clicks as they come, through any outage, until ctx ends.
 func (s *Shipper) Run(ctx context.Context) error {
-	defer s.disconnect()
-	if s.cluster != nil {
+	if s.kafka != nil {
+		defer s.kafka.disconnect()
+		var recorder sync.WaitGroup
+		defer recorder.Wait()
+		recorder.Go(func() {
+			for sleep(ctx, auditInterval) {
+				s.kafka.recordProgress(ctx)
+			}
+		})
 		// A wrong address or password shows now, and not at the first click.
-		if err := s.findTopic(ctx); err != nil && ctx.Err() == nil {
+		if err := s.kafka.findTopic(ctx); err != nil && ctx.Err() == nil {
 			s.failures.note(err)
 		}
 	}
-	for {
-		_, _ = s.ship(ctx) // fails only when ctx ends
+	for ctx.Err() == nil {
+		_, _ = s.ship(ctx, func() {}) // fails only when ctx ends
 		if s.spool.Backlog() < spool.MaxRunBytes {
 			sleep(ctx, shipInterval)
 		}
-		if ctx.Err() != nil {
-			return nil
-		}
 	}
+	return nil
 }
 
-// Drain ships until the spool is empty. If ctx ends first, the error says what
-// was in the way, and the rest stays in the spool.
+// Drain ships until the spool is empty. If ctx ends first, or the topic is not one
+// to ship to, the error says what was in the way, and the rest stays in the spool.
 func (s *Shipper) Drain(ctx context.Context) error {
-	defer s.disconnect()
+	if s.kafka != nil {
+		defer s.kafka.disconnect()
+		defer s.kafka.recordProgress(ctx)
+	}
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	for {
-		if n, err := s.ship(ctx); n == 0 {
+		if n, err := s.ship(ctx, giveUp); n == 0 {
 			return err
 		}
 	}
@@ -100,67 +117,80 @@ func (s *Shipper) Drain(ctx context.Context) error {
 // Shipped returns how many clicks this Shipper has delivered.
 func (s *Shipper) Shipped() int64 { return s.shipped.Load() }
 
-// ship delivers one batch and returns its number of clicks.
-func (s *Shipper) ship(ctx context.Context) (int, error) {
+// ship delivers one batch and returns its number of clicks. It calls refused if
+// the topic is unfit.
+func (s *Shipper) ship(ctx context.Context, refused func()) (int, error) {
 	s.waitingSince.Store(time.Now().UnixMilli())
 	defer s.waitingSince.Store(0)
-	var run spool.Run
-	err := s.failures.retry(ctx, func() (err error) {
-		run, err = s.spool.Next()
-		return err
-	})
+	run, err := s.read(ctx, s.spool.Next)
 	if err != nil || len(run.Clicks) == 0 {
 		return 0, err
 	}
-	message := s.encoder.encode(run)
-	if err := s.failures.retry(ctx, func() error { return s.send(ctx, run, message) }); err != nil {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	if s.kafka != nil {
+		run, err = s.publish(ctx, run, refused)
+	} else {
+		err = s.store(ctx, run)
+	}
+	if err != nil {
 		return 0, err
 	}
 	s.spool.Release(run)
 	s.shipped.Add(int64(len(run.Clicks)))
 	s.clicks.Add(float64(len(run.Clicks)))
-	s.volume.Add(float64(len(message)))
 	return len(run.Clicks), nil
 }
 
-func (s *Shipper) send(ctx context.Context, run spool.Run, message []byte) error {
-	if err := ctx.Err(); err != nil {
+func (s *Shipper) read(ctx context.Context, next func() (spool.Run, error)) (run spool.Run, err error) {
+	err = s.failures.retry(ctx, func() (err error) {
+		run, err = next()
 		return err
-	}
-	if s.cluster != nil {
-		return s.publish(ctx, run.Segment, message)
-	}
-	batch, err := decode(message)
-	if err != nil {
-		return fmt.Errorf("decode segment %x from click %d: %w", run.Segment, run.First, err)
-	}
-	return s.sink.Write(ctx, []click.Batch{batch})
+	})
+	return run, err
 }
 
-func (s *Shipper) publish(ctx context.Context, segment [16]byte, message []byte) error {
-	if err := s.findTopic(ctx); err != nil {
+// publish returns how much of the run it has sent.
+func (s *Shipper) publish(ctx context.Context, run spool.Run, refused func()) (spool.Run, error) {
+	run, message := s.kafka.encoder.encode(run)
+	err := s.failures.retry(ctx, func() error {
+		err := s.kafka.publish(ctx, run, message)
+		if errors.Is(err, errUnfit) {
+			refused()
+		}
 		return err
-	}
-	// The remainder matters only if the topic was made anew with fewer partitions.
-	partition := s.spool.Pin(int(binary.BigEndian.Uint32(segment[:])%uint32(s.partitions))) % s.partitions
-	err := s.cluster.produce(ctx, s.cluster.Topic, partition, kafka.Record{
-		Key: kafka.NewBytes(hex.AppendEncode(nil, segment[:])), Value: kafka.NewBytes(message),
 	})
 	if err != nil {
-		s.partitions = 0
+		return run, err
 	}
-	return err
+	s.volume.Add(float64(len(message)))
+	return run, nil
 }
 
-func (s *Shipper) findTopic(ctx context.Context) (err error) {
-	if s.partitions == 0 {
-		s.partitions, err = s.cluster.ensureClickTopic(ctx)
+// store returns once every lane has the first run. While one is held, it gives
+// the others the clicks that follow.
+func (s *Shipper) store(ctx context.Context, first spool.Run) error {
+	lanes := newLanes[spool.Position](ctx, s.failures)
+	defer lanes.close()
+	for run := first; ; {
+		if len(run.Clicks) > 0 {
+			lanes.write(s.sink.Split(ctx, []click.Batch{parseRun(run)}, lanes.isHeld), run.Start)
+		}
+		at, _ := lanes.resume(run.End)
+		if lanes.stored(first.End) == first.End {
+			break
+		}
+		if (len(run.Clicks) == 0 && !sleep(ctx, shipInterval)) || ctx.Err() != nil {
+			return cmp.Or(s.failures.latest(), ctx.Err())
+		}
+		var err error
+		if run, err = s.read(ctx, func() (spool.Run, error) { return s.spool.ReadAhead(at) }); err != nil {
+			return err
+		}
 	}
-	return err
-}
-
-func (s *Shipper) disconnect() {
-	if s.cluster != nil {
-		s.cluster.disconnect()
+	for _, encoded := range first.Clicks {
+		s.volume.Add(float64(len(encoded)))
 	}
+	return nil
 }

@@ -21,8 +21,20 @@ type Run struct {
 	// Clicks are encoded hopline.click.v1.Click messages. They are valid until
 	// the next call of Next.
 	Clicks [][]byte
+	// Left is set for the clicks of an earlier start.
+	Left bool
+	// Start is where the first click lies, and End where the last one ends.
+	Start, End Position
+}
 
-	end int64 // the offset after the last click
+// Cut returns at most the first n clicks.
+func (r Run) Cut(n int) Run {
+	for len(r.Clicks) > n {
+		last := len(r.Clicks) - 1
+		r.End.offset -= int64(frameHeader + len(r.Clicks[last]))
+		r.Clicks = r.Clicks[:last]
+	}
+	return r
 }
 
 // reader is the place in the oldest file from which the next Run is read.
@@ -63,7 +75,7 @@ func (s *Spool) Next() (Run, error) {
 // Release lets go of the Run that Next has just returned.
 func (s *Spool) Release(run Run) {
 	r := &s.reader
-	r.offset.Store(run.end)
+	r.offset.Store(run.End.offset)
 	r.cursor.next = run.First + uint64(len(run.Clicks))
 	if run.Segment == s.segment {
 		s.released.Store(r.cursor.next)
@@ -87,13 +99,15 @@ func (s *Spool) Pin(proposed int) int {
 	return int(c.partition)
 }
 
-func (s *Spool) oldest() *file {
+func (s *Spool) oldest() *file { return s.fileAt(0) }
+
+func (s *Spool) fileAt(i int) *file {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.files) == 0 {
+	if i >= len(s.files) {
 		return nil
 	}
-	return s.files[0]
+	return s.files[i]
 }
 
 func (s *Spool) discard(f *file) error {
@@ -124,19 +138,15 @@ func (s *Spool) read(f *file, size int64) (Run, error) {
 		r.offset.Store(size)
 		return Run{}, nil
 	}
-	// Unless the file ends here, the chunk may end within a frame.
-	searchable := len(chunk)
-	if len(chunk) == MaxRunBytes {
-		searchable -= maxFrame
-	}
 	seed := checksumSeed(f.segment)
-	skipped, damaged := seek(chunk, searchable, seed, r.cursor.next)
+	skipped, damaged := seek(chunk, seed, r.cursor.next)
 	if damaged > 0 {
 		s.config.Log.Warn("passed over damaged or unfinished records in the spool", "file", f.path, "offset", start, "bytes", damaged)
 		s.metrics.damagedBytes.Add(float64(damaged))
 	}
 	r.offset.Store(start + int64(skipped))
-	run := r.collect(chunk[skipped:], seed)
+	run := r.collect(chunk[skipped:], seed, Position{offset: r.offset.Load()})
+	run.Left = f.segment != s.segment
 	if len(run.Clicks) > 0 {
 		s.noteLoss(f, run.First)
 	}
@@ -174,10 +184,14 @@ func (r *reader) readAt(f *file, offset, want int64) ([]byte, error) {
 	return r.buf[:n], nil
 }
 
-// seek finds the first frame whose index is at least next, among those that
-// start before limit. It also counts the bytes on the way that are neither
-// part of a frame nor the zeros of unused space.
-func seek(chunk []byte, limit int, seed uint32, next uint64) (offset, damaged int) {
+// seek finds the first frame whose index is at least next. It also counts the
+// bytes on the way that are neither part of a frame nor the zeros of unused space.
+func seek(chunk []byte, seed uint32, next uint64) (offset, damaged int) {
+	// Unless the file ends here, the chunk may end within a frame.
+	limit := len(chunk)
+	if limit == MaxRunBytes {
+		limit -= maxFrame
+	}
 	for offset < limit {
 		index, encoded := parseFrame(chunk[offset:], seed)
 		switch {
@@ -195,10 +209,9 @@ func seek(chunk []byte, limit int, seed uint32, next uint64) (offset, damaged in
 	return offset, damaged
 }
 
-// collect takes the consecutive clicks at the start of chunk, which was read
-// at the reader's offset.
-func (r *reader) collect(chunk []byte, seed uint32) Run {
-	run := Run{Segment: r.cursor.segment, Clicks: r.clicks[:0], end: r.offset.Load()}
+// collect takes the consecutive clicks at the start of chunk, which lies at start.
+func (r *reader) collect(chunk []byte, seed uint32, start Position) Run {
+	run := Run{Segment: r.cursor.segment, Clicks: r.clicks[:0], Start: start, End: start}
 	for len(run.Clicks) < clickbatch.MaxClicks {
 		index, encoded := parseFrame(chunk, seed)
 		if len(run.Clicks) == 0 {
@@ -208,7 +221,7 @@ func (r *reader) collect(chunk []byte, seed uint32) Run {
 			break
 		}
 		run.Clicks = append(run.Clicks, encoded)
-		run.end += int64(frameHeader + len(encoded))
+		run.End.offset += int64(frameHeader + len(encoded))
 		chunk = chunk[frameHeader+len(encoded):]
 	}
 	r.clicks = run.Clicks

@@ -30,6 +30,8 @@ const (
 	MinBytes = 64 << 10
 
 	maxFileBytes = 8 << 20
+	// minFileBytes is the last of a disk that is worth taking.
+	minFileBytes = 16 << 10
 	// minFiles keeps files small beside the limit, since space comes back only
 	// a file at a time.
 	minFiles = 8
@@ -72,6 +74,7 @@ type Spool struct {
 	// released is how many clicks of this segment have been shipped.
 	released atomic.Uint64
 	reader   reader
+	label    Label
 
 	wake chan struct{} // asks upkeep for a spare file
 	stop chan struct{}
@@ -138,6 +141,9 @@ func lockDir(dir string) (*flock.Flock, error) {
 }
 
 func (s *Spool) load() (err error) {
+	if s.label, err = readLabel(s.config.Dir); err != nil {
+		return err
+	}
 	if s.reader.cursor, err = openCursor(filepath.Join(s.config.Dir, "cursor")); err != nil {
 		return err
 	}

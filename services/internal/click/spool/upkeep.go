@@ -2,9 +2,11 @@ package spool
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -62,6 +64,9 @@ func (s *Spool) reportDrops() {
 	dropped, why := s.dropped, s.dropWhy
 	s.dropped = 0
 	s.mu.Unlock()
+	if errors.Is(why, syscall.ENOSPC) {
+		why = fmt.Errorf("disk full: %w", why)
+	}
 	if dropped > 0 {
 		s.config.Log.Error("clicks were dropped", "clicks", dropped, "error", why)
 	}
@@ -126,6 +131,10 @@ func (s *Spool) create() (*file, error) {
 		return nil, errFull
 	}
 	f, err := createFile(s.config.Dir, s.segment, s.created, capacity, !s.config.unmapped)
+	for errors.Is(err, syscall.ENOSPC) && capacity > minFileBytes {
+		capacity /= 2
+		f, err = createFile(s.config.Dir, s.segment, s.created, capacity, !s.config.unmapped)
+	}
 	if err != nil {
 		return nil, err
 	}

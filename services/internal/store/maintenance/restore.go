@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/backupfile"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/deliverydb"
 	"github.com/hopline/hopline/services/internal/store/groupdb"
 )
 
@@ -158,6 +159,9 @@ func fill(ctx context.Context, s *store.Store, in *backupfile.Reader) error {
 		if err := clickdb.RebuildWorkspaces(ctx, shard); err != nil {
 			return fmt.Errorf("sum up the workspaces of %s: %w", shard, err)
 		}
+	}
+	if err := deliverydb.NoteRestore(ctx, s.Control()); err != nil {
+		return err
 	}
 	// A group that was deleted during the backup is still open in its shard.
 	return groupdb.Reconcile(ctx, s)

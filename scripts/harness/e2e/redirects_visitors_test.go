@@ -97,9 +97,13 @@ func referrerThroughPassword(t *testing.T, in *rig.Installation) {
 
 func truncatedBehindCarrier(t *testing.T, in *rig.Installation) {
 	carrier, api := rig.From("192.0.2.4"), in.API(t)
-	for i := range 400 {
-		in.Open(t, []string{"apple-touch-icon-120x120.png", "favicon-32x32.png"}[i%2], carrier).Want(http.StatusNotFound)
-	}
+	rig.Concurrently(t, 400, 50, func(i int) error {
+		answer, err := in.Node(0).TryOpen([]string{"apple-touch-icon-120x120.png", "favicon-32x32.png"}[i%2], carrier)
+		if err != nil {
+			return err
+		}
+		return answer.Check(http.StatusNotFound)
+	})
 	in.Open(t, "cut", carrier).Want(http.StatusNotFound)
 	host := api.NewDomain()
 	api.Patch("/api/v1/domains/"+host, rig.JSON{"not_found_url": "https://example.com/lost"}).Want(http.StatusOK)

@@ -293,6 +293,8 @@ paths:
       tags: [Groups and tags]
       operationId: createGroup
       summary: Make a group
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -1936,6 +1938,21 @@ paths:
         "204":
           description: Done.
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/blocked-links:
+    get:
+      tags: [Administration]
+      operationId: listBlockedLinks
+      summary: The links that administrators have blocked, in every workspace
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Links, the latest to be blocked first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BlockedLinkPage" }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/admin/audit:
     get:
       tags: [Administration]
@@ -1961,6 +1978,7 @@ paths:
         "200":
           description: OpenAPI 3.0.3.
           content:
+            application/octet-stream: { schema: { type: string, format: binary } }
             application/yaml:
               schema: { type: string }
         default: { $ref: "#/components/responses/Problem" }
@@ -3076,6 +3094,23 @@ components:
       required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/BlockedHost" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    BlockedLink:
+      type: object
+      required: [short_url, code, domain, url, workspace, blocked_at, blocked_by]
+      properties:
+        short_url: { type: string }
+        code: { type: string }
+        domain: { type: string }
+        url: { type: string }
+        workspace: { type: string }
+        blocked_at: { type: string, format: date-time }
+        blocked_by: { type: string, nullable: true, description: An account; null for a link that was imported blocked. }
+    BlockedLinkPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/BlockedLink" } }
         next_cursor: { type: string, description: Empty on the last page. }
     NewBlockedHost:
       type: object

@@ -174,6 +174,7 @@ var accountsTable = []struct {
 	{"GET /api/v1/admin/blocked-hosts", "", accountsAdminOnly},
 	{"POST /api/v1/admin/blocked-hosts", `{"host": "$domain"}`, accountsAdminOnly},
 	{"DELETE /api/v1/admin/blocked-hosts/{host}", "", accountsAdminOnly},
+	{"GET /api/v1/admin/blocked-links", "", accountsAdminOnly},
 	{"GET /api/v1/admin/audit", "", accountsAdminOnly},
 	{"GET /api/v1/admin/status", "", accountsAdminOnly},
 

@@ -33,6 +33,7 @@ func MountLinks(r *Router, service *links.Service) {
 	r.Handle(http.MethodPost, "/api/v1/links/{code}/restore", h.change(link.Restore))
 	r.Handle(http.MethodPost, "/api/v1/links/{code}/block", h.change(link.Block))
 	r.Handle(http.MethodPost, "/api/v1/links/{code}/unblock", h.change(link.Unblock))
+	r.Handle(http.MethodGet, "/api/v1/admin/blocked-links", listed(blockedLinkOf, service.Blocked))
 	r.Handle(http.MethodPost, "/api/v1/links/{code}/revert", h.revert)
 	r.Handle(http.MethodGet, "/api/v1/links/{code}/history", h.history)
 	r.Handle(http.MethodGet, "/api/v1/links/{code}/qr", h.qr)

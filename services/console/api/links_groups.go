@@ -32,7 +32,8 @@ func (h linkRoutes) createGroup(ctx context.Context, c *Call) error {
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	group, err := h.links.CreateGroup(ctx, c.Actor, link.Group{Name: body.Name, Strategy: body.Strategy, CodeLength: int(body.CodeLength)})
+	draft := link.Group{Name: body.Name, Strategy: body.Strategy, CodeLength: int(body.CodeLength)}
+	group, err := h.links.CreateGroupOnce(ctx, c.Actor, draft, c.IdempotencyKey())
 	return replyWith(c, http.StatusCreated, groupOf, group, err)
 }
 

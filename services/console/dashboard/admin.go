@@ -126,8 +126,31 @@ func (d *Dashboard) liftBan(ctx context.Context, r *request) error {
 	return r.done(d.cfg.Admin.DeleteBan(ctx, r.actor, r.id()), r.T("Ban lifted"))
 }
 
-func (d *Dashboard) blockedPage(ctx context.Context, r *request) error {
-	return renderList(ctx, d, r, "admin/blocked", d.cfg.Admin.BlockedHosts)
+// blockedPage has two lists: hosts go on at "cursor", and links at "links".
+type blockedPage struct {
+	listPage[account.BlockedHost]
+	Links paging.Page[link.BlockedLink]
+}
+
+func (p *blockedPage) LinkPager() (links pager) {
+	if p.Param("links") != "" {
+		links.First = p.With("links", "")
+	}
+	if p.Links.Next != "" {
+		links.Next = p.With("links", p.Links.Next)
+	}
+	return links
+}
+
+func (d *Dashboard) blockedPage(ctx context.Context, r *request) (err error) {
+	page := &blockedPage{}
+	if page.Page, err = d.cfg.Admin.BlockedHosts(ctx, r.actor, r.text("cursor"), pageSize); err != nil {
+		return err
+	}
+	if page.Links, err = d.cfg.Links.Blocked(r.allowPartial(ctx), r.actor, r.text("links"), pageSize); err != nil {
+		return err
+	}
+	return d.render(ctx, r, "admin/blocked", page)
 }
 
 func (d *Dashboard) blockHost(ctx context.Context, r *request) error {

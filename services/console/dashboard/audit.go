@@ -37,7 +37,6 @@ type auditEntry struct {
 var (
 	batchForm  = regexp.MustCompile(`^(\d+) links$`)
 	rowsForm   = regexp.MustCompile(`^(\d+) rows$`)
-	fixForm    = regexp.MustCompile(`^(".*") to (".*")(?: in (\d+) links)?$`)
 	domainKeys = regexp.MustCompile(`(?:^| )(base_url|workspace_name|workspace|root_url|not_found_url)=`)
 	filterKeys = regexp.MustCompile(`(?:^\{| )([A-Z][A-Za-z]+):`)
 )
@@ -55,11 +54,7 @@ func describeEvent(l *locale.Locale, e account.Event) auditEntry {
 		return auditEntry{l.T("Links"), labelled(l, filterKeys, strings.TrimSuffix(e.Detail, "}"))}
 	case e.Detail == "":
 	case e.Action == "link.update":
-		fields, destination, _ := strings.Cut(e.Detail, ": ")
-		entry.Details = []string{joinTerms(l, "field", strings.Split(fields, ", "), " · ")}
-		if destination != "" {
-			entry.Details = append(entry.Details, destination)
-		}
+		entry.Details = []string{joinTerms(l, "field", strings.Split(e.Detail, ", "), " · ")}
 	case e.Action == "account.update":
 		entry.Details = []string{joinTerms(l, "account_change", strings.Fields(strings.ReplaceAll(e.Detail, ",", "")), " · ")}
 	case e.Action == "ban.create" && e.AccountID == 0:
@@ -70,12 +65,6 @@ func describeEvent(l *locale.Locale, e account.Event) auditEntry {
 		entry.Details = describeDomain(l, e.Detail)
 	case (noun == "campaign" || noun == "import") && rowsForm.MatchString(e.Detail):
 		entry.Details = []string{l.T("Rows: %d", matchedNumber(rowsForm, e.Detail))}
-	case noun == "rewrite" && fixForm.MatchString(e.Detail):
-		parts := fixForm.FindStringSubmatch(e.Detail)
-		entry.Details = []string{parts[1] + " → " + parts[2]}
-		if links, err := strconv.ParseInt(parts[3], 10, 64); err == nil {
-			entry.Details = append(entry.Details, l.T("Links: %d", links))
-		}
 	default:
 		entry.Details = []string{e.Detail}
 	}

@@ -26,11 +26,10 @@ func TestAuditEntriesAreWordedInBothLanguages(t *testing.T) {
 		{"invitation.revoke", "4", "", "Invitation no. 4", "第 4 号邀请"},
 		{"member.set_role", "bo", "owner → viewer", "bo|Owner → Viewer", "bo|所有者 → 查看者"},
 		{"link.create", "1200 links", "the last is https://go.test/a", "Links: 1,200|The last is go.test/a", "1,200 条链接|最后一条是 go.test/a"},
-		{"link.update", "https://go.test/a", "url, title: https://example.com/", "go.test/a|Destination · Title|https://example.com/", "go.test/a|目标网址 · 标题|https://example.com/"},
+		{"link.update", "https://go.test/a", "url, title", "go.test/a|Destination · Title", "go.test/a|目标网址 · 标题"},
 		{"link.export", "links", "{Group: Domain: Text:spring sale Tag:sms State:}", "Links|Search: spring sale|Tag: sms", "链接|搜索：spring sale|标签：sms"},
 		{"link.export", "links", "{Group: Domain: Text: Tag: State:}", "Links", "链接"},
 		{"campaign.create", "May", "3 rows", "May|Rows: 3", "May|3 行"},
-		{"rewrite.create", "May", `"a" to "b" in 2 links`, `May|"a" → "b"|Links: 2`, `May|"a" → "b"|2 条链接`},
 		{"ban.create", "192.0.2.1/32", "too many " + ratelimit.SignIns.What, "192.0.2.1/32|Too many attempts to sign in", "192.0.2.1/32|尝试登录的次数过多"},
 		{"domain.update", "b.test", "base_url=https://b.test workspace=2 root_url= not_found_url=https://example.com/ workspace_name=Our team",
 			"b.test|Short links start with: https://b.test|Unknown codes lead to: https://example.com/|Workspace: Our team",
@@ -47,7 +46,7 @@ func TestAuditEntriesAreWordedInBothLanguages(t *testing.T) {
 		}
 	}
 
-	actions := rapid.SampledFrom([]string{"link.create", "link.export", "link.update", "domain.update", "rewrite.undo", "invitation.create"})
+	actions := rapid.SampledFrom([]string{"link.create", "link.export", "link.update", "domain.update", "invitation.create"})
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{" ", "{", "}", "Tag:", "workspace=", "root_url=", "0", " links", `"`, " to ", ": "}))
 	rapid.Check(t, func(t *rapid.T) {
 		e := account.Event{Action: actions.Draw(t, "action"), Subject: "9 links", Detail: strings.Join(pieces.Draw(t, "detail"), "")}

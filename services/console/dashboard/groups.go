@@ -49,7 +49,7 @@ func (d *Dashboard) createGroup(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	_, err = d.cfg.Links.CreateGroup(ctx, r.actor, group)
+	_, err = d.cfg.Links.CreateGroupOnce(ctx, r.actor, group, r.idempotencyKey())
 	return r.done(err, r.T("Group created"))
 }
 

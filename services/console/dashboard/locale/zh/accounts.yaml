@@ -22,6 +22,8 @@ sentences:
   Block a host: 屏蔽域名
   Block one link: 屏蔽单条链接
   Blocked hosts: 域名黑名单
+  Blocked links: 已屏蔽的链接
+  Blocking: 屏蔽
   Blocking a host also stops the links that already lead there.: 屏蔽后，已经指向该域名的链接也会失效。
   Change password: 修改密码
   Codes ignore case: 短码不区分大小写

@@ -85,14 +85,11 @@ func (d *Dashboard) retag(ctx context.Context, r *request, ref link.Ref, given [
 	if len(given) == 0 {
 		return problem.Field("tags", "required", "is required")
 	}
-	l, err := d.cfg.Links.Get(ctx, r.actor, ref)
-	if err != nil {
-		return err
-	}
-	tags := slices.DeleteFunc(l.Tags, func(tag string) bool { return slices.Contains(given, tag) })
-	if add {
-		tags = append(tags, given...)
-	}
-	_, err = d.cfg.Links.Update(ctx, r.actor, ref, link.Patch{Fields: []string{"tags"}, Settings: link.Settings{Tags: tags}})
-	return err
+	return d.cfg.Links.Edit(ctx, r.actor, ref, func(now link.Settings) (link.Patch, error) {
+		tags := slices.DeleteFunc(now.Tags, func(tag string) bool { return slices.Contains(given, tag) })
+		if add {
+			tags = append(tags, given...)
+		}
+		return link.Patch{Fields: []string{"tags"}, Settings: link.Settings{Tags: tags}}, nil
+	})
 }

@@ -2,27 +2,20 @@ package creator
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
-
-	"github.com/golang/snappy"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/store/controldb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
+// The most of a batch in one commit, so that other writes get their turn, and the
+// rows take little memory.
 const (
-	// sliceSize is the most links of a batch in one commit, so that other writes
-	// get their turn.
-	sliceSize = 1000
-	// maxAnswerBytes is the largest answer that is kept for an idempotency key.
-	// A repeat of a larger request finds the same links by their retry tokens.
-	maxAnswerBytes = 4 << 20
+	sliceSize  = 1000
+	sliceBytes = 4 << 20
 )
 
 // CreateLinks implements link.Creator. If the database fails part of the way
@@ -42,37 +35,6 @@ func (s *Service) CreateLinks(ctx context.Context, request link.CreateRequest) (
 	return s.create(ctx, c, request.Drafts, request.RetryKey)
 }
 
-func (s *Service) createOnce(ctx context.Context, c caller, request link.CreateRequest) (answer []link.Result, err error) {
-	body, err := json.Marshal(request.Drafts)
-	if err != nil {
-		return nil, err
-	}
-	record, err := controldb.ClaimRequest(ctx, s.cfg.Store, c.WorkspaceID, request.IdempotencyKey, body)
-	if err != nil {
-		return nil, err
-	}
-	if record.Answer != nil {
-		saved, err := snappy.Decode(nil, record.Answer)
-		if err != nil {
-			return nil, err
-		}
-		err = json.Unmarshal(saved, &answer)
-		for i := range answer {
-			answer[i].Link.NumberByPosition()
-		}
-		return answer, err
-	}
-	answer, err = s.create(ctx, c, request.Drafts, record.RetryKey)
-	if err != nil || slices.ContainsFunc(answer, func(r link.Result) bool { return r.Err != nil && transient(r.Err) }) {
-		return answer, err
-	}
-	saved, err := json.Marshal(answer)
-	if saved = snappy.Encode(nil, saved); err == nil && len(saved) <= maxAnswerBytes {
-		err = controldb.SaveAnswer(ctx, s.cfg.Store.Control(), record, saved)
-	}
-	return answer, err
-}
-
 func (s *Service) create(ctx context.Context, c caller, drafts []link.Draft, retryKey []byte) ([]link.Result, error) {
 	o := &order{Service: s, view: c.view, workspaceID: c.WorkspaceID, accountID: c.AccountID}
 	if len(retryKey) > 0 {
@@ -82,7 +44,7 @@ func (s *Service) create(ctx context.Context, c caller, drafts []link.Draft, ret
 	var err error
 	for len(all) < len(drafts) && err == nil {
 		var some []link.Result
-		some, err = o.createSlice(ctx, drafts[len(all):min(len(all)+sliceSize, len(drafts))], len(all), len(drafts) == 1)
+		some, err = o.createSlice(ctx, firstSlice(drafts[len(all):]), len(all), len(drafts) == 1)
 		all = append(all, some...)
 	}
 	if s.noteCreated(ctx, c, all) == 0 && err != nil {
@@ -95,6 +57,20 @@ func (s *Service) create(ctx context.Context, c caller, drafts []link.Draft, ret
 		all = append(all, link.Result{Err: problem.From(err)})
 	}
 	return all, nil
+}
+
+func firstSlice(drafts []link.Draft) []link.Draft {
+	size := 0
+	for i := range drafts {
+		if i == sliceSize || size > sliceBytes {
+			return drafts[:i]
+		}
+		_ = drafts[i].EachURL(func(_ string, url *string) error {
+			size += len(*url)
+			return nil
+		})
+	}
+	return drafts
 }
 
 // createSlice returns a result for every draft, or for none, even with an error.

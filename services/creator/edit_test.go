@@ -1,7 +1,9 @@
 package creator
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,6 +81,15 @@ func TestALinkStoredWithNoIDsGetsThem(t *testing.T) {
 		want(update(), "")
 		want(update("d"), "d5")
 	})
+}
+
+// Stored idempotency keys hold a digest of this text.
+func TestAListInPiecesIsItsJSON(t *testing.T) {
+	for _, drafts := range [][]link.Draft{nil, {}, {to("<a>")}, {to("a"), to("b")}} {
+		if got, want := bytes.Join(slices.Collect(jsonPieces(drafts)), nil), must(json.Marshal(drafts)); !bytes.Equal(got, want) {
+			t.Errorf("got %s; want %s", got, want)
+		}
+	}
 }
 
 func auditDetails(t *testing.T, s *store.Store) (details []string) {

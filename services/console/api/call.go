@@ -20,7 +20,10 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-const maxBodyBytes = 1 << 20
+const (
+	maxBodyBytes  = 1 << 20
+	byteOrderMark = "\ufeff"
+)
 
 // Call is a request, and who made it.
 type Call struct {
@@ -42,15 +45,27 @@ func decodeJSON(data []byte, v any) error {
 	if !utf8.Valid(data) { // the decoder would replace the bad bytes without a word
 		return malformed("is not valid UTF-8")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte(byteOrderMark))))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(v)
-	if err == nil {
-		if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-			return malformed("has more after its JSON value")
-		}
-		return nil
+	if err := decoder.Decode(v); err != nil {
+		return jsonProblem(err)
 	}
+	return endOfJSON(decoder)
+}
+
+func endOfJSON(decoder *json.Decoder) error {
+	_, err := decoder.Token()
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return p
+	}
+	if !errors.Is(err, io.EOF) {
+		return malformed("has more after its JSON value")
+	}
+	return nil
+}
+
+// jsonProblem words a decoder's error.
+func jsonProblem(err error) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {
 			return problem.New(problem.Invalid, "wrong_type", "expected a JSON object, not a JSON {type}", wrong.Value)

@@ -2,26 +2,23 @@ package api
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"net/http"
 
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/paging"
-	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
-	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 )
 
-const maxBatchBytes = 96 << 20 // 10,000 URLs of the greatest length
-
-type linkRoutes struct{ links *links.Service }
+type linkRoutes struct {
+	links *links.Service
+	turns inflight.Turns
+}
 
 // MountLinks adds the routes for links, tags and groups.
 func MountLinks(r *Router, service *links.Service) {
-	h := linkRoutes{service}
+	h := linkRoutes{service, inflight.NewTurns()}
 	r.Handle(http.MethodPost, "/api/shorten", h.shorten)
 	r.Handle(http.MethodPost, "/api/v1/links", h.create)
 	r.Handle(http.MethodPost, "/api/v1/links/batch", h.createBatch, Long)
@@ -82,61 +79,6 @@ func (h linkRoutes) create(ctx context.Context, c *Call) error {
 		return c.Reply(http.StatusOK, linkOf(result.Link))
 	}
 	return c.Reply(http.StatusCreated, linkOf(result.Link))
-}
-
-type resultJSON struct {
-	Link   any          `json:"link,omitempty"`
-	Reused bool         `json:"reused,omitempty"`
-	Error  *problemJSON `json:"error,omitempty"`
-}
-
-func (h linkRoutes) createBatch(ctx context.Context, c *Call) error {
-	bodies, err := readBatch(c)
-	if err != nil {
-		return err
-	}
-	answers, drafts := make([]resultJSON, len(bodies)), make([]link.Draft, len(bodies))
-	for i, body := range bodies {
-		if drafts[i], err = decodeDraft(body); err != nil {
-			// A stand-in, refused for having no URL, makes the item part of what
-			// an idempotency key stands for.
-			answers[i].Error = problemOf(problem.From(err))
-			drafts[i] = link.Draft{Settings: link.Settings{Title: fmt.Sprintf("%x", sha256.Sum256(body))}}
-		}
-	}
-	results, err := h.links.CreateBatch(ctx, c.Actor, drafts, c.IdempotencyKey())
-	if err != nil {
-		return err
-	}
-	for i, result := range results {
-		if result.Err == nil {
-			answers[i] = resultJSON{Link: linkOf(result.Link), Reused: result.Reused}
-		} else if answers[i].Error == nil {
-			answers[i].Error = problemOf(result.Err)
-		}
-	}
-	return c.Reply(http.StatusOK, map[string]any{"results": answers})
-}
-
-func readBatch(c *Call) ([]json.RawMessage, error) {
-	// Checked here too, so that nobody who may not write makes us read so much.
-	if err := c.Actor.Require(account.Editor); err != nil {
-		return nil, err
-	}
-	data, err := httpserver.ReadBody(c.RequestContext, maxBatchBytes)
-	if err != nil {
-		return nil, err
-	}
-	var body struct {
-		Links batchJSON `json:"links"`
-	}
-	switch err := decodeJSON(data, &body); {
-	case err != nil:
-		return nil, err
-	case body.Links == nil:
-		return nil, problem.Field("links", "missing_field", "a list of links is needed")
-	}
-	return body.Links, nil
 }
 
 // LinkFilter returns the filter that a list or an export is asked for.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -25,26 +24,6 @@ var (
 	linkObject     = objectOf[linkJSON]()
 	revisionObject = objectOf[revisionJSON]()
 )
-
-// batchJSON is a list of drafts that stops being read once it is too long.
-type batchJSON []json.RawMessage
-
-func (b *batchJSON) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	if open, _ := decoder.Token(); open != json.Delim('[') {
-		return problem.Field("links", "wrong_type", "must be a list")
-	}
-	for *b = (batchJSON{}); decoder.More(); {
-		if len(*b) == link.MaxBatch {
-			return link.BatchTooLarge()
-		}
-		*b = append(*b, nil)
-		if err := decoder.Decode(&(*b)[len(*b)-1]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func decodeDraft(data []byte) (d link.Draft, err error) {
 	if len(data) > maxBodyBytes {

@@ -25,6 +25,8 @@ const (
 	crowd     = 4
 	bundleGap = 3 * time.Millisecond
 	maxBundle = 256
+	// maxBundledBytes keeps a bundle within a megabyte. A larger link goes alone.
+	maxBundledBytes = 4 << 10
 	// bundlePatience ends before the client's own, so that links on a server which
 	// does not answer fail alone, and the rest of their bundle is still acknowledged.
 	bundlePatience = callTimeout - time.Second
@@ -40,11 +42,11 @@ type bundled struct {
 	err    error
 }
 
-func (c *Client) createInBundle(ctx context.Context, request link.CreateRequest) ([]link.Result, error) {
+func (c *Client) createInBundle(ctx context.Context, draft *pb.CreateLinkRequest, idempotencyKey string) ([]link.Result, error) {
 	b := &bundled{credential: account.CredentialFrom(ctx), done: make(chan struct{}), call: &pb.BundleCreateLinksRequest_Call{
-		Link: draftTo(&request.Drafts[0]), RetryKey: link.NewRetryKey(time.Now()), RequestId: requestid.From(ctx),
+		Link: draft, RetryKey: link.NewRetryKey(time.Now()), RequestId: requestid.From(ctx),
 	}}
-	b.call.Link.IdempotencyKey = request.IdempotencyKey
+	b.call.Link.IdempotencyKey = idempotencyKey
 	if !c.bundles.Send(b) {
 		return nil, problem.Outage("the link service", coalesce.ErrFull)
 	}

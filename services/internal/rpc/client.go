@@ -12,6 +12,7 @@ import (
 	"github.com/bytedance/gopkg/cloud/metainfo"
 	"github.com/cloudwego/kitex/client/callopt"
 	"github.com/cloudwego/kitex/pkg/kerrors"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hopline/hopline/pkg/client"
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
@@ -19,6 +20,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -86,7 +88,14 @@ func (c *Client) call(ctx context.Context, policy retry, timeout time.Duration, 
 			return nil
 		}
 		if refused, ok := kerrors.FromBizStatusError(err); ok {
-			return problemOfRefusal(refused)
+			p := problemOfRefusal(refused)
+			if p.Code == inflight.BusyCode && attempt+1 < attempts {
+				continue // it did nothing, and another may have room
+			}
+			if p.Code == inflight.BusyCode && again {
+				break // a refusal would say that nothing was done
+			}
+			return p
 		}
 		if c.pool.shun(address); !policy.allows(err) {
 			break
@@ -112,14 +121,7 @@ func (c *Client) CreateLinks(ctx context.Context, request link.CreateRequest) (r
 	if err := checkUTF8(request.IdempotencyKey); err != nil {
 		return nil, err
 	}
-	// A password takes so long to hash that it would hold up a bundle.
-	if len(request.Drafts) == 1 && request.Drafts[0].Password == "" {
-		defer c.creating.Add(-1)
-		if c.creating.Add(1) > crowd {
-			return c.createInBundle(ctx, request)
-		}
-	}
-	in := &pb.BatchCreateLinksRequest{IdempotencyKey: request.IdempotencyKey, RetryKey: link.NewRetryKey(time.Now())}
+	in := &pb.BatchCreateLinksRequest{IdempotencyKey: request.IdempotencyKey}
 	timeout := callTimeout
 	for i := range request.Drafts {
 		in.Links = append(in.Links, draftTo(&request.Drafts[i]))
@@ -128,6 +130,14 @@ func (c *Client) CreateLinks(ctx context.Context, request link.CreateRequest) (r
 			timeout += 200 * time.Millisecond
 		}
 	}
+	// A password takes so long to hash that it would hold up a bundle.
+	if len(in.Links) == 1 && in.Links[0].GetPassword() == "" && proto.Size(in) <= maxBundledBytes {
+		defer c.creating.Add(-1)
+		if c.creating.Add(1) > crowd {
+			return c.createInBundle(ctx, in.Links[0], request.IdempotencyKey)
+		}
+	}
+	in.RetryKey = link.NewRetryKey(time.Now())
 	err = c.call(ctx, always, min(timeout, bulkTimeout), func(ctx context.Context, _ bool, to ...callopt.Option) error {
 		out, err := c.kitex.BatchCreateLinks(ctx, in, to...)
 		if err != nil {

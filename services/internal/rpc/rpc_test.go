@@ -1,10 +1,8 @@
 package rpc
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net"
 	"reflect"
@@ -13,7 +11,6 @@ import (
 	"testing"
 
 	kitex "github.com/cloudwego/kitex/client"
-	"github.com/cloudwego/kitex/pkg/remote/codec/protobuf/encoding"
 
 	"github.com/hopline/hopline/pkg/client"
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
@@ -107,23 +104,5 @@ func TestRefusalsArriveAsErrorsAndFaultsStayHidden(t *testing.T) {
 	bare := linkservice.MustNewClient("hopline", kitex.WithHostPorts(address), kitex.WithConnectTimeout(callTimeout))
 	if _, err := bare.CreateLink(t.Context(), &pb.CreateLinkRequest{Code: "taken"}); err == nil || !strings.Contains(err.Error(), "code_taken") {
 		t.Errorf("a client with no meta handler got %v", err)
-	}
-}
-
-func TestGzipUnpacksNoMoreThanAMessageMayHold(t *testing.T) {
-	gzip := encoding.GetCompressor("gzip")
-	var megabyte bytes.Buffer
-	w, _ := gzip.Compress(&megabyte)
-	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
-		t.Fatal(err)
-	}
-	for megabytes, fits := range map[int]bool{maxMessageBytes >> 20: true, maxMessageBytes>>20 + 1: false} {
-		plain, err := gzip.Decompress(bytes.NewReader(bytes.Repeat(megabyte.Bytes(), megabytes)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if n, err := io.Copy(io.Discard, plain); (err == nil) != fits || n > maxMessageBytes {
-			t.Errorf("%d MB unpacked to %d bytes, with the error %v", megabytes, n, err)
-		}
 	}
 }

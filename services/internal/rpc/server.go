@@ -25,13 +25,10 @@ import (
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
 	"github.com/hopline/hopline/services/internal/problem"
 )
-
-// maxMessageBytes holds the largest batch. Kitex has no such limit for gRPC
-// messages that are not compressed.
-const maxMessageBytes = 128 << 20
 
 // The names of a call's metadata.
 const (
@@ -76,7 +73,10 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 		server.WithExitWaitTime(15*time.Second),
 		server.WithMetaHandler(transmeta.ServerTTHeaderHandler),
 		server.WithMetaHandler(remote.NewCustomMetaHandler(remote.WithReadMeta(noteDeafClient))),
-		server.WithCodec(codec.NewDefaultCodecWithSizeLimit(maxMessageBytes)),
+		server.WithTracer(admissions{inflight.NewTurns()}),
+		server.WithBoundHandler(connections{}),
+		server.WithCodec(admittingCodec{codec.NewDefaultCodec()}),
+		server.WithMiddleware(admitGRPC),
 		server.WithStatsLevel(stats.LevelDisabled),
 	).Run()
 }
@@ -97,7 +97,11 @@ func noteDeafClient(ctx context.Context, message remote.Message) (context.Contex
 func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (*Out, error)) (*Out, error) {
 	start, method := time.Now(), rpcinfo.GetRPCInfo(ctx).To().Method()
 	ctx = withCaller(ctx)
-	out, err := call(ctx)
+	var out *Out
+	err := admissionOf(ctx).refusal
+	if err == nil {
+		out, err = call(ctx)
+	}
 	s.note(ctx, method, start, err)
 	if err != nil {
 		return nil, refusalFor(ctx, problem.From(err))

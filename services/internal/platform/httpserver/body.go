@@ -10,6 +10,7 @@ import (
 
 	"github.com/cloudwego/hertz/pkg/app"
 
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -68,8 +69,36 @@ func (b *body) refuse(err error) error {
 	return err
 }
 
-// ReadBody returns the whole of Body.
-func ReadBody(c *app.RequestContext, limit int64) ([]byte, error) { return io.ReadAll(Body(c, limit)) }
+// HoldBody gives read a Body whose bytes count against a budget, until the answer
+// has been written. If they do not fit, its error is RateLimited.
+func HoldBody(c *app.RequestContext, limit int64, budget *inflight.Budget, read func(io.Reader, *inflight.Share) error) error {
+	body, share := Body(c, limit), budget.Share()
+	err := read(share.Reader(body), share)
+	if share.Holds() {
+		go func(answered <-chan struct{}) {
+			<-answered
+			share.Release()
+		}(c.Finished())
+	}
+	if err == nil {
+		return nil
+	}
+	share.Release()
+	// A client that is still sending would miss the answer, unless Body itself gave up.
+	if !c.Response.ConnectionClose() {
+		_, _ = io.Copy(io.Discard, body)
+	}
+	return err
+}
+
+// ReadBody returns the whole of Body, which counts against inflight.Requests.
+func ReadBody(c *app.RequestContext, limit int64) (data []byte, err error) {
+	err = HoldBody(c, limit, inflight.Requests, func(body io.Reader, _ *inflight.Share) error {
+		data, err = io.ReadAll(body)
+		return err
+	})
+	return data, err
+}
 
 // ReadForm returns the fields of a URL-encoded Body.
 func ReadForm(c *app.RequestContext, limit int64) (url.Values, error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/link"
@@ -35,15 +36,20 @@ type Request struct {
 // is body, or returns the existing record. It refuses another body. The body
 // is stored only as a keyed hash.
 func ClaimRequest(ctx context.Context, s *store.Store, workspaceID int64, key string, body []byte) (Request, error) {
+	return ClaimLargeRequest(ctx, s, workspaceID, key, func(w hash.Hash) { w.Write(body) })
+}
+
+// ClaimLargeRequest is ClaimRequest for a body that is written a piece at a time.
+func ClaimLargeRequest(ctx context.Context, s *store.Store, workspaceID int64, key string, body func(hash.Hash)) (Request, error) {
 	if len(key) > MaxIdempotencyKey {
 		return Request{}, problem.Field("idempotency_key", "too_long:bytes", "is longer than the limit of {limit} bytes", MaxIdempotencyKey)
 	}
-	sum := func(purpose string, data []byte) []byte {
+	sum := func(purpose string, write func(hash.Hash)) []byte {
 		mac := hmac.New(sha256.New, s.Installation.Key(purpose))
-		mac.Write(data)
+		write(mac)
 		return mac.Sum(nil)[:16]
 	}
-	id, fingerprint := sum("request key", fmt.Appendf(nil, "%d:%s", workspaceID, key)), sum("request body", body)
+	id, fingerprint := sum("request key", func(w hash.Hash) { w.Write(fmt.Appendf(nil, "%d:%s", workspaceID, key)) }), sum("request body", body)
 	db := s.Control()
 	_, err := db.Insert(ctx, "requests", "request_key, fingerprint, created_at",
 		[]any{id, fingerprint, time.Now().UnixMilli()}, db.KeepExisting("request_key"))

@@ -162,5 +162,6 @@ errors:
   invalid_option:set_and_remove: 不能同时设置新密码和取消密码。
   invalid_url:several: 内容中有多个网址，请只保留要跳转的那一个。
   invalid_url:words: 无法确定网址到哪里结束。请删去前后的文字；网址中的空格请写成 %20。
+  server_busy: 服务器正在处理的大请求过多，请稍后再试。
   version_conflict: 链接 {code} 刚刚被修改过，请刷新页面后重试。
   version_conflict:fields: 未保存：打开此页面后，其他人也修改了{fields}。请刷新页面查看。

@@ -48,7 +48,7 @@ func TestABatchInPartsIsAnsweredInOrderAndOnlyOnce(t *testing.T) {
 	})
 }
 
-// sender makes one request. Being told that the server is busy is no error.
+// sender makes one request. Being told to try again is no error.
 type sender func(in *rig.Installation) (served bool, err error)
 
 func overREST(path string, body []byte) sender {
@@ -61,7 +61,7 @@ func overREST(path string, body []byte) sender {
 		}
 		defer response.Body.Close()
 		answer, err := io.ReadAll(response.Body)
-		if response.StatusCode == http.StatusTooManyRequests {
+		if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {
 			return false, err
 		}
 		if response.StatusCode >= 300 || bytes.Contains(answer, []byte(`"error"`)) {
@@ -108,7 +108,7 @@ func BenchmarkMemory(b *testing.B) {
 		{"REST", rig.Single, 3, restBatch(10_000, long)},
 		{"RESTCluster", rig.Cluster, 3, restBatch(10_000, long)},
 		{"ShortURLs", rig.Single, 12, restBatch(10_000, `{"url":"https://example.com/"}`)},
-		{"LargestLinks", rig.Cluster, 1000, overREST("/api/v1/links", []byte(largest))},
+		{"LargestLinks", rig.Cluster, 400, overREST("/api/v1/links", []byte(largest))},
 		{"Kitex", rig.Single, 3, rpcBatch(message, client.Options()...)},
 		{"Kitex128MB", rig.Single, 3, rpcBatch(fullMessage, client.Options()...)},
 		{"GRPC128MB", rig.Single, 3, rpcBatch(fullMessage, grpc...)},

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"runtime/debug"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -22,6 +23,7 @@ const (
 type admission struct {
 	turns   inflight.Turns
 	batch   bool
+	bytes   int
 	share   *inflight.Share
 	endTurn func()
 	refusal error
@@ -63,7 +65,7 @@ func (a *admission) grow(length int) bool {
 	case length > a.limit():
 		a.refusal = problem.New(problem.TooLarge, "body_too_large", "the message is larger than the limit of {limit} bytes", a.limit())
 	case length > inflight.Small:
-		a.refusal = a.share.Grow(length)
+		a.bytes, a.refusal = a.bytes+length, a.share.Grow(length)
 	}
 	return a.refusal == nil
 }
@@ -88,6 +90,17 @@ func (a *admission) await(ctx context.Context, message []byte) bool {
 	}
 	a.endTurn, a.refusal = a.turns.Wait(ctx, len(message), links)
 	return a.refusal == nil
+}
+
+// proceed returns the refusal of a message, if any, once it has been decoded. The
+// answer to a huge one is a little too long to reuse its place in the heap, so that
+// is given back to the system.
+func (a *admission) proceed() error {
+	const huge = 32 << 20
+	if a.refusal == nil && a.bytes > huge {
+		debug.FreeOSMemory()
+	}
+	return a.refusal
 }
 
 // countLinks reads a BatchCreateLinksRequest as far as it is well formed.

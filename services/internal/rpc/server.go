@@ -98,7 +98,7 @@ func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (
 	start, method := time.Now(), rpcinfo.GetRPCInfo(ctx).To().Method()
 	ctx = withCaller(ctx)
 	var out *Out
-	err := admissionOf(ctx).refusal
+	err := admissionOf(ctx).proceed()
 	if err == nil {
 		out, err = call(ctx)
 	}

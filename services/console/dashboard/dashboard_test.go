@@ -2,12 +2,15 @@ package dashboard
 
 import (
 	"net/url"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -76,6 +79,28 @@ func TestUntouchedFormChangesNothing(t *testing.T) {
 			t.Fatalf("changed %v, %v", changed, err)
 		}
 	})
+}
+
+// A save would clear an option that the form has no input for.
+func TestTheEditorHasEveryOption(t *testing.T) {
+	form, err := os.ReadFile("templates/links/edit.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	locales, err := locale.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range link.Options {
+		if !regexp.MustCompile(`name="` + o.Name + `"|<details id="` + o.Name + `"`).Match(form) {
+			t.Errorf("the form has no input for %s", o.Name)
+		}
+		for _, l := range locales {
+			if l.Term("field", o.Name) == o.Name {
+				t.Errorf("a language has no term for the field %s", o.Name)
+			}
+		}
+	}
 }
 
 func FuzzLinkForm(f *testing.F) {

@@ -14,6 +14,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
+	_ "github.com/hopline/hopline/services/internal/store/campaigndb" // an upgrade runs its backfill too
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )

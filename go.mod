@@ -43,6 +43,8 @@ require (
 
 require github.com/agnivade/levenshtein v1.2.2
 
+require github.com/nyaruka/phonenumbers v1.8.1 // indirect
+
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -101,6 +101,11 @@ groups:
         expr: increase(hopline_click_gaps_total[1h]) > 0
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} found a gap in the clicks."}
+      - alert: HoplineTopicUnderReplicated
+        expr: max(hopline_kafka_missing_replicas) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The click topic has too few replicas, so losing one broker can lose clicks."}
       - alert: HoplineDeadLetters
         expr: increase(hopline_consumer_dead_letters_total[1h]) > 0
         labels: {severity: warning}

@@ -244,6 +244,18 @@ tests:
           - exp_labels: {severity: warning, server: bad}
             exp_annotations: {summary: "The replica of bad is silent or behind."}
 
+  - interval: 1m
+    input_series:
+      - {series: 'hopline_kafka_missing_replicas{instance="a"}', values: 0x20 2x20}
+      - {series: 'hopline_kafka_missing_replicas{instance="b"}', values: 0x20 2x20}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: HoplineTopicUnderReplicated, exp_alerts: []}
+      - eval_time: 40m
+        alertname: HoplineTopicUnderReplicated
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The click topic has too few replicas, so losing one broker can lose clicks."}
+
   # One process on SQLite has no consumer, and needs none.
   - interval: 1m
     input_series:

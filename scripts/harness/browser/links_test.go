@@ -55,7 +55,7 @@ func TestEditor(t *testing.T) {
 	wantLink(t, api, "春天", rig.JSON{
 		"url": "https://example.com/a?x=%2f+y&utm_source=sms%20%26%20mail#top", "expires_at": "2099-01-01T00:00:00Z",
 		"tags": "[red blue]", "has_password": true,
-		"rules": "[map[id:1 url:https://example.com/phone?utm_source=sms%20%26%20mail when:map[device:[phone]]]]",
+		"rules":    "[map[id:1 url:https://example.com/phone?utm_source=sms%20%26%20mail when:map[device:[phone]]]]",
 		"variants": "[map[id:1 url:https://example.com/b?utm_source=sms%20%26%20mail weight:50]]",
 	})
 

@@ -17,7 +17,9 @@ func TestTheDescriptionHasEveryDimension(t *testing.T) {
 		Name string
 	}
 	var spec struct {
-		Paths      map[string]struct{ Get struct{ Parameters []parameter } }
+		Paths map[string]struct {
+			Get struct{ Parameters []parameter }
+		}
 		Components struct{ Parameters map[string]parameter }
 	}
 	if err := yaml.Unmarshal([]byte(idl.OpenAPI), &spec); err != nil {

@@ -52,7 +52,7 @@ func TestReportOfALink(t *testing.T) {
 
 	b.open("/-/analytics")
 	b.follow("#list-referrers a")
-	b.see("#chips", "facebook.com")
+	b.see("#chips a", "facebook.com")
 	b.count("#log tbody a", 10)
 
 	api.Delete(rig.LinkPath("split")).Want(http.StatusNoContent)

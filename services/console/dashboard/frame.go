@@ -56,6 +56,9 @@ func (f *frame) IsOwner() bool  { return f.Actor.Role >= account.Owner }
 func (f *frame) Lang() string   { return f.r.Tag }
 func (f *frame) Zone() string   { return f.r.zone.String() }
 
+// SeesRecipients is false for a reader who gets only a campaign's totals.
+func (f *frame) SeesRecipients() bool { return f.Actor.SeesRecipients() }
+
 // Param returns a value of the page's query.
 func (f *frame) Param(name string) string { return f.r.values.Get(name) }
 

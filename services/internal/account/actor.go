@@ -53,6 +53,8 @@ type Actor struct {
 	KeyID       int64 // zero for a session and for HOPLINE_ADMIN_KEY
 	SessionID   int64 // zero for a key
 	ReadOnly    bool  // the key may change nothing
+	// ViewersSeeRecipients is the workspace's setting of that name.
+	ViewersSeeRecipients bool
 
 	Credential Credential
 }
@@ -73,6 +75,20 @@ func (a Actor) Require(role Role) error {
 func (a Actor) RequireWrite() error {
 	if a.ReadOnly {
 		return problem.New(problem.Forbidden, "read_only_key", "this API key is read-only")
+	}
+	return nil
+}
+
+// SeesRecipients reports whether the actor may see more of a campaign than its
+// totals: its rows, the values of its columns, its links and who opened them.
+func (a Actor) SeesRecipients() bool {
+	return a.Role >= Editor && !a.ReadOnly || a.Role >= Viewer && a.ViewersSeeRecipients
+}
+
+// RequireRecipients returns a Forbidden error unless the actor SeesRecipients.
+func (a Actor) RequireRecipients() error {
+	if !a.SeesRecipients() {
+		return problem.New(problem.Forbidden, "totals_only", "viewers and read-only keys see only a campaign's totals, unless an owner allows more in the workspace's settings")
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ type Member struct {
 	Disabled      bool   `db:"disabled"`
 	Role          Role   `db:"role"`
 	CreatedAt     int64  `db:"created_at"`
+	// ViewersSeeRecipients is the workspace's setting of that name.
+	ViewersSeeRecipients bool `db:"viewers_see_recipients"`
 }
 
 // IsActiveOwner reports whether m is an owner who can sign in.

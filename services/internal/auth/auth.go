@@ -131,7 +131,7 @@ func (h *holder) actIn(c account.Credential) (account.Actor, error) {
 	actor.Credential = c
 	for _, member := range h.members {
 		if c.WorkspaceID == 0 || c.WorkspaceID == member.WorkspaceID {
-			actor.WorkspaceID, actor.Role = member.WorkspaceID, member.Role
+			actor.WorkspaceID, actor.Role, actor.ViewersSeeRecipients = member.WorkspaceID, member.Role, member.ViewersSeeRecipients
 			// The creator must pick the same one, whatever changes meanwhile.
 			actor.Credential.WorkspaceID = member.WorkspaceID
 			return actor, nil

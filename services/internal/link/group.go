@@ -113,4 +113,11 @@ type Workspace struct {
 	TimeZone       string `db:"time_zone"` // an IANA name, or empty if it has chosen none
 	DefaultGroupID int64  `db:"default_group_id"`
 	CreatedAt      int64  `db:"created_at"`
+	// ViewersSeeRecipients gives viewers and read-only keys more than a campaign's totals.
+	ViewersSeeRecipients bool `db:"viewers_see_recipients"`
+	// EraseAfterDays is the age at which a campaign's recipients are erased, or zero for never.
+	EraseAfterDays int64 `db:"erase_after_days"`
 }
+
+// MaxEraseAfterDays is ten years.
+const MaxEraseAfterDays = 3650

@@ -101,11 +101,12 @@ func InsertWorkspace(ctx context.Context, s *store.Store, tx store.DB, name, zon
 
 // UpdateWorkspace stores the fields of w that can change.
 func UpdateWorkspace(ctx context.Context, tx store.DB, w link.Workspace) error {
-	_, err := tx.Exec(ctx, "UPDATE $.workspaces SET name = ?, time_zone = ? WHERE id = ?", w.Name, w.TimeZone, w.ID)
+	_, err := tx.Exec(ctx, "UPDATE $.workspaces SET name = ?, time_zone = ?, viewers_see_recipients = ?, erase_after_days = ? WHERE id = ?",
+		w.Name, w.TimeZone, w.ViewersSeeRecipients, w.EraseAfterDays, w.ID)
 	return err
 }
 
-const selectWorkspaces = "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces w"
+const selectWorkspaces = "SELECT " + controldb.WorkspaceColumns + " FROM $.workspaces w"
 
 // Workspaces returns the workspaces with ids above after, oldest first.
 func Workspaces(ctx context.Context, db store.DB, after int64, limit int) (workspaces []link.Workspace, err error) {
@@ -132,7 +133,7 @@ func OwnedOnlyBy(ctx context.Context, db store.DB, accountID int64) (workspaces 
 	return workspaces, err
 }
 
-const selectMembers = `SELECT m.workspace_id, w.name AS workspace_name, m.account_id, a.name, a.disabled, m.role, m.created_at
+const selectMembers = `SELECT m.workspace_id, w.name AS workspace_name, m.account_id, a.name, a.disabled, m.role, m.created_at, w.viewers_see_recipients
 	FROM $.members m JOIN $.workspaces w ON w.id = m.workspace_id JOIN $.accounts a ON a.id = m.account_id`
 
 // Member returns an account's place in a workspace.

@@ -63,10 +63,19 @@ func BlockedHosts(ctx context.Context, db store.DB) (hosts []string, err error) 
 	return hosts, err
 }
 
+// WorkspaceColumns are those of a link.Workspace.
+const WorkspaceColumns = "id, name, time_zone, default_group_id, created_at, viewers_see_recipients, erase_after_days"
+
 // Workspace returns a workspace, or an error that satisfies store.IsMissing.
 func Workspace(ctx context.Context, db store.DB, id int64) (w link.Workspace, err error) {
-	err = db.Get(ctx, &w, "SELECT id, name, time_zone, default_group_id, created_at FROM $.workspaces WHERE id = ?", id)
+	err = db.Get(ctx, &w, "SELECT "+WorkspaceColumns+" FROM $.workspaces WHERE id = ?", id)
 	return w, err
+}
+
+// ErasingWorkspaces returns the workspaces that have recipients erased after some days.
+func ErasingWorkspaces(ctx context.Context, db store.DB) (workspaces []link.Workspace, err error) {
+	err = db.Select(ctx, &workspaces, "SELECT "+WorkspaceColumns+" FROM $.workspaces WHERE erase_after_days > 0")
+	return workspaces, err
 }
 
 // InsertWorkspace stores a new workspace and its default group. tx comes from

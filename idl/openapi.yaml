@@ -2555,6 +2555,23 @@ components:
             utm_campaign: { type: string }
             utm_term: { type: string }
             utm_content: { type: string }
+            link: { type: array, maxItems: 20, items: { type: string }, description: "NAME=TEMPLATE, repeated: a link of that name for every row, in place of template and url_column. A template that is one placeholder takes that cell as a whole URL. The first that is not the opt-out is the main link." }
+            opt_out: { type: string, description: "The name of the link by which a recipient opts out. It takes no option that could stop or divert it, and does not count as a click." }
+            bare_code: { type: boolean, description: "Add `code`, or `code_NAME` for each link, to the sheet." }
+            message: { type: string, description: "Text with {HEADER}, {HEADER|default}, {link} or {link:NAME}, and {code} or {code:NAME}. Adds `message`, `sms_length` and `sms_parts` to the sheet." }
+            sms_rules: { type: string, enum: [gsm, china], description: "How parts are counted; gsm unless given." }
+            bare_links: { type: boolean, description: "Leave https:// out of the message." }
+            unique: { type: string, description: "A column. A row that repeats an earlier row's value fails, naming that row." }
+            variants: { type: string, description: "A JSON list of {name, url, weight}. Each row draws one as the destination of its main link. `url` is a template, or empty for the link's own." }
+            rules: { type: string, description: "The main link's rules, as the JSON list that a link has. Their URLs are templates." }
+            starts_at: { type: string, description: "A date, or a date and time, in tz unless it names a zone." }
+            expires_at: { type: string, description: "As starts_at; a bare day lasts until its end. A row's own expiry comes first." }
+            max_clicks: { type: integer, description: "Of each link." }
+            fallback_url: { type: string, description: "A template." }
+            forward_query: { type: boolean }
+            redirect_status: { type: integer, enum: [301, 302, 307, 308] }
+            title: { type: string, description: "Of every link whose row has none." }
+            tags: { type: string, description: "Of every link, with commas between." }
             code_strategy: { type: string, enum: [snowflake, random, hash, counter], description: "Of the new group." }
             code_length: { type: integer, description: "Of the new group." }
     ImportForm:
@@ -2645,6 +2662,14 @@ components:
         - type: object
           properties:
             erased_at: { type: string, format: date-time, nullable: true }
+            links: { type: array, items: { type: object, required: [name, template], properties: { name: { type: string }, template: { type: string } } }, description: "Absent if each row has one link with no name." }
+            opt_out: { type: string }
+            variants: { type: array, items: { type: object, required: [name, url, weight], properties: { name: { type: string }, url: { type: string }, weight: { type: integer } } } }
+            message: { type: string, description: "With its placeholders." }
+            sms_rules: { type: string, enum: [gsm, china] }
+            bare_links: { type: boolean }
+            bare_code: { type: boolean }
+            unique: { type: string }
     Import:
       allOf:
         - $ref: "#/components/schemas/SheetJob"
@@ -2666,6 +2691,22 @@ components:
         outcome: { type: string, enum: [made, would_be_made, partly_made, would_be_partly_made, already_here, failed, not_reached] }
         short_urls: { type: array, items: { type: string } }
         errors: { type: array, items: { $ref: "#/components/schemas/RowError" } }
+        links:
+          type: array
+          description: The row's named links. The row's own counts leave out the opt-out.
+          items:
+            type: object
+            required: [name, short_url, code]
+            properties:
+              name: { type: string }
+              short_url: { type: string }
+              code: { type: string }
+              clicks: { type: integer }
+        variant: { type: string }
+        message: { type: string }
+        sms_length: { type: integer }
+        sms_parts: { type: integer }
+        opted_out: { type: boolean, description: "A person opened the opt-out link. Such a row is in neither list of `clicked`." }
         link_state: { $ref: "#/components/schemas/LinkState" }
         clicks: { type: integer }
         bot_clicks: { type: integer }

@@ -120,6 +120,9 @@ type Bulk struct {
 	AccountID int64
 	// Drafts go into Group, whatever their GroupID. A few thousand at most.
 	Drafts []link.Draft
+	// Recipients is nil, or has one for each draft. The drafts of one row stand
+	// together, and if one fails the others end with ErrLeftOut.
+	Recipients []link.Recipient
 	// Commit runs in the transaction that inserts the links, even if there are
 	// none to insert, so that a job's progress commits with them. It may run more
 	// than once, and an error from it means that no link is made.
@@ -141,6 +144,10 @@ func (s *Service) CreateBulk(ctx context.Context, bulk Bulk) ([]link.Result, err
 	if err != nil {
 		return nil, err
 	}
+	for i, recipient := range bulk.Recipients {
+		items[i].recipient = recipient
+	}
+	leaveOutFailedRows(items)
 	var committed []link.Result
 	insert := func(ctx context.Context, shard store.DB, links []linkdb.New, _ bool) error {
 		outcome := results(items)

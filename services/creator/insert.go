@@ -49,6 +49,7 @@ func (s *Service) round(ctx context.Context, items []*item, insert inserter, aga
 	if err := s.refuse(ctx, at(items, refused)); err != nil {
 		return err
 	}
+	leaveOutFailedRows(items)
 	return s.insert(ctx, at(items, ready), insert, again)
 }
 
@@ -106,7 +107,7 @@ func (s *Service) insert(ctx context.Context, items []*item, insert inserter, co
 		links := make([]linkdb.New, len(some))
 		for i, it := range some {
 			// A copy, because a shared commit can outlast a caller that gives up.
-			links[i] = linkdb.New{Link: new(it.link), Keys: it.tokens()}
+			links[i] = linkdb.New{Link: new(it.link), Keys: it.tokens(), Recipient: it.recipient}
 		}
 		if err := insert(ctx, s.cfg.Store.Shard(some[0].group.Shard), links, contested); err != nil {
 			return err

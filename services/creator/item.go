@@ -8,10 +8,11 @@ import (
 
 // item is one link on its way into the store.
 type item struct {
-	link   link.Link
-	group  link.Group
-	domain *link.Domain
-	custom bool
+	link      link.Link
+	group     link.Group
+	domain    *link.Domain
+	custom    bool
+	recipient link.Recipient
 	// retry and reuse are empty where the request has none.
 	retry, reuse linkdb.Token
 
@@ -92,6 +93,26 @@ func pairTwins(items []*item) {
 			it.stage = done
 		} else {
 			first[id] = it
+		}
+	}
+}
+
+// ErrLeftOut is the result of a draft that was not made because another of its row failed.
+var ErrLeftOut = &problem.Error{Kind: problem.Invalid, Detail: "another link of the row has failed"}
+
+// leaveOutFailedRows sees that a recipient gets all of a campaign's links or none.
+func leaveOutFailedRows(items []*item) {
+	for i, it := range items {
+		if it.err == nil || it.recipient.JobID == 0 {
+			continue
+		}
+		for _, other := range items[i-it.recipient.Link:] {
+			if other.recipient.Position != it.recipient.Position {
+				break
+			}
+			if other.err == nil {
+				other.fail(ErrLeftOut)
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ type jobRowJSON struct {
 	Outcome   campaigns.Status `json:"outcome"`
 	ShortURLs []string         `json:"short_urls"`
 	Errors    []rowErrorJSON   `json:"errors"`
+	rowSendJSON
 	*rowClicksJSON
 }
 
@@ -36,6 +37,7 @@ type rowClicksJSON struct {
 
 func jobRowOf(row campaigns.Row) jobRowJSON {
 	out := jobRowJSON{Number: row.Number, Cells: orEmpty(row.Cells), Outcome: row.Status, ShortURLs: orEmpty(row.ShortURLs), Errors: []rowErrorJSON{}}
+	out.rowSendJSON = rowSendOf(&row)
 	for _, p := range row.Errors {
 		out.Errors = append(out.Errors, rowErrorJSON{Code: p.Code, Detail: campaign.RowErrorText(p), Column: p.Values["column"], Value: p.Values["value"]})
 	}

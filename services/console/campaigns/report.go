@@ -3,8 +3,6 @@ package campaigns
 import (
 	"cmp"
 	"context"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
@@ -17,6 +15,7 @@ import (
 // Sheet returns the uploaded rows of a campaign or an import that has ended,
 // with their short links and errors.
 func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64, q SheetQuery) (*Download, error) {
+	q.Messages = true
 	rows, err := s.readRows(ctx, actor, kind, id, q.RowQuery)
 	if err != nil {
 		return nil, err
@@ -29,7 +28,7 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 	if err != nil {
 		return nil, err
 	}
-	r := &report{rows: rows, added: addedColumns(kind, q.RowQuery, zone)}
+	r := &report{rows: rows, added: addedColumns(&rows.job, q.RowQuery, zone)}
 	return s.stream(ctx, actor, rows.job.Name+fileSuffix(&rows.job, q.RowQuery), format, r.write)
 }
 
@@ -57,46 +56,6 @@ func fileSuffix(job *campaign.Job, q RowQuery) (suffix string) {
 		return suffix + "-report"
 	}
 	return "-links"
-}
-
-// addedColumn is one that a returned sheet has after the file's own.
-type addedColumn struct {
-	name string
-	cell func(*Row) string
-}
-
-func addedColumns(kind campaign.Kind, q RowQuery, zone *time.Location) []addedColumn {
-	count := func(row *Row, n int64) string {
-		if len(row.Links) == 0 {
-			return ""
-		}
-		return strconv.FormatInt(n, 10)
-	}
-	moment := func(ms int64) string {
-		if ms == 0 {
-			return ""
-		}
-		return time.UnixMilli(ms).In(zone).Format(time.RFC3339)
-	}
-	columns := []addedColumn{
-		{"short_url", func(row *Row) string { return strings.Join(row.ShortURLs, " ") }},
-		{"error", func(row *Row) string { return row.ErrorText() }},
-	}
-	if q.Report {
-		columns = append(columns,
-			addedColumn{"clicks", func(row *Row) string { return count(row, row.Clicks) }},
-			addedColumn{"bot_clicks", func(row *Row) string { return count(row, row.BotClicks) }},
-			addedColumn{"first_click", func(row *Row) string { return moment(row.FirstClick) }},
-			addedColumn{"last_click", func(row *Row) string { return moment(row.LastClick) }},
-		)
-	}
-	if kind == campaign.KindImport {
-		return append(columns, addedColumn{"outcome", func(row *Row) string { return string(row.Status) }})
-	}
-	if q.needsClicks() {
-		columns = append(columns, addedColumn{"link_state", func(row *Row) string { return string(row.State) }})
-	}
-	return columns
 }
 
 // report writes one returned sheet.

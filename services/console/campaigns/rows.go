@@ -1,7 +1,6 @@
 package campaigns
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/message"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -42,22 +42,41 @@ type Row struct {
 	Status Status
 	campaign.Outcome
 	ShortURLs []string
+	// Send is the campaign's, and names the links.
+	Send *campaign.Send
 
-	// These are of the row's first link, and only set for a query that needs clicks.
+	// These are only set for a query that asks for messages.
+	Message string
+	Size    message.Size
+
+	// The rest is only set for a query that needs clicks. Counts sums up the row's
+	// links other than the opt-out, LinkCounts has each, and State is the main link's.
 	link.Counts
-	State link.State
+	LinkCounts []link.Counts
+	State      link.State
+	// OptedOut says that a person opened the opt-out link.
+	OptedOut bool
 
-	// position is the row's chunk and its place in that.
+	// position is a campaign.Position.
 	position int64
 }
 
-const chunkBits = 20
+// ShortURL returns that of the row's link i, or "".
+func (row *Row) ShortURL(i int) string {
+	if i >= len(row.ShortURLs) {
+		return ""
+	}
+	return row.ShortURLs[i]
+}
 
 // RowQuery picks rows, and says how much to tell of them.
 type RowQuery struct {
 	// Report adds each row's clicks, and the state of its link.
 	Report bool
-	// Clicked keeps only the recipients who did, or did not, click.
+	// Messages adds each row's finished message.
+	Messages bool
+	// Clicked keeps only the recipients who did, or did not, click. People send to
+	// these lists, so whoever has opted out is in neither.
 	Clicked *bool
 	// Failed keeps only the rows with an error.
 	Failed bool
@@ -66,7 +85,7 @@ type RowQuery struct {
 func (q RowQuery) needsClicks() bool { return q.Report || q.Clicked != nil }
 
 func (q RowQuery) keeps(row *Row) bool {
-	if q.Clicked != nil && (len(row.Links) == 0 || *q.Clicked != (row.Clicks > 0)) {
+	if q.Clicked != nil && (len(row.Links) == 0 || row.OptedOut || *q.Clicked != (row.Clicks > 0)) {
 		return false
 	}
 	return !q.Failed || len(row.Errors) > 0
@@ -100,7 +119,7 @@ func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campai
 // that have no Status. It holds one chunk at a time, and ends after an error.
 func (r *rowReader) from(ctx context.Context, position int64) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
-		for seq := position >> chunkBits; seq < r.job.Spec.Chunks; seq++ {
+		for seq, _ := campaign.SplitPosition(position); seq < r.job.Spec.Chunks; seq++ {
 			rows, err := r.chunk(ctx, seq)
 			if err != nil {
 				yield(nil, err)
@@ -131,22 +150,25 @@ func (r *rowReader) chunk(ctx context.Context, seq int64) ([]Row, error) {
 	var counts map[int64]link.Counts
 	var states map[int64]link.State
 	if r.query.needsClicks() {
-		if counts, err = campaigndb.Counts(ctx, db.Replica(), r.job.GroupID, outcomes); err != nil {
+		if counts, err = campaigndb.Counts(ctx, db.Replica(), r.job, outcomes); err != nil {
 			return nil, err
 		}
-		if states, err = campaigndb.States(ctx, db.Replica(), r.job.GroupID, outcomes, time.Now().UnixMilli()); err != nil {
+		if states, err = campaigndb.States(ctx, db.Replica(), r.job, outcomes, time.Now().UnixMilli()); err != nil {
 			return nil, err
 		}
 	}
 	rows := make([]Row, len(stored))
 	for i := range rows {
 		row := &rows[i]
-		if row.position = seq<<chunkBits | int64(i); outcomes != nil {
+		if row.position = campaign.Position(seq, i); outcomes != nil {
 			row.Outcome = outcomes[i]
 		}
 		r.describe(row, stored[i], outcomes != nil)
 		if r.query.needsClicks() && len(row.Links) > 0 {
-			row.Counts, row.State = counts[row.Links[0].ID], cmp.Or(states[row.Links[0].ID], link.StateActive)
+			r.count(row, counts, states)
+		}
+		if r.query.Messages {
+			r.compose(row, stored[i])
 		}
 	}
 	return rows, nil
@@ -155,7 +177,7 @@ func (r *rowReader) chunk(ctx context.Context, seq int64) ([]Row, error) {
 func (r *rowReader) describe(row *Row, stored sheet.Row, reached bool) {
 	layout := &r.job.Spec.Layout
 	r.mapper.HidePassword(stored)
-	row.Number, row.Cells = stored.Number, layout.Kept(stored.Cells)
+	row.Number, row.Cells, row.Send = stored.Number, layout.Kept(stored.Cells), &layout.Send
 	for _, made := range row.Links {
 		// A dry run may name a domain that is yet to be added.
 		if domain := r.view.DomainByID(made.DomainID); domain != nil {
@@ -193,6 +215,7 @@ func statusOf(o *campaign.Outcome, dryRun bool) Status {
 // Rows returns a page of the rows that ask for a link, of a campaign or an
 // import that has ended. A limit of zero means the default.
 func (s *Service) Rows(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64, q RowQuery, cursor string, limit int) (page paging.Page[Row], err error) {
+	q.Messages = true
 	reader, err := s.readRows(ctx, actor, kind, id, q)
 	if err != nil {
 		return page, err
@@ -214,7 +237,7 @@ func (s *Service) Rows(ctx context.Context, actor account.Actor, kind campaign.K
 			page.Next = strconv.FormatInt(row.position, 10)
 			return page, nil
 		default:
-			page.Items, size = append(page.Items, *row), size+campaign.RowSize(sheet.Row{Cells: row.Cells})
+			page.Items, size = append(page.Items, *row), size+len(row.Message)+campaign.RowSize(sheet.Row{Cells: row.Cells})
 		}
 	}
 	return page, nil

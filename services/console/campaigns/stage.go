@@ -43,7 +43,7 @@ func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sh
 				return err
 			}
 		}
-		if campaign.ChunkFull(len(st.sizes), len(rows), size) {
+		if table.Layout.ChunkFull(len(st.sizes), len(rows), size) {
 			if err := st.add(ctx, rows); err != nil {
 				return err
 			}

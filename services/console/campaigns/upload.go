@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	maxFields     = 64
+	maxFields     = 100
 	maxFieldBytes = link.MaxURLBytes
 	// FormOverhead is the most that a request may hold besides its file.
 	FormOverhead = 1 << 20
@@ -101,8 +101,8 @@ func (up *Upload) readField(part *multipart.Part) error {
 	return nil
 }
 
-// AddField adds an option. One that has been given two values is refused when
-// the file is read.
+// AddField adds an option. One that has been given two values and takes only one
+// is refused when the file is read.
 func (up *Upload) AddField(name, value string) {
 	switch value = strings.ToValidUTF8(value, "\ufffd"); {
 	case up.Fields.Get(name) == "":
@@ -174,5 +174,8 @@ func (s *Service) read(ctx context.Context, actor account.Actor, up *Upload, pur
 		return err
 	}
 	defer table.Close()
+	if table.Undecided == nil {
+		table.Undecided = table.Layout.Check(s.policy(view))
+	}
 	return use(table)
 }

@@ -2,13 +2,11 @@ package jobs
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hopline/hopline/services/creator"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
@@ -86,37 +84,14 @@ func (r *run) chunk(ctx context.Context, seq int64) (err error) {
 	return nil
 }
 
-func (r *run) createRows(ctx context.Context, seq int64, rows []sheet.Row) error {
-	refusals := make([]campaign.Outcome, len(rows))
-	drafts, rowOf := make([]link.Draft, 0, len(rows)), make([]int, 0, len(rows))
-	for i, row := range rows {
-		if !r.job.Spec.Layout.WantsLink(row) {
-			continue
-		}
-		draft, err := r.mapper.Draft(row)
-		if err != nil {
-			refusals[i].Errors = []*problem.Error{r.mapper.Blame(row, err)}
-			continue
-		}
-		draft.Domain = r.job.Spec.Domain
-		drafts, rowOf = append(drafts, draft), append(rowOf, i)
-	}
-	return r.create(ctx, r.home.group, drafts, func(tx store.DB, results []link.Result) error {
-		outcomes := slices.Clone(refusals)
-		for n := range results {
-			if result := &results[n]; result.Err != nil {
-				outcomes[rowOf[n]].Errors = []*problem.Error{r.mapper.Blame(rows[rowOf[n]], result.Err)}
-			} else {
-				outcomes[rowOf[n]].Links = []campaign.Made{made(&result.Link)}
-			}
-		}
-		return campaigndb.FinishChunk(ctx, tx, r.job, seq, outcomes, tally(outcomes))
-	})
+func (r *run) create(ctx context.Context, group link.Group, drafts []link.Draft, commit func(store.DB, []link.Result) error) error {
+	return r.createBulk(ctx, creator.Bulk{Group: group, Drafts: drafts, Commit: commit})
 }
 
-func (r *run) create(ctx context.Context, group link.Group, drafts []link.Draft, commit func(store.DB, []link.Result) error) error {
+func (r *run) createBulk(ctx context.Context, bulk creator.Bulk) error {
+	bulk.AccountID = r.job.CreatedBy
 	return r.inTurn(ctx, r.home.db, func() error {
-		_, err := r.cfg.Creator.CreateBulk(ctx, creator.Bulk{Group: group, AccountID: r.job.CreatedBy, Drafts: drafts, Commit: commit})
+		_, err := r.cfg.Creator.CreateBulk(ctx, bulk)
 		return err
 	})
 }

@@ -101,8 +101,10 @@ func (c *jobClient) upload(ctx context.Context, path, name, key string, fields u
 	defer file.Close()
 	var frame bytes.Buffer // takes every write
 	form := multipart.NewWriter(&frame)
-	for field := range fields {
-		_ = form.WriteField(field, fields.Get(field))
+	for field, values := range fields {
+		for _, value := range values {
+			_ = form.WriteField(field, value)
+		}
 	}
 	_, _ = form.CreateFormFile("file", filepath.Base(name))
 	head := frame.Len()

@@ -40,7 +40,9 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 		Use:   "create FILE",
 		Short: "Make a link for each row of an XLSX or CSV file, and print the campaign's id",
 		Example: `  hopline campaign create recipients.xlsx -o links.xlsx
-  hopline campaign create phones.csv --template 'https://example.com/o?u={phone}' --utm-source sms`,
+  hopline campaign create phones.csv --template 'https://example.com/o?u={phone}' --utm-source sms
+  hopline campaign create phones.csv --link 'offer={url}' --link 'stop=https://example.com/stop?u={phone}' \
+    --opt-out stop --unique phone --message 'Hi {name|there}: {link:offer} Stop: {link:stop}'`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := cmd.Flags()
@@ -49,6 +51,7 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 	for _, name := range campaign.UTMParams {
 		o.add(flags, name, "`value` of "+name+", added to every URL")
 	}
+	o.addSendFlags(flags)
 	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
 	o.add(flags, "code_length", "`length` of the new group's codes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

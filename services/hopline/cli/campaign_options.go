@@ -72,6 +72,8 @@ type fileOptions struct {
 	formFlags
 	output, key string
 	preview     bool
+	// links are the values of the one flag that may be repeated.
+	links []string
 }
 
 func bindFileOptions(flags *pflag.FlagSet, purpose campaign.Purpose, outputUsage string) *fileOptions {

@@ -22,11 +22,16 @@ var linkFields = map[string]Field{"expires_at": Expires, "created_at": Created, 
 // the letter, of the cell at fault; and "value", the start of that cell. The last
 // two are empty if no one cell is at fault. A password is never repeated.
 func (m *Mapper) Blame(row sheet.Row, err error) *problem.Error {
+	return m.BlameLink(row, 0, m.layout.Send.Main(), err)
+}
+
+// BlameLink is Blame for an error of link i of those that Drafts returned.
+func (m *Mapper) BlameLink(row sheet.Row, variant, i int, err error) *problem.Error {
 	p := *problem.From(err)
 	if _, placed := p.Values["row"]; placed {
 		return &p
 	}
-	return m.blameCell(row, m.columnAtFault(row, &p), &p)
+	return m.blameCell(row, m.columnAtFault(row, m.sourceOf(variant, i), &p), &p)
 }
 
 func (m *Mapper) blameCell(row sheet.Row, column int, cause *problem.Error) *problem.Error {
@@ -53,7 +58,7 @@ func shortened(text string) string {
 	return text
 }
 
-func (m *Mapper) columnAtFault(row sheet.Row, p *problem.Error) int {
+func (m *Mapper) columnAtFault(row sheet.Row, from source, p *problem.Error) int {
 	name := p.Field[:strings.IndexAny(p.Field+"[", "[.")]
 	field := cmp.Or(linkFields[name], Field(name))
 	if field == "" && strings.HasPrefix(p.Code, "code_") {
@@ -63,8 +68,10 @@ func (m *Mapper) columnAtFault(row sheet.Row, p *problem.Error) int {
 		return column
 	}
 	switch {
-	case field == URL && m.template != nil:
-		return m.template.likelyFault(row, p)
+	case field == URL && from.template != nil:
+		return from.template.likelyFault(row, p)
+	case field == URL:
+		return from.column
 	case (field == Code || field == Domain) && row.Text(m.layout.Column(field)) == "":
 		return m.layout.Column(ShortURL)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/hopline/hopline/services/internal/campaign/placeholder"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -104,7 +105,7 @@ func (l *Layout) checkJoinedURL(destination string) *problem.Error {
 		return failedFormula()
 	case (strings.Contains(destination, "+") || strings.Contains(destination, "%2B")) && roundedInURL.MatchString(destination):
 		return lostDigits()
-	case strings.ContainsAny(destination, "{｛") && slices.ContainsFunc(placeholders(tidyTemplate(destination)), l.hasHeader):
+	case strings.ContainsAny(destination, "{｛") && slices.ContainsFunc(placeholder.Names(tidyTemplate(destination)), l.hasHeader):
 		return problem.New(problem.Invalid, "unfilled_placeholder", "the URL holds a placeholder, which only the template fills; give it as the template")
 	}
 	return nil

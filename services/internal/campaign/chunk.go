@@ -17,17 +17,33 @@ import (
 // together, so its size also bounds how long other writers wait. Only a large
 // file is worth the longer wait of larger commits, which share more of the
 // index pages that they write.
-func ChunkFull(seq, rows, size int) bool {
+func (l *Layout) ChunkFull(seq, rows, size int) bool {
 	const small, smallChunks, large, bytes = 1000, 20, 4000, 1 << 20
-	return size >= bytes || rows >= large || rows >= small && seq < smallChunks
+	links := rows * l.Send.PerRow()
+	return size >= bytes || links >= large || links >= small && seq < smallChunks
 }
 
-// EncodeRows returns the stored form of a chunk.
+const chunkBits = 20
+
+// Position returns one number for a row's chunk and its index in that. It is stored.
+func Position(seq int64, index int) int64 { return seq<<chunkBits | int64(index) }
+
+// SplitPosition is the inverse of Position.
+func SplitPosition(position int64) (seq int64, index int) {
+	return position >> chunkBits, int(position & (1<<chunkBits - 1))
+}
+
+// EncodeRows returns the stored form of a chunk. Format 1 ended before the repeats.
 func EncodeRows(rows []sheet.Row) []byte {
 	b := binary.AppendUvarint(nil, uint64(len(rows)))
 	for _, row := range rows {
 		b = binary.AppendUvarint(b, uint64(row.Number))
 		b = appendTexts(appendTexts(b, row.Cells), row.Behind)
+	}
+	for i, row := range rows {
+		if row.Repeats != 0 {
+			b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(i)), uint64(row.Repeats))
+		}
 	}
 	return snappy.Encode(nil, b)
 }
@@ -38,6 +54,13 @@ func DecodeRows(stored []byte) ([]sheet.Row, error) {
 	rows := make([]sheet.Row, d.count())
 	for i := range rows {
 		rows[i] = sheet.Row{Number: d.number(), Cells: d.texts(), Behind: d.texts()}
+	}
+	for d.err == nil && d.at < len(d.bytes) {
+		i := d.number()
+		if i < 0 || i >= int64(len(rows)) {
+			return nil, ErrDamaged
+		}
+		rows[i].Repeats = d.number()
 	}
 	return rows, d.err
 }

@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func (d *detector) detect() error {
 	}
 	// The URL goes first, but the others are still worth showing in a preview.
 	var undecided error
-	if d.layout.Column(URL) < 0 && d.opt.Template == "" {
+	if d.layout.Column(URL) < 0 && d.layout.needsURLColumn() {
 		undecided = d.findURL()
 	}
 	for _, f := range d.purpose.Fields()[1:] {
@@ -102,14 +101,8 @@ func (d *detector) findStale() {
 
 // checkTemplates also sees that no row which may be a title or the header gets a link.
 func (d *detector) checkTemplates() error {
-	templates := d.opt.templates()
-	for _, param := range slices.Sorted(maps.Keys(templates)) {
-		if err := d.layout.checkLiterals(param, templates[param]); err != nil {
-			return err
-		}
-	}
-	m, err := d.layout.Mapper()
-	if err != nil || m.template == nil {
+	m, err := d.layout.checkedMapper()
+	if err != nil || d.layout.needsURLColumn() {
 		return err
 	}
 	for _, i := range d.doubtful {
@@ -199,7 +192,7 @@ func (d *detector) findByName(f Field) error {
 	if d.opt.Columns[f] != "" {
 		return nil
 	}
-	named := d.bestNamed(f, l.where(func(i int) bool { return !l.taken(i) }))
+	named := d.bestNamed(f, l.where(func(i int) bool { return !l.taken(i) && (d.purpose == ForImport || !slices.Contains(l.Stale, i)) }))
 	if len(named) > 1 && f != ShortURL { // Short.io lists the http and the https form
 		return l.ambiguous(f.Param(), named)
 	}
@@ -211,14 +204,10 @@ func (d *detector) findByName(f Field) error {
 }
 
 func (d *detector) inTemplates(column int) bool {
-	for param, text := range d.opt.templates() {
-		for _, name := range placeholders(text) {
-			if i, err := d.layout.find(param, name); err == nil && i == column {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(d.layout.placeholders(), func(name string) bool {
+		i, err := d.layout.find("", name)
+		return err == nil && i == column
+	})
 }
 
 // withholdDoubtful turns each column that was taken by a header with another

@@ -43,6 +43,8 @@ type Layout struct {
 	Stale []int `json:"stale,omitempty"`
 	// Rounded lists the columns whose long numbers have all lost their last digits.
 	Rounded []int `json:"rounded,omitempty"`
+
+	Send Send `json:"send,omitzero"`
 }
 
 // Column returns the index of the field's column, or -1.
@@ -61,6 +63,11 @@ func (l *Layout) Label(i int) string { return cmp.Or(l.Name(i), sheet.ColumnName
 
 // WantsLink reports whether the row is neither a title, the header nor empty.
 func (l *Layout) WantsLink(row sheet.Row) bool { return row.Number >= l.FirstRow && !row.Empty() }
+
+// needsURLColumn reports whether nothing else says where the links lead.
+func (l *Layout) needsURLColumn() bool {
+	return l.Template == "" && len(l.Send.Links) == 0 && !l.Send.variantsLead()
+}
 
 // Erase returns the row without the recipient's own columns. Those that the
 // link was made from stay, since the link shows them anyway.

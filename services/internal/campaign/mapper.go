@@ -14,10 +14,10 @@ import (
 
 // Mapper turns rows into the links that they ask for.
 type Mapper struct {
-	layout   Layout
-	template template
-	utm      []template // in the order of UTMParams; nil where not wanted
-	dates    dateReader
+	layout Layout
+	sources
+	utm   []template // in the order of UTMParams; nil where not wanted
+	dates dateReader
 	// checked is false for a layout of the first release, which let broken cells through.
 	checked  bool
 	exported map[string]int // columns by name, if the file is one of our exports
@@ -31,13 +31,8 @@ func (l *Layout) Mapper() (*Mapper, error) {
 	}
 	m := &Mapper{layout: *l, checked: l.Version >= layoutVersion, utm: make([]template, len(UTMParams)), exported: l.exportedColumns()}
 	m.dates = dateReader{zone: zone, order: l.DateOrder, lenient: !m.checked}
-	if l.Template != "" {
-		if m.template, err = parseTemplate("template", withScheme(l.Template), l); err != nil {
-			return nil, err
-		}
-		if !hasScheme(m.template[0].text) {
-			return nil, problem.Field("template", "invalid_template", "must start with a scheme, as in {example}", "https://example.com/o?u={phone}")
-		}
+	if m.sources, err = l.sources(); err != nil {
+		return nil, err
 	}
 	for i, name := range UTMParams {
 		if l.UTM[name] == "" {
@@ -53,27 +48,48 @@ func (l *Layout) Mapper() (*Mapper, error) {
 	return m, nil
 }
 
-// Draft returns the link of a campaign's row, before the rules of links judge
-// it, or a *problem.Error that says why the row has none.
-func (m *Mapper) Draft(row sheet.Row) (d link.Draft, err error) {
+// Draft returns the main link of a row, in its first variant, before the rules of
+// links judge it, or a *problem.Error that says why the row has none.
+func (m *Mapper) Draft(row sheet.Row) (link.Draft, error) {
+	if err := m.checkRow(row); err != nil {
+		return link.Draft{}, err
+	}
+	return m.draft(row, 0, m.layout.Send.Main())
+}
+
+func (m *Mapper) checkRow(row sheet.Row) error {
 	if err := m.checkWidth(row); err != nil {
+		return err
+	}
+	return m.checkCells(row)
+}
+
+const tagSeparators = ",;|，；、\r\n"
+
+// draft returns link i of a row. What the row's own cells say comes before what
+// the campaign's links share.
+func (m *Mapper) draft(row sheet.Row, variant, i int) (d link.Draft, err error) {
+	if d.Settings, err = m.sharedSettings(row, i); err != nil {
 		return d, err
 	}
-	if err := m.checkCells(row); err != nil {
+	if d.URL, err = m.destination(row, m.sourceOf(variant, i)); err != nil {
 		return d, err
 	}
-	if d.URL, err = m.destination(row); err != nil {
-		return d, err
+	d.Title, d.Tags = cmp.Or(oneLine(m.text(row, Title)), d.Title), append(splitTags(m.text(row, Tags), tagSeparators), d.Tags...)
+	if i == m.layout.Send.Main() {
+		d.Code = m.text(row, Code)
 	}
-	d.Code, d.Title, d.Tags = m.text(row, Code), oneLine(m.text(row, Title)), splitTags(m.text(row, Tags), ",;|，；、\r\n")
 	if strings.EqualFold(strings.TrimPrefix(d.Code, "#"), "n/a") || m.checksCampaign() && isMissing(d.Code) {
 		d.Code = ""
 	}
+	if m.layout.Send.IsOptOut(i) {
+		return d, nil
+	}
 	expires, err := m.dates.end(Expires, m.date(row, Expires))
-	if err != nil {
+	if err != nil || expires.IsZero() {
 		return d, err
 	}
-	if d.ExpiresAt = millis(expires); m.checksCampaign() && !expires.IsZero() && d.ExpiresAt <= m.layout.UploadedAt {
+	if d.ExpiresAt = millis(expires); m.checksCampaign() && d.ExpiresAt <= m.layout.UploadedAt {
 		return d, problem.Field(string(Expires), "expiry_past:cell", "the date has passed, so the link would never work")
 	}
 	return d, nil
@@ -151,17 +167,27 @@ func (m *Mapper) checkWidth(row sheet.Row) error {
 	return nil
 }
 
-func (m *Mapper) destination(row sheet.Row) (destination string, err error) {
-	if m.template != nil {
-		destination, err = m.fill(m.template, row)
-	} else {
-		destination, err = m.cellURL(row)
+// url returns the address that a source gives for a row.
+func (m *Mapper) url(row sheet.Row, from source) (url string, err error) {
+	switch {
+	case from.template != nil:
+		url, err = m.fill(from.template, row)
+	case from.otherwise != "" && row.Value(from.column) == "":
+		url = from.otherwise
+	default:
+		url, err = m.cellURL(row, from.column)
 	}
+	if err == nil && (strings.Contains(url, "\ufffd") || from.template != nil && strings.Contains(url, "%EF%BF%BD")) {
+		return "", brokenText()
+	}
+	return url, err
+}
+
+// destination is url with the tracking parameters.
+func (m *Mapper) destination(row sheet.Row, from source) (string, error) {
+	destination, err := m.url(row, from)
 	if err != nil {
 		return "", err
-	}
-	if strings.Contains(destination, "\ufffd") || m.template != nil && strings.Contains(destination, escape("\ufffd")) {
-		return "", brokenText()
 	}
 	for i, t := range m.utm {
 		if t == nil {
@@ -180,14 +206,19 @@ func brokenText() *problem.Error {
 	return problem.Field("url", "broken_text", "has a character that was lost in a change of encoding")
 }
 
-func (m *Mapper) cellURL(row sheet.Row) (string, error) {
-	column := m.layout.Column(URL)
+func (m *Mapper) cellURL(row sheet.Row, column int) (string, error) {
 	if !m.checked {
 		return urlOfCell(row.Text(column), row.Hidden(column))
 	}
+	if p := checkResult(row, column); p != nil {
+		return "", m.blameCell(row, column, p)
+	}
 	destination, err := urlOfCell(visible(row.Text(column)), visible(row.Hidden(column)))
-	if err != nil || !m.checksCampaign() {
+	if !m.checksCampaign() {
 		return destination, err
+	}
+	if err != nil {
+		return "", m.blameCell(row, column, problem.From(err))
 	}
 	if p := m.layout.checkJoinedURL(destination); p != nil {
 		return "", m.blameCell(row, column, p)
@@ -201,16 +232,29 @@ func (m *Mapper) fill(t template, row sheet.Row) (string, error) {
 		if out.WriteString(part.text); part.column < 0 {
 			break
 		}
-		value, p := m.placeholderValue(row, part.column)
-		if p == nil && value == "" {
-			p = problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", part.name)
+		value, err := m.neededValue(row, part.column, part.name, part.optional)
+		if err != nil {
+			return "", err
 		}
-		if p != nil {
-			return "", m.blameCell(row, part.column, p)
-		}
-		out.WriteString(escape(value))
+		out.WriteString(escape(cmp.Or(value, part.otherwise)))
 	}
 	return out.String(), nil
+}
+
+// neededValue returns the cell for a placeholder, or why the row must fail.
+func (m *Mapper) neededValue(row sheet.Row, column int, name string, optional bool) (string, error) {
+	value, p := m.placeholderValue(row, column)
+	if p == nil && value == "" && !optional {
+		p = problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", name)
+	}
+	if p != nil {
+		return "", m.blameCell(row, column, p)
+	}
+	return value, nil
+}
+
+func (m *Mapper) plainValue(row sheet.Row, column int) string {
+	return unmarked(visible(m.cell(row, column)))
 }
 
 // firstRounded is the one spelling of a rounded number that the first release knew.
@@ -223,7 +267,7 @@ func (m *Mapper) placeholderValue(row sheet.Row, column int) (string, *problem.E
 	if !m.checked {
 		return row.Text(column), nil
 	}
-	value := unmarked(visible(m.cell(row, column)))
+	value := m.plainValue(row, column)
 	if strings.Contains(value, "\ufffd") {
 		return "", brokenText()
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -41,16 +40,25 @@ type Options struct {
 	DateOrder DateOrder
 	// Now is the time that a campaign's expiries must follow; any if zero.
 	Now time.Time
+
+	// Send is completed by Open, which knows the zone, with the fields in sendForm.
+	Send     Send
+	sendForm url.Values
 }
 
 // ParseOptions reads options by their names in the API, and ignores empty
 // ones. Names other than those and the caller's own are refused, since a
-// misspelt option would otherwise shape every link of the file. So is a name with two values.
+// misspelt option would otherwise shape every link of the file. So is a name with two
+// values, other than "link".
 func ParseOptions(purpose Purpose, form url.Values, own ...string) (Options, error) {
-	o := Options{Columns: map[Field]string{}, UTM: map[string]string{}}
+	o := Options{Columns: map[Field]string{}, UTM: map[string]string{}, sendForm: url.Values{}}
 	for _, name := range slices.Sorted(maps.Keys(form)) {
-		if values := form[name]; len(values) > 1 {
+		if values := form[name]; len(values) > 1 && name != "link" {
 			return Options{}, problem.Field(name, "repeated_option", "is given twice, as {first:.60q} and as {second:.60q}; give one", values[0], values[1])
+		}
+		if purpose == ForCampaign && isSendParam(name) {
+			o.sendForm[name] = form[name]
+			continue
 		}
 		value := strings.TrimSpace(form.Get(name))
 		if value == "" || slices.Contains(own, name) {
@@ -85,9 +93,13 @@ func (o *Options) set(purpose Purpose, name, value string) error {
 	case name == "header_row":
 		return o.setHeaderRow(value)
 	default:
-		return problem.New(problem.Invalid, "unknown_option", "{name:.60q} is not an option of this request", name)
+		return unknownOption(name)
 	}
 	return nil
+}
+
+func unknownOption(name string) error {
+	return problem.New(problem.Invalid, "unknown_option", "{name:.60q} is not an option of this request", name)
 }
 
 func (o *Options) setHeaderRow(value string) error {
@@ -103,29 +115,26 @@ func (o *Options) setHeaderRow(value string) error {
 	return nil
 }
 
-// templates returns the URL's and the parameters' templates, by their options' names.
-func (o Options) templates() map[string]string {
-	all := map[string]string{"template": o.Template}
-	maps.Copy(all, o.UTM)
-	return all
-}
-
 // columnNames returns every name by which the options refer to a column.
 func (o Options) columnNames() []string {
 	names := slices.DeleteFunc(slices.Collect(maps.Values(o.Columns)), func(name string) bool { return name == None })
-	for _, text := range o.templates() {
-		names = append(names, placeholders(text)...)
-	}
-	return names
+	names = append(names, (&Layout{Template: o.Template, UTM: o.UTM, Send: o.Send}).placeholders()...)
+	return append(names, o.Send.Unique)
 }
 
-func (o Options) check() error {
+// complete checks the options, and reads those of the send.
+func (o *Options) complete() (err error) {
 	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
 		return problem.Field("date_order", "invalid_date_order", "must be {day_first:q} or {month_first:q}", DayFirst, MonthFirst)
 	}
 	if o.Template != "" && o.Columns[URL] != "" && o.Columns[URL] != None {
 		return problem.Field("template", "conflicting_options:template", "give either a template or a URL column, not both")
 	}
-	_, err := timezone.Load("tz", o.Zone)
-	return err
+	if o.Send, err = o.Send.with(o.sendForm, o.Zone, o.DateOrder); err != nil {
+		return err
+	}
+	if len(o.Send.Links) > 0 && (o.Template != "" || o.Columns[URL] != "" && o.Columns[URL] != None) {
+		return linksConflict()
+	}
+	return nil
 }

@@ -13,8 +13,11 @@ import (
 
 // Outcome is what became of one row.
 type Outcome struct {
-	// Links has one element for a campaign, and may have more for an import.
+	// Links holds all of a campaign's links in the order of Send.Links, or none. For
+	// an import it holds the main link and its aliases.
 	Links []Made
+	// Variant is the name of the one that a row with links has drawn, if any.
+	Variant string
 	// Errors come from Mapper.Blame. An imported row may have one for each of its
 	// short links, and then a note on its main link. One that format 1 stored has
 	// only its Detail.
@@ -67,10 +70,10 @@ func EncodeOutcomes(outcomes []Outcome) []byte {
 		}
 	}
 	for i, o := range outcomes {
-		if len(o.Errors) == 0 && !o.Existing && !slices.ContainsFunc(o.Links, func(m Made) bool { return m.Found }) {
+		if len(o.Errors) == 0 && !o.Existing && o.Variant == "" && !slices.ContainsFunc(o.Links, func(m Made) bool { return m.Found }) {
 			continue
 		}
-		b = appendFlag(binary.AppendUvarint(b, uint64(i)), o.Existing)
+		b = appendText(appendFlag(binary.AppendUvarint(b, uint64(i)), o.Existing), o.Variant)
 		for _, made := range o.Links {
 			b = appendFlag(b, made.Found)
 		}
@@ -100,7 +103,7 @@ func DecodeOutcomes(stored []byte) ([]Outcome, error) {
 			return nil, ErrDamaged
 		}
 		o := &outcomes[i]
-		o.Existing = d.number() == 1
+		o.Existing, o.Variant = d.number() == 1, d.text()
 		for n := range o.Links {
 			o.Links[n].Found = d.number() == 1
 		}

@@ -40,24 +40,33 @@ type phoneForm struct {
 
 // phoneFormOf returns false for what is no phone number.
 func phoneFormOf(text string) (form phoneForm, ok bool) {
-	text = width.Fold.String(unmarked(visible(text)))
-	digits := make([]byte, 0, 16)
-	for i, r := range text {
+	text = unmarked(visible(text))
+	digits, plus, ok := phoneDigits(text)
+	number, zeros := strings.CutPrefix(digits, "00")
+	form = phoneForm{digits: len(number), international: plus || zeros || isChineseWithoutPlus(number)}
+	return form, ok && fewestDigits <= form.digits && form.digits <= 15 && !decimalID.MatchString(width.Fold.String(text))
+}
+
+// phoneDigits returns false for text that has more than digits and what people
+// write between them.
+func phoneDigits(text string) (digits string, plus, ok bool) {
+	found := make([]byte, 0, 16)
+	for i, r := range width.Fold.String(text) {
 		switch {
 		case '0' <= r && r <= '9':
-			digits = append(digits, byte(r))
+			found = append(found, byte(r))
 		case r == '+' && i <= 1:
-			form.international = true
-		case !strings.ContainsRune(" \u00a0-–().", r):
-			return form, false
+			plus = true
+		case !strings.ContainsRune(" \u00a0\u202f-\u2010\u2011–().", r):
+			return "", false, false
 		}
 	}
-	number, zeros := strings.CutPrefix(string(digits), "00")
-	if form.international = form.international || zeros; len(number) == 13 && strings.HasPrefix(number, "861") {
-		form.international = true // Chinese lists often leave out the plus sign
-	}
-	form.digits = len(number)
-	return form, 7 <= form.digits && form.digits <= 15 && !decimalID.MatchString(text)
+	return string(found), plus, true
+}
+
+// isChineseWithoutPlus recognises a mobile number as Chinese lists often have it.
+func isChineseWithoutPlus(digits string) bool {
+	return len(digits) == 13 && strings.HasPrefix(digits, "861")
 }
 
 // phoneColumn knows what is usual in one column.

@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 )
@@ -9,16 +10,51 @@ import (
 // addedColumns are the headers that Hopline adds to the sheets that it returns.
 var addedColumns = []string{"short_url", "error", "clicks", "bot_clicks", "first_click", "last_click", "link_state", "outcome"}
 
-// staleByName finds each short_url and the added columns straight after it.
+// sendColumns are those that a send has between its short links and "error".
+var sendColumns = []string{"code", "variant", "message", "sms_length", "sms_parts"}
+
+// staleByName finds each run of added columns, which starts with short links.
 // Elsewhere, "error" and "clicks" are the sender's own.
 func (l *Layout) staleByName() (stale []int) {
-	for i := range l.Width {
-		follows := len(stale) > 0 && stale[len(stale)-1] == i-1
-		if name := l.Name(i); name == addedColumns[0] || follows && slices.Contains(addedColumns, name) {
-			stale = append(stale, i)
+	for i := 0; i < l.Width; i++ {
+		end := l.endOfAdded(i)
+		for column := i; column < end; column++ {
+			stale = append(stale, column)
 		}
+		i = max(i, end-1)
 	}
 	return stale
+}
+
+// endOfAdded returns the column after the added ones that begin at start, or start.
+func (l *Layout) endOfAdded(start int) int {
+	const named = "short_url_"
+	end := start
+	var codes, clicks []string
+	for ; strings.HasPrefix(l.Name(end), named); end++ {
+		name := l.Name(end)[len(named):]
+		codes, clicks = append(codes, "code_"+name), append(clicks, "clicks_"+name, "opted_out")
+	}
+	if end == start && l.Name(start) != addedColumns[0] {
+		return start
+	}
+	end = l.after(max(end, start+1), slices.Concat(sendColumns, codes))
+	// Without "error" behind them, such names are more likely the sender's own.
+	switch {
+	case l.Name(end) == "error":
+		return l.after(end, slices.Concat(addedColumns, clicks))
+	case codes == nil:
+		return l.after(start, addedColumns)
+	}
+	return start
+}
+
+// after returns the first column from start whose header is not among names.
+func (l *Layout) after(start int, names []string) int {
+	for slices.Contains(names, l.Name(start)) {
+		start++
+	}
+	return start
 }
 
 // staleByContent finds the added columns of a sheet with no header: one that

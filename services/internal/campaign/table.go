@@ -37,19 +37,20 @@ type Table struct {
 	// Questions lists the columns that were neither taken nor left.
 	Questions []Question
 
-	book   sheet.Book
-	src    Source
-	rows   sheet.Rows
-	top    []sheet.Row // read already, and yet to be returned
-	count  int64
-	text   int64        // bytes in all cells so far
-	survey *orderSurvey // nil if the user gave the order
+	book    sheet.Book
+	src     Source
+	rows    sheet.Rows
+	top     []sheet.Row // read already, and yet to be returned
+	count   int64
+	text    int64        // bytes in all cells so far
+	survey  *orderSurvey // nil if the user gave the order
+	repeats *RepeatFinder
 }
 
 // Open opens a file and finds its layout. Of several worksheets it takes the
 // first that has the columns, unless another has the same ones.
 func Open(src Source, purpose Purpose, opt Options) (*Table, error) {
-	if err := opt.check(); err != nil {
+	if err := opt.complete(); err != nil {
 		return nil, err
 	}
 	book, err := sheet.Open(src.File, src.Size, sheet.Options{
@@ -80,7 +81,7 @@ func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
 	*t = Table{book: t.book, src: t.src, Layout: Layout{
 		Version: layoutVersion, Purpose: purpose, UploadedAt: millis(opt.Now),
 		Format: t.book.Format(), Sheet: name, Columns: map[Field]int{},
-		Template: opt.Template, UTM: opt.UTM, Zone: opt.Zone, DateOrder: opt.DateOrder,
+		Template: opt.Template, UTM: opt.UTM, Zone: opt.Zone, DateOrder: opt.DateOrder, Send: opt.Send,
 	}}
 	if opt.DateOrder == "" {
 		t.survey = &orderSurvey{seen: map[DateOrder]bool{}}
@@ -96,7 +97,9 @@ func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
 		return nil
 	}
 	d := detector{purpose: purpose, opt: opt, isShortLink: t.src.IsShortLink, top: t.top, layout: &t.Layout}
-	t.Undecided = d.detect()
+	if t.Undecided = d.detect(); t.Undecided == nil {
+		t.repeats, t.Undecided = t.Layout.Repeats()
+	}
 	t.Sample, t.Titles, t.Questions = d.rows, d.titles, d.questions
 	return nil
 }
@@ -158,7 +161,9 @@ func (t *Table) Next() (sheet.Row, error) {
 	if t.Undecided != nil {
 		return sheet.Row{}, t.Undecided
 	}
-	return t.next()
+	row, err := t.next()
+	t.repeats.Mark(&row)
+	return row, err
 }
 
 func (t *Table) next() (row sheet.Row, err error) {

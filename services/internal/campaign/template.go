@@ -1,27 +1,19 @@
 package campaign
 
 import (
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/hopline/hopline/services/internal/campaign/message"
+	"github.com/hopline/hopline/services/internal/campaign/placeholder"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
-var (
-	placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}|\{([^{}]*)\}`)
-	// otherBraces are what an input method for Chinese or Japanese gives for braces.
-	otherBraces = strings.NewReplacer("｛", "{", "｝", "}", "﹛", "{", "﹜", "}", "❴", "{", "❵", "}")
-	// disguised matches a name as other programs mark a placeholder, or with its
-	// braces escaped. The name of a parameter, as in filter[city]=, is none.
-	disguised = regexp.MustCompile(`(?:^|[^\pL\pN\]])(` +
-		`(?:[{\[(<«【〔「『《〈［（＜]+|\*\||%%?|##?|__|@)([\pL\pN_ .-]+?)(?:[}\])>»】〕」』》〉］）＞]+|\|\*|%%?|##?|__|@)` +
-		`|\$([\pL\pN_]+))(?:[^=\pL\pN]|$)`)
-	// bracketed matches a word in brackets as a whole value or part of the path.
-	bracketed     = regexp.MustCompile(`[=/]([{\[<«【〔「『《〈［＜]+\pL[\pL\pN_ .-]*[}\]>»】〕」』》〉］＞]+)(?:[&/#?]|$)`)
-	dollarBraces  = regexp.MustCompile(`\$\{[^{}]*\}+`)
-	percentEscape = regexp.MustCompile(`(?:%[[:xdigit:]]{2})+`)
-)
+// bracketed matches a word in brackets as a whole value or part of the path.
+var bracketed = regexp.MustCompile(`[=/]([{\[<«【〔「『《〈［＜]+\pL[\pL\pN_ .-]*[}\]>»】〕」』》〉］＞]+)(?:[&/#?]|$)`)
 
 // template is text with placeholders that each stand for a column.
 type template []templatePart
@@ -30,62 +22,72 @@ type templatePart struct {
 	text   string // what comes before the placeholder
 	name   string
 	column int // -1 for the text at the end
+	// optional lets otherwise, which may be empty, stand in for an empty cell.
+	optional  bool
+	otherwise string
 }
 
 // tidyTemplate returns a template as the person who typed it saw it.
-func tidyTemplate(text string) string { return otherBraces.Replace(visible(text)) }
+func tidyTemplate(text string) string { return placeholder.Braces(visible(text)) }
 
-func placeholders(text string) []string {
-	var names []string
-	for _, m := range placeholder.FindAllStringSubmatch(text, -1) {
-		names = append(names, strings.TrimSpace(m[1]+m[2]))
+func parseTemplate(param, text string, layout *Layout) (template, error) {
+	parts, after, ok := placeholder.Parse(text)
+	if !ok {
+		return nil, problem.Field(param, "invalid_template:brace", "a brace has no partner; write placeholders as {column}")
+	}
+	var t template
+	for _, p := range parts {
+		if p.Optional && layout.hasHeader(p.Whole) && !layout.hasHeader(p.Name) { // a header with a bar in it
+			p = placeholder.Part{Before: p.Before, Name: p.Whole}
+		}
+		column, err := layout.find(param, p.Name)
+		if err != nil {
+			return nil, err
+		}
+		t = append(t, templatePart{p.Before, p.Name, column, p.Optional, p.Default})
+	}
+	return append(t, templatePart{text: after, column: -1}), nil
+}
+
+// templates returns those of every URL and tracking parameter.
+func (l *Layout) templates() []optionText {
+	all := append(l.Send.templates(), optionText{"template", l.Template})
+	for _, name := range slices.Sorted(maps.Keys(l.UTM)) {
+		all = append(all, optionText{name, l.UTM[name]})
+	}
+	return all
+}
+
+// placeholders returns the names of the columns that the templates and the message use.
+func (l *Layout) placeholders() []string {
+	names := message.ColumnNames(l.Send.Message)
+	for _, t := range l.templates() {
+		names = append(names, placeholder.Names(t.text)...)
 	}
 	return names
 }
 
-func parseTemplate(param, text string, layout *Layout) (template, error) {
-	literals := placeholder.Split(text, -1)
-	if strings.ContainsAny(strings.Join(literals, ""), "{}") {
-		return nil, problem.Field(param, "invalid_template:brace", "a brace has no partner; write placeholders as {column}")
-	}
-	var t template
-	for i, name := range placeholders(text) {
-		column, err := layout.find(param, name)
-		if err != nil {
+// checkedMapper is Mapper for options that have just been given.
+func (l *Layout) checkedMapper() (*Mapper, error) {
+	for _, t := range l.templates() {
+		if err := l.checkLiterals(t.param, t.text); err != nil {
 			return nil, err
 		}
-		t = append(t, templatePart{literals[i], name, column})
 	}
-	return append(t, templatePart{text: literals[len(literals)-1], column: -1}), nil
+	return l.Mapper()
 }
 
 // checkLiterals refuses a template whose fixed text was meant as something
 // else, and would so be the same wrong text for every recipient.
 func (l *Layout) checkLiterals(param, text string) error {
-	if found := dollarBraces.FindString(text); found != "" {
+	if found := placeholder.Disguised(text, l.hasHeader); found != "" {
 		return inDisguise(param, found)
 	}
-	literal := placeholder.ReplaceAllString(text, "0")
-	unescaped := percentEscape.ReplaceAllStringFunc(literal, func(escapes string) string {
-		plain, _ := url.PathUnescape(escapes) // the pattern admits only valid ones
-		return otherBraces.Replace(plain)
-	})
-	for _, form := range []string{literal, unescaped} {
-		for rest := form; ; {
-			at := disguised.FindStringSubmatchIndex(rest)
-			if at == nil {
-				break
-			}
-			if found := rest[at[2]:at[3]]; l.hasHeader(string(disguised.ExpandString(nil, "$2$3", rest, at))) {
-				return inDisguise(param, found)
-			}
-			rest = rest[at[3]:]
-		}
-	}
-	if param != "template" {
+	if slices.Contains(UTMParams, param) {
 		return nil
 	}
-	if m := bracketed.FindStringSubmatch(unescaped); m != nil && literal == text {
+	literal := placeholder.Blank(text)
+	if m := bracketed.FindStringSubmatch(placeholder.Unescaped(literal)); m != nil && literal == text {
 		return inDisguise(param, m[1]) // the only placeholder, and misspelt too
 	}
 	if i := strings.IndexAny(literal, "？＝＆"); i >= 0 {

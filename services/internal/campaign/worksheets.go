@@ -79,7 +79,7 @@ func (t *Table) fit() int {
 		return 0
 	case t.Undecided != nil && problem.From(t.Undecided).Code != "ambiguous_column":
 		return 1
-	case len(t.Sample) < 10 && t.Layout.Template == "" && t.Undecided == nil && ForCampaign.rank(URL, t.Layout.Name(t.Layout.Column(URL))) == 0:
+	case len(t.Sample) < 10 && t.Layout.needsURLColumn() && t.Undecided == nil && ForCampaign.rank(URL, t.Layout.Name(t.Layout.Column(URL))) == 0:
 		return 2
 	}
 	return perfectFit

@@ -111,6 +111,9 @@ type Row struct {
 	// target of a hyperlink, a date as "2006-01-02 15:04:05", a number that has
 	// lost digits as "1.10101199003071E+17", or Uncalculated.
 	Behind []string
+	// Repeats is the number of an earlier row for the same recipient, in a
+	// campaign that looks for them, or zero.
+	Repeats int64
 }
 
 // Uncalculated stands behind a formula that was saved without its result.

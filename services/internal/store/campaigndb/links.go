@@ -55,20 +55,21 @@ func groupsOfRows(ctx context.Context, db store.DB, j campaign.Job, seq int64) (
 	return groups, err
 }
 
-// amongFirstLinks returns a condition that holds for the id of each row's first
-// link, and maybe for others. It is empty if no row has a link.
-func amongFirstLinks(outcomes []campaign.Outcome) (condition string, args []any) {
+// amongLinks returns a condition that holds for the ids of the rows' links, other
+// than an import's aliases, and maybe for others. It is empty if no row has a link.
+func amongLinks(j campaign.Job, outcomes []campaign.Outcome) (condition string, args []any) {
 	var ids []int64
+	perRow := j.Spec.Layout.Send.PerRow()
 	for _, o := range outcomes {
-		if len(o.Links) > 0 {
-			ids = append(ids, o.Links[0].ID)
+		for _, made := range o.Links[:min(len(o.Links), perRow)] {
+			ids = append(ids, made.ID)
 		}
 	}
 	if len(ids) == 0 {
 		return "", nil
 	}
 	// A chunk's ids are nearly always one run, which is far cheaper to read.
-	if first, last := slices.Min(ids), slices.Max(ids); last-first <= 4*int64(len(outcomes)) {
+	if first, last := slices.Min(ids), slices.Max(ids); last-first <= 4*int64(perRow*len(outcomes)) {
 		return " BETWEEN ? AND ?", []any{first, last}
 	}
 	list, args := store.In(ids)
@@ -76,8 +77,8 @@ func amongFirstLinks(outcomes []campaign.Outcome) (condition string, args []any)
 }
 
 // Counts returns the totals of those of a chunk's links that anything opened.
-func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign.Outcome) (map[int64]link.Counts, error) {
-	among, args := amongFirstLinks(outcomes)
+func Counts(ctx context.Context, db store.DB, j campaign.Job, outcomes []campaign.Outcome) (map[int64]link.Counts, error) {
+	among, args := amongLinks(j, outcomes)
 	if among == "" {
 		return nil, nil
 	}
@@ -89,13 +90,13 @@ func Counts(ctx context.Context, db store.DB, groupID int64, outcomes []campaign
 		counts[id] = c
 		return err
 	}, "SELECT link_id, clicks, bot_clicks, first_click, last_click FROM $.link_counts WHERE link_id"+among+
-		" AND group_id = ? AND clicks + bot_clicks > 0", append(args, groupID)...)
+		" AND group_id = ? AND clicks + bot_clicks > 0", append(args, j.GroupID)...)
 }
 
 // States returns the states of a chunk's links at the time now. A link that
 // is left out is active.
-func States(ctx context.Context, db store.DB, groupID int64, outcomes []campaign.Outcome, now int64) (map[int64]link.State, error) {
-	among, args := amongFirstLinks(outcomes)
+func States(ctx context.Context, db store.DB, j campaign.Job, outcomes []campaign.Outcome, now int64) (map[int64]link.State, error) {
+	among, args := amongLinks(j, outcomes)
 	if among == "" {
 		return nil, nil
 	}
@@ -106,7 +107,7 @@ func States(ctx context.Context, db store.DB, groupID int64, outcomes []campaign
 		states[l.ID] = l.State(now)
 		return err
 	}, "SELECT id, life, blocked, disabled, starts_at, expires_at, max_clicks, uses FROM $.links"+db.UsePrimaryKey("links")+" WHERE id"+among+
-		" AND group_id = ? AND (life + blocked + disabled + max_clicks > 0 OR starts_at > ? OR expires_at BETWEEN 1 AND ?)", append(args, groupID, now, now)...)
+		" AND group_id = ? AND (life + blocked + disabled + max_clicks > 0 OR starts_at > ? OR expires_at BETWEEN 1 AND ?)", append(args, j.GroupID, now, now)...)
 }
 
 // Clicked counts the links of a campaign that a person opened, and their

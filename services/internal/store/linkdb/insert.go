@@ -13,8 +13,9 @@ import (
 
 // New is a link to be inserted, with the keys that must commit with it.
 type New struct {
-	Link *link.Link
-	Keys []Token
+	Link      *link.Link
+	Keys      []Token
+	Recipient link.Recipient
 }
 
 // Token finds a link again within its group. It is binary.
@@ -34,13 +35,14 @@ func RetryToken(retryKey []byte, index int) Token {
 func Insert(ctx context.Context, tx store.DB, links []New) error {
 	var (
 		rows                = make([]any, 0, 22*len(links))
-		counts              = make([]any, 0, 7*len(links))
+		counts              = make([]any, 0, 10*len(links))
 		tags, keys, blocked []any
 	)
 	for _, n := range links {
 		l := n.Link
 		rows = appendRow(rows, l)
-		counts = append(counts, l.GroupID, l.ID, l.WorkspaceID, l.Clicks, l.BotClicks, l.Clicks, l.BotClicks)
+		counts = append(counts, l.GroupID, l.ID, l.WorkspaceID, l.Clicks, l.BotClicks, l.Clicks, l.BotClicks,
+			n.Recipient.JobID, n.Recipient.Position, int64(n.Recipient.Link))
 		tags = appendTags(tags, l, l.Tags)
 		if l.Blocked {
 			blocked = append(blocked, l.GroupID, l.ID, l.UpdatedAt, 0)
@@ -55,7 +57,7 @@ func Insert(ctx context.Context, tx store.DB, links []New) error {
 	}{
 		{"link_keys", "group_id, link_key, link_id", keys},
 		{"links", linkColumns, rows},
-		{"link_counts", "group_id, link_id, workspace_id, clicks, bot_clicks, imported_clicks, imported_bot_clicks", counts},
+		{"link_counts", "group_id, link_id, workspace_id, clicks, bot_clicks, imported_clicks, imported_bot_clicks, job_id, job_row, job_link", counts},
 		{"link_tags", tagColumns, tags},
 		{"blocked_links", blockedColumns, blocked},
 	} {

@@ -3,7 +3,6 @@ package campaigns
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,26 +42,7 @@ func (s *Service) submit(ctx context.Context, actor account.Actor, up *Upload, k
 		return campaign.Job{}, err
 	}
 	defer st.file.Close()
-	if survey != nil {
-		if err := s.prepareImport(ctx, actor, survey, st, &sub.job.Spec); err != nil {
-			return campaign.Job{}, err
-		}
-	}
-	if err := sub.reserve(ctx, group); err != nil {
-		return campaign.Job{}, err
-	}
-	job, err := s.store(ctx, sub.job, st)
-	if err != nil {
-		return campaign.Job{}, err
-	}
-	if !job.Spec.DryRun {
-		s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
-	}
-	if key != "" {
-		// Another attempt may have stored the job first, and repeats will see its version.
-		job, err = s.reload(ctx, job)
-	}
-	return asStarted(job), err
+	return sub.launch(ctx, group, st, survey)
 }
 
 // asStarted takes back all that has happened to a job since it started. Nothing

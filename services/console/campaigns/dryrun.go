@@ -44,18 +44,7 @@ func (s *Service) ImportForReal(ctx context.Context, actor account.Actor, dryRun
 		return campaign.Job{}, err
 	}
 	sub.job.Name, sub.job.Spec = dry.Name, campaign.Spec{FileName: dry.Spec.FileName, Domain: dry.Spec.Domain}
-	if err := s.prepareImport(ctx, actor, survey, st, &sub.job.Spec); err != nil {
-		return campaign.Job{}, err
-	}
-	if err := sub.reserve(ctx, group); err != nil {
-		return campaign.Job{}, err
-	}
-	job, err := s.store(ctx, sub.job, st)
-	if err != nil {
-		return campaign.Job{}, err
-	}
-	s.record(ctx, actor, job, "create", fmt.Sprintf("%d rows", job.Total))
-	return asStarted(job), nil
+	return sub.launch(ctx, group, st, survey)
 }
 
 // restage stages and surveys the stored rows of a job as if they had been uploaded.

@@ -56,6 +56,32 @@ func (t *submission) started(ctx context.Context) (campaign.Job, bool, error) {
 	return job, err == nil && job.State != campaign.Staging, err
 }
 
+// launch stores a staged file and starts its job, which is an import if survey
+// is not nil. It returns the job as it was when it started.
+func (t *submission) launch(ctx context.Context, group link.Group, st *staged, survey *importSurvey) (campaign.Job, error) {
+	s := t.service
+	if survey != nil {
+		if err := s.prepareImport(ctx, t.actor, survey, st, &t.job.Spec); err != nil {
+			return campaign.Job{}, err
+		}
+	}
+	if err := t.reserve(ctx, group); err != nil {
+		return campaign.Job{}, err
+	}
+	job, err := s.store(ctx, t.job, st)
+	if err != nil {
+		return campaign.Job{}, err
+	}
+	if !job.Spec.DryRun {
+		s.record(ctx, t.actor, job, "create", fmt.Sprintf("%d rows", job.Total))
+	}
+	if t.key != "" {
+		// Another attempt may have stored the job first, and repeats will see its version.
+		job, err = s.reload(ctx, job)
+	}
+	return asStarted(job), err
+}
+
 // reserve gives the job its id and its group, which is created if its ID is
 // zero.
 func (t *submission) reserve(ctx context.Context, group link.Group) (err error) {

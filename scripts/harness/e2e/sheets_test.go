@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,6 +23,22 @@ func TestATextFileThatIsNotUnicodeNeedsItsEncoding(t *testing.T) {
 	command.Env = append(command.Env, "HOPLINE_ENCODING=gb18030")
 	rig.Run(t, command).WantSuccess()
 	sheetWant(t, sheetColumn(t, sheetLoad(t, out), "item"), "T恤")
+}
+
+func TestTheEnvironmentsEncodingDoesNotGarbleUTF8(t *testing.T) {
+	in, out := rig.Shared(t, rig.Single), filepath.Join(t.TempDir(), "out.csv")
+	create := func(name string, options ...string) *exec.Cmd {
+		list := sheetSave(t, "list.csv", []byte("name,url\n"+name+",https://example.com/\n"))
+		command := in.Command(t, append([]string{"campaign", "create", list, "-o", out}, options...)...)
+		command.Env = append(command.Env, "HOPLINE_ENCODING=gb18030")
+		return command
+	}
+	rig.Run(t, create("张三丰")).WantSuccess()
+	sheetWant(t, sheetColumn(t, sheetLoad(t, out), "name"), "张三丰")
+	// These bytes are 小谢 in GBK.
+	rig.Run(t, create("Сл")).WantFailure("--encoding utf-8", "--encoding gb18030")
+	rig.Run(t, create("Сл", "--encoding", "gb18030")).WantSuccess()
+	sheetWant(t, sheetColumn(t, sheetLoad(t, out), "name"), "小谢")
 }
 
 func TestEveryRowOfASheetIsAccountedFor(t *testing.T) {

@@ -54,6 +54,7 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 	o.addSendFlags(flags)
 	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
 	o.add(flags, "code_length", "`length` of the new group's codes")
+	cmd.PreRunE = o.settleEncoding
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if o.preview {
 			return o.showPreview(cmd.Context(), client, campaignsPath, args[0])

@@ -23,7 +23,7 @@ func fillFlags(cmd *cobra.Command) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "HOPLINE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		if value := server.Unquote(os.Getenv(name)); value != "" && !flag.Changed && flag.Name != "help" && flag.Name != "version" {
-			if failure := flags.Set(flag.Name, value); failure != nil {
+			if failure := errors.Join(flags.Set(flag.Name, value), flags.SetAnnotation(flag.Name, fromEnvironment, nil)); failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
 			}
 		}

@@ -30,6 +30,7 @@ overwrites a link, so it is safe to run again.`,
 	allow := cmd.Flags().Bool("allow-unprotected", false, "import even if the file may lack some links' passwords, expiry or limits")
 	o := bindFileOptions(cmd.Flags(), campaign.ForImport, "`file` for a report on every row, .xlsx or .csv")
 	client.bind(cmd.Flags())
+	cmd.PreRunE = o.settleEncoding
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if o.preview {
 			return o.showPreview(cmd.Context(), client, importsPath, args[0])
@@ -98,7 +99,7 @@ func importSummary(job *importJob, dryRun bool) string {
 		text += fmt.Sprintf("\n%s: %s", domains, strings.Join(job.NewDomains, ", "))
 	}
 	if job.BasePath != "" {
-		text += fmt.Sprintf("\nEvery code starts with the folder %q, which is left out.", job.BasePath)
+		text += fmt.Sprintf("\nEvery code starts with the folder %q, which is left out. The old links work only if your proxy removes it too.", job.BasePath)
 	}
 	return text
 }

@@ -3,6 +3,7 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,12 +43,9 @@ func markedEncoding(head []byte) encoding.Encoding {
 // one that label names, or else UTF-8, once all of the file is seen to fit it.
 // Nothing is guessed: a short file reads without a fault in several encodings.
 func chooseEncoding(file io.ReaderAt, size int64, label string) (encoding.Encoding, error) {
-	enc := unicode.UTF8
-	if label != "" {
-		var err error
-		if enc, err = htmlindex.Get(label); err != nil {
-			return nil, problem.Field("encoding", "unknown_encoding", "{value:.40q} is not an encoding; try utf-8, gb18030, big5 or windows-1252", label)
-		}
+	enc, err := namedEncoding(label)
+	if err != nil {
+		return nil, err
 	}
 	text := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 64<<10)
 	head, _ := text.Peek(headBytes) // a read error comes back below
@@ -68,6 +66,36 @@ func chooseEncoding(file io.ReaderAt, size int64, label string) (encoding.Encodi
 	}
 	if line > 0 {
 		return nil, encodingNeeded(line, label)
+	}
+	return enc, nil
+}
+
+// Fits reports whether a file can be read in UTF-8, and whether it can be read,
+// as other text, in the encoding that label names. Both are false for a file that
+// needs no choice: a workbook, plain ASCII, or text with a byte-order mark.
+func Fits(file io.ReaderAt, size int64, label string) (asUTF8, asNamed bool, err error) {
+	whole := func() io.Reader { return io.NewSectionReader(file, 0, size) }
+	head, _ := bufio.NewReader(whole()).Peek(headBytes) // a read error comes back below
+	if markedEncoding(head) != nil || isBinary(head) {
+		return false, false, nil
+	}
+	named, err := namedEncoding(label)
+	if err != nil {
+		return false, false, err
+	}
+	sample, err := linesBeyondASCII(whole())
+	if err != nil || len(sample) == 0 {
+		return false, false, err
+	}
+	utf8Misfit, utf8Err := firstMisfit(whole(), unicode.UTF8)
+	namedMisfit, namedErr := firstMisfit(whole(), named)
+	return utf8Misfit == 0, namedMisfit == 0 && named != unicode.UTF8, errors.Join(utf8Err, namedErr)
+}
+
+func namedEncoding(label string) (encoding.Encoding, error) {
+	enc, err := htmlindex.Get(cmp.Or(label, "utf-8"))
+	if err != nil {
+		return nil, problem.Field("encoding", "unknown_encoding", "{value:.40q} is not an encoding; try utf-8, gb18030, big5 or windows-1252", label)
 	}
 	return enc, nil
 }

@@ -81,3 +81,14 @@ func TestUnnamedTextIsReadByteForByteOrRefused(t *testing.T) {
 		}
 	})
 }
+
+func TestFitsTellsWhichEncodingsReadAFile(t *testing.T) {
+	for file, want := range map[string][2]bool{
+		"春节,x": {true, true}, "李,x": {true, false}, "T\xd0\xf4": {false, true}, "plain": {}, "\ufeff春节": {}, string(workbookOf("", "", "")): {},
+	} {
+		asUTF8, asNamed, err := Fits(strings.NewReader(file), int64(len(file)), "gb18030")
+		if got := [2]bool{asUTF8, asNamed}; err != nil || got != want {
+			t.Errorf("%.20q: got %v, %v; want %v", file, got, err, want)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // A wrongly mapped column must not be able to make thousands of domains or groups.
@@ -104,6 +105,9 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	v.links += len(names)
 	if plain := v.mapper.PlainPassword(row); plain != "" {
 		v.passwords[plain] = true
+	}
+	if v.basePath != nil && v.mapper.FolderIsApart(row) {
+		v.basePath = nil
 	}
 	for _, name := range names {
 		if v.basePath != nil && name.Code != "" {
@@ -198,23 +202,26 @@ func (s *Service) prepareImport(ctx context.Context, actor account.Actor, v *imp
 		}
 		spec.NewDomains = append(spec.NewDomains, host)
 	}
-	if len(v.groups) == 0 {
-		return nil
+	if len(v.groups) > 0 {
+		spec.Groups, err = s.placeGroups(ctx, actor, v)
 	}
-	existing, err := view.Groups(ctx, actor.WorkspaceID)
-	if err != nil {
-		return err
-	}
-	spec.Groups, err = s.placeGroups(ctx, actor, v, slices.Clone(existing))
 	return err
 }
 
 // placeGroups gives each group of an export one here of the same name. Groups
 // that only share a name stay apart.
-func (s *Service) placeGroups(ctx context.Context, actor account.Actor, v *importSurvey, free []link.Group) (map[string]int64, error) {
+func (s *Service) placeGroups(ctx context.Context, actor account.Actor, v *importSurvey) (map[string]int64, error) {
+	names := make([]string, len(v.groups))
+	for i, ref := range v.groups {
+		names[i] = cmp.Or(tidyName(ref.Name), "import")
+	}
+	free, err := controldb.GroupsNamed(ctx, s.cfg.Store.Control(), actor.WorkspaceID, names)
+	if err != nil {
+		return nil, err
+	}
 	places := map[string]int64{}
-	for _, ref := range v.groups {
-		name := cmp.Or(tidyName(ref.Name), "import")
+	for n, ref := range v.groups {
+		name := names[n]
 		i := slices.IndexFunc(free, func(g link.Group) bool { return g.Name == name && strconv.FormatInt(g.ID, 10) == ref.ID })
 		if i < 0 {
 			i = slices.IndexFunc(free, func(g link.Group) bool { return g.Name == name && !g.Archived })

@@ -33,6 +33,13 @@ func TestShlinksCodesLoseTheirEscapesAndTheirBasePath(t *testing.T) {
 	}
 }
 
+func TestAFolderThatIsNotShlinksBasePathStaysInTheCode(t *testing.T) {
+	f := onSQLite(t)
+	job := f.finish(f.bring(shlinkHeader+",,a/one,https://s.co/s/a/one,https://a.com/x,,,0\n", confirmed))
+	_, columns := f.sheet(job, RowQuery{})
+	f.want(append(columns["outcome"], job.Spec.BasePath), "failed", "")
+}
+
 func TestDubsOwnHostsAreNotAdded(t *testing.T) {
 	f, file := onSQLite(t), dubHeader
 	for i, host := range strings.Fields("dub.sh git.new chatg.pt spti.fi cal.link amzn.id ggl.link fig.page") {

@@ -176,7 +176,7 @@ func atoi(digits string) int {
 // isBlank reports whether a cell is one of the ways to say "no value".
 func isBlank(text string) bool {
 	switch strings.ToLower(text) {
-	case "", "-", "n/a", "#n/a", "null", `\n`, "none", "never", "无", "永久":
+	case "", "-", "n/a", "#n/a", "null", `\n`, "none", "never", "无", "永久", "永久有效", "长期", "长期有效", "永不过期", "不限", "0000-00-00", "0000-00-00 00:00:00":
 		return true
 	}
 	return false

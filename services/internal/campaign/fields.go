@@ -64,14 +64,14 @@ var headerNames = map[Field][]string{
 	Tags:  strings.Fields(`tags tag linktags 标签 链接标签 標籤`),
 	Expires: strings.Fields(`expires expiry expiresat expireat expireson expiration expirydate expirationdate validuntil
 		expirein linkexpires linkexpiry 链接有效期 链接过期时间 过期时间 过期日期 到期时间 到期日期 到期日 有效期 有效期至 失效时间 失效日期 過期時間`),
-	ShortURL:  strings.Fields(`shorturl shortlink bitlink secureshorturl 短链接 短链 短网址`),
+	ShortURL:  strings.Fields(`shorturl shortlink bitlink secureshorturl 短链接 短链 短网址 短链地址 短链接地址`),
 	Aliases:   strings.Fields(`customlink customlinks custombitlink custombitlinks aliases`),
 	Domain:    strings.Fields(`domain host 域名`),
 	Created:   strings.Fields(`created createdat datecreated creationdate createddate timestamp 创建时间 创建日期`),
-	Clicks:    strings.Fields(`clicks totalclicks clickcount visits visitcount visitscount hits engagements totalengagements 点击量 点击数 点击次数`),
+	Clicks:    strings.Fields(`clicks totalclicks clickcount visits visitcount visitscount hits engagements totalengagements 点击量 点击数 点击次数 访问量 访问次数`),
 	BotClicks: {"botclicks"},
-	Status:    strings.Fields(`status disabled banned 状态`),
-	Password:  strings.Fields(`password haspassword passwordhash`),
+	Status:    strings.Fields(`status disabled isdisabled banned active isactive enabled isenabled 状态 是否禁用 是否启用`),
+	Password:  strings.Fields(`password haspassword passwordhash passwordprotected 密码 访问密码`),
 }
 
 // importOnlyNames would mean something else in a list of recipients.
@@ -95,7 +95,7 @@ var (
 		tel telephone msisdn whatsapp 手机 手机号 手机号码 电话 电话号码 联系电话 移动电话 号码 手機 手機號 手機號碼 電話 電話番号`)
 	customerHeaders = strings.Fields(`name names firstname lastname fullname surname nickname username customer customername contact recipient
 		email emails emailaddress mail address city country region state province zip postcode company store segment language gender birthday
-		id uid userid customerid memberid openid number order orderid voucher coupon token amount date
+		id uid userid customerid memberid openid number order orderid voucher coupon token amount date note notes
 		姓名 名字 名称 客户 客户名称 客户姓名 会员 昵称 用户 用户名 收件人 联系人 邮箱 电子邮件 地址 城市 省份 地区 国家 公司 门店 性别 生日
 		序号 编号 会员号 会员卡号 客户编号 用户id 身份证号 订单号 券码 优惠码 兑换码 金额 日期 备注`)
 )

@@ -143,6 +143,14 @@ func (m *Mapper) ownName(row sheet.Row) (name Name, err error) {
 	return parseName(Code, code, name)
 }
 
+// FolderIsApart reports whether a row's short link has a folder before its code.
+// A slash in the code is then the code's own.
+func (m *Mapper) FolderIsApart(row sheet.Row) bool {
+	short, _ := parseName(ShortURL, row.Value(m.layout.Column(ShortURL)), Name{}) // a bad one has no code
+	own, _ := m.ownName(row)
+	return strings.HasSuffix(short.Code, "/"+own.Code)
+}
+
 // parseName reads "https://host/code", "host/code", "/code/" or "code". The
 // last two are on the host of base.
 func parseName(field Field, text string, base Name) (name Name, err error) {
@@ -199,11 +207,16 @@ func importTags(text string) (tags []string) {
 // disabled leaves archived links on: Bitly and Dub go on redirecting those.
 func (m *Mapper) disabled(row sheet.Row) bool {
 	text := strings.ToLower(m.text(row, Status))
-	if name := fold(m.layout.Name(m.layout.Column(Status))); name == "disabled" || name == "banned" {
-		return isTrue(text)
+	switch fold(m.layout.Name(m.layout.Column(Status))) {
+	case "disabled", "isdisabled", "banned", "是否禁用":
+		return isTrue(text) || text == "是"
+	case "active", "isactive", "enabled", "isenabled", "是否启用":
+		return slices.Contains([]string{"false", "f", "no", "n", "0", "否"}, text)
 	}
-	return slices.Contains([]string{"disabled", "deactivated", "inactive", "deleted", "blocked", "banned", "停用", "禁用"}, text)
+	return slices.Contains(offStates, strings.TrimPrefix(text, "已"))
 }
+
+var offStates = strings.Fields(`disabled deactivated inactive deleted blocked banned paused suspended expired off 停用 禁用 封禁 删除 暂停 关闭 失效 过期`)
 
 func isTrue(text string) bool {
 	return slices.Contains([]string{"true", "t", "yes", "y", "1"}, strings.ToLower(text))

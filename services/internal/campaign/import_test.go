@@ -104,3 +104,22 @@ func TestExportImportsBackWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestOtherShortenersKeepTheirHostsAndOffSwitches(t *testing.T) {
+	for file, want := range map[string]string{
+		"短链接,原始链接,访问次数,访问密码,有效期,状态\nhttps://t.cn/A6,a.com,3,1234,永久有效,已禁用":              `[{t.cn true A6}] true 3 "1234"`,
+		"short_url,long_url,is_disabled,timestamp\now.ly/x,a.com,1,0000-00-00 00:00:00": `[{ow.ly true x}] true 0 ""`,
+		"slug,url,active\nx,a.com,false": `[{ false x}] true 0 ""`,
+		"slug,url,active\nx,a.com,true":  `[{ false x}] false 0 ""`,
+		"slug,url,enabled\nx,a.com,":     `[{ false x}] false 0 ""`,
+	} {
+		m, rows, err := load(ForImport, file, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := m.Record(rows[0])
+		if got := fmt.Sprintf("%v %v %d %q", r.Names, r.Draft.Disabled, r.Draft.Clicks, r.Draft.Password); err != nil || got != want {
+			t.Errorf("%q gave %s, %v; want %s", file, got, err, want)
+		}
+	}
+}

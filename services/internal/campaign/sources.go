@@ -9,10 +9,12 @@ import (
 
 // serviceHosts belong to hosted shorteners, so they cannot come along.
 var serviceHosts = strings.Fields(`bit.ly bitly.com bitly.is j.mp rebrand.ly rb.gy short.gy kutt.it tinyurl.com t.ly
-	dub.sh dub.link git.new chatg.pt spti.fi cal.link amzn.id ggl.link fig.page`)
+	dub.sh dub.link git.new chatg.pt spti.fi cal.link amzn.id ggl.link fig.page
+	amzn.to ow.ly buff.ly cutt.ly is.gd v.gd tiny.cc tiny.one shorturl.at short.io goo.gl t.co lnkd.in s.id reurl.cc
+	t.cn url.cn dwz.cn suo.im suo.nz mrw.so sourl.cn c1n.cn 3.cn tb.cn`)
 
 // limitHeaders name columns that restrict a link. An import reads them only in our own export.
-var limitHeaders = strings.Fields(`maxvisits maxclicks clickslimit clicklimit validsince startsat hasredirectrules`)
+var limitHeaders = strings.Fields(`maxvisits maxclicks clickslimit clicklimit validsince startsat hasredirectrules secretkey 访问次数限制 访问上限 生效时间`)
 
 // hasHeaders reports whether the file has columns with all of the folded names.
 func (l *Layout) hasHeaders(names ...string) bool {

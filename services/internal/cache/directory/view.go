@@ -29,7 +29,7 @@ type View struct {
 	blocked map[string]bool
 	bans    banList
 
-	groups, workspaces, workspaceGroups, workspaceShards sync.Map // by id
+	groups, workspaces, workspaceShards sync.Map // by id
 
 	zones sync.Map // by workspace
 }
@@ -159,11 +159,6 @@ func (v *View) GroupIn(ctx context.Context, workspaceID, id int64) (link.Group, 
 		return link.Group{}, link.GroupNotFound(link.FormatID(id))
 	}
 	return group, err
-}
-
-// Groups returns the groups of a workspace, oldest first.
-func (v *View) Groups(ctx context.Context, workspaceID int64) ([]link.Group, error) {
-	return remember(ctx, v, &v.workspaceGroups, workspaceID, controldb.Groups)
 }
 
 // Workspace returns a workspace, or a NotFound error.

@@ -58,11 +58,6 @@ func groupsIn[T int64 | string](ctx context.Context, db store.DB, where string, 
 	return all, nil
 }
 
-// Groups returns the groups of a workspace, oldest first.
-func Groups(ctx context.Context, db store.DB, workspaceID int64) (groups []link.Group, err error) {
-	return ListGroups(ctx, db, GroupQuery{WorkspaceID: workspaceID, Limit: link.MaxGroups})
-}
-
 // GroupQuery asks for some of a workspace's groups that are not deleted.
 type GroupQuery struct {
 	WorkspaceID int64

@@ -27,7 +27,7 @@ var (
 	// A code such as 12E45 is no number: that takes a decimal mark or a plus sign.
 	roundedNumber = regexp.MustCompile(`^[-+]?(?:\d+[.,]\d* ?[eE] ?\+? ?\d{1,3}|\d+ ?[eE] ?\+ ?\d{1,3}|\d(?:[.,]\d+)? ?[×x*] ?10\^\+?\d+)$`)
 	// Programs that take an id for a quantity write it so.
-	decimalID = regexp.MustCompile(`^\+?\d{10,}[.,]0+$`)
+	decimalID = regexp.MustCompile(`^\+?(?:\d{10,}[.,]0+|[1-9]\d{1,2}(?:,\d{3}){3,}(?:\.0+)?)$`)
 	// An id may end in X, and a phone number have its digits in groups.
 	markedNumber = regexp.MustCompile(`^.\+?\d[\d ()-]{3,}[\dXx]$`)
 	// A formula that joins a URL from cells passes their faults on.
@@ -108,7 +108,7 @@ func (l *Layout) checkJoinedURL(destination string) *problem.Error {
 	case strings.ContainsAny(destination, "{｛") && slices.ContainsFunc(placeholder.Names(tidyTemplate(destination)), l.hasHeader):
 		return problem.New(problem.Invalid, "unfilled_placeholder", "the URL holds a placeholder, which only the template fills; give it as the template")
 	}
-	return nil
+	return checkPasted(destination)
 }
 
 // unmarked removes the apostrophe or backtick that exports put before a number,

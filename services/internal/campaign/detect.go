@@ -40,6 +40,7 @@ func (d *detector) detect() error {
 		return d.unclearHeader(d.misplaced)
 	}
 	d.findStale()
+	d.layout.Cells = usualCells(d.layout, d.rows)
 	d.layout.Rounded = roundedColumns(d.layout, d.rows)
 	if err := d.applyChoices(); err != nil {
 		return err
@@ -153,8 +154,7 @@ func (d *detector) findURL() error {
 	case 0:
 		return problem.Field(URL.Param(), "no_url_column", "no column holds URLs; choose one, or give a template. The columns are {columns}", l.describeAll())
 	case 1:
-		l.Columns[URL] = candidates[0]
-		return nil
+		return d.takeURL(candidates[0])
 	}
 	return l.ambiguous(URL.Param(), candidates)
 }

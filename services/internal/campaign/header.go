@@ -87,7 +87,7 @@ func (h *headerSearch) anyCell(row sheet.Row, test func(column int, cell, usual 
 
 // isRecipient reports whether the row can be nothing else.
 func (h *headerSearch) isRecipient(row sheet.Row) bool {
-	return !isCaption(row) && h.anyCell(row, func(_ int, cell, usual shape) bool { return cell == usual && usual >= longNumberShape })
+	return !isCaption(row) && !h.isPreamble(row) && h.anyCell(row, func(_ int, cell, usual shape) bool { return cell == usual && usual >= longNumberShape })
 }
 
 // resemblesRecipient also counts a short number, a date, a code and N/A.
@@ -121,7 +121,7 @@ func (h *headerSearch) naming(row sheet.Row) (n naming) {
 		text := row.Text(i)
 		asked := slices.Contains(h.asked, fold(text))
 		needed := asked || h.purpose.rank(URL, text) > 0 || text == addedColumns[0]
-		if n.asked, n.needed = n.asked || asked, n.needed || needed; needed || isCommonHeader(text) {
+		if n.asked, n.needed = n.asked || asked, n.needed || needed; needed || h.isName(row, i) {
 			n.known++
 		}
 	}
@@ -136,7 +136,7 @@ func (h *headerSearch) isNamedHeader(row sheet.Row, n naming) bool {
 	case !h.wide(row) || isCaption(row):
 		return false
 	}
-	return 2*n.known > filled(row) || isCommonHeader(row.Text(0)) ||
+	return 2*n.known > filled(row) || h.isName(row, 0) ||
 		h.anyCell(row, func(i int, _, _ shape) bool { return isCommonHeader(row.Text(i)) })
 }
 
@@ -201,6 +201,9 @@ func (h *headerSearch) byShape(end int) placement {
 	if len(candidates) > 0 && h.hasData {
 		// Of two as wide, the second may be a recipient with a bad cell.
 		p.header = slices.MaxFunc(candidates, func(a, b int) int { return cmp.Compare(filled(h.rows[a]), filled(h.rows[b])) })
+		if !h.readsAsHeader(h.rows[p.header]) {
+			return placement{header: -1, misplaced: p.header}
+		}
 		p.first = p.header + 1
 		p.doubtful = candidates[slices.Index(candidates, p.header)+1:]
 		return p

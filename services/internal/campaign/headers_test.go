@@ -74,11 +74,11 @@ func TestRecipientsAreToldFromTitlesAndHeaders(t *testing.T) {
 		{"1380\n13800138001\n13800138002", byLetter, "[1 2 3]"},
 		{"\u206613800138000\u2069\n１３８００１３８００１", byLetter, "[1 2]"},
 		{"Spring sale\nphone\n13800138001", byLetter, "[3]"},
-		{"Spring sale\n\nKunden\n13800138001", byLetter, "[4]"},
+		{"Spring sale\n\nKundennummer\n13800138001", byLetter, "[4]"},
 		{"phone\n13800138001\nphone\n13800138002", withTemplate("a.com/{phone}"), "[2 3 4]"},
 		{"phone\n\t13800138001\n\t13800138002", withTemplate("a.com/{phone}"), "[2 3]"},
 		{"\t13800138001\n\t13800138002", byLetter, "[1 2]"},
-		{"Gutschein\nAB12CD\nEF34GH", byLetter, "[2 3]"},
+		{"Gutscheincode\nAB12CD\nEF34GH", byLetter, "[2 3]"},
 		{"ABCDEF\nAB12CD\nEF34GH", byLetter, "[1 2 3]"},
 		{"1,Ann\n2,Bob", byLetter, "[1 2]"},
 		{"Ann,Leeds\nBob,Leeds", byLetter, "[1 2]"},
@@ -93,7 +93,7 @@ func TestRecipientsAreToldFromTitlesAndHeaders(t *testing.T) {
 		{"Ann,htp:/a.com\nBob,https://a.com/1", "", "[1 2]"},
 		{"Spring sale\n\nAnn,https://a.com/1\nBob,https://a.com/2", "", "[3 4]"},
 		{"name,url\nAnn,link\nBob,https://a.com/1", "", "[2 3]"},
-		{"Seiten\noops\nhttps://a.com/1", "", "[2 3]"},
+		{"Zielseite\noops\nhttps://a.com/1", "", "[2 3]"},
 		{"Ann,Leeds\nBob,York", byLetter + "&header_row=none", "[1 2]"},
 	} {
 		_, rows, err := load(ForCampaign, c.file, c.query)
@@ -112,7 +112,7 @@ func TestATopThatReadsTwoWaysIsRefused(t *testing.T) {
 	byLetter := withTemplate("a.com/?u={A}")
 	for _, c := range []struct{ file, query, row string }{
 		{"Ann,Leeds\nBob,York", byLetter, "row 1"},
-		{"Kunden\nverweigert\n13800138001", byLetter, "row 2"},
+		{"Kundennummer\nverweigert\n13800138001", byLetter, "row 2"},
 		{"Spring sale\n13800138001,Ann\n13800138002,Bob", byLetter, "row 1"},
 		{"13800138001\nphone\n13800138002", withTemplate("a.com/{phone}"), "row 2"},
 		{"Ann,Leeds\nname,city\nZoe,York", withTemplate("a.com/{name}"), "row 1"},

@@ -39,6 +39,8 @@ type Layout struct {
 	UTM       map[string]string `json:"utm,omitempty"`
 	Zone      string            `json:"zone,omitempty"`
 	DateOrder DateOrder         `json:"date_order,omitempty"`
+	// Cells, in a text file without a header, is how many cells most rows have.
+	Cells int `json:"cells,omitempty"`
 	// Stale lists the columns that Hopline added when it returned this sheet before.
 	Stale []int `json:"stale,omitempty"`
 	// Rounded lists the columns whose long numbers have all lost their last digits.

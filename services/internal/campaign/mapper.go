@@ -164,7 +164,7 @@ func (m *Mapper) checkWidth(row sheet.Row) error {
 		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "extra_cells",
 			"the row has {cells} cells but the header has {columns}; put quotation marks around a value that contains the delimiter", row.Width(), len(l.Header)))
 	}
-	return nil
+	return m.checkRagged(row)
 }
 
 // url returns the address that a source gives for a row.

@@ -62,7 +62,7 @@ func sheetsLike(chosen trial, trials []trial) (names []string) {
 	for _, other := range trials {
 		a, b := &chosen.layout, &other.layout
 		same := sameCells(sheet.Row{Cells: a.Header}, sheet.Row{Cells: b.Header})
-		if other.fit > 0 && same && (a.HeaderRow > 0 || a.Width == b.Width && other.fit == chosen.fit) {
+		if other.fit > 0 && same && (a.HeaderRow > 0 || a.Width == b.Width && other.fit == chosen.fit) || continues(chosen, other) {
 			names = append(names, b.Sheet)
 		}
 	}
@@ -75,6 +75,8 @@ const perfectFit = 3
 // over the list behind it.
 func (t *Table) fit() int {
 	switch {
+	case t.isListWithUnclearHeader():
+		return perfectFit
 	case len(t.Sample) == 0:
 		return 0
 	case t.Undecided != nil && problem.From(t.Undecided).Code != "ambiguous_column":

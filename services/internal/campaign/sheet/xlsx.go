@@ -29,6 +29,8 @@ type xlsxBook struct {
 	shared    *stringTable
 	formats   *numberFormats
 	links     *hyperlinks // of the sheet being read
+	// uncalculated is set by programs that write formulas, with 0 for each result.
+	uncalculated bool
 }
 
 func openXLSX(file io.ReaderAt, size int64, opt Options) (Book, error) {
@@ -194,6 +196,8 @@ func (b *xlsxBook) loadSheets(workbook string, related relations) error {
 			if system := s.attr("date1904"); system == "1" || system == "true" {
 				b.formats.date1904 = true
 			}
+		case s.opens("calcPr"):
+			b.uncalculated = s.attr("fullCalcOnLoad") == "1" || s.attr("fullCalcOnLoad") == "true"
 		case s.opens("sheet") && s.small() && len(b.names) < maxSheets:
 			name, part, state := s.attr("name"), related.sheets[s.attr("id")], s.attr("state")
 			if part != "" && (state == "" || state == "visible") {

@@ -225,3 +225,16 @@ func FuzzNumberFormat(f *testing.F) {
 		}
 	})
 }
+
+func TestAZeroInAWorkbookThatWasNeverCalculatedIsNoResult(t *testing.T) {
+	for calculateOnLoad, want := range map[bool]string{true: Uncalculated, false: "0"} {
+		f := excelize.NewFile()
+		must(t, f.SetSheetRow("Sheet1", "A1", &[]any{0, 0, 7}), f.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &calculateOnLoad}))
+		must(t, f.SetCellFormula("Sheet1", "B1", "B9"), f.SetCellFormula("Sheet1", "C1", "C9"))
+		rows, err := readAll(saved(t, f), Options{})
+		must(t, err)
+		if got := []string{rows[0].Value(0), rows[0].Value(1), rows[0].Value(2)}; !slices.Equal(got, []string{"0", want, "7"}) {
+			t.Errorf("calculate on load %v: got %q", calculateOnLoad, got)
+		}
+	}
+}

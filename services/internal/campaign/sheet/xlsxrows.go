@@ -154,6 +154,9 @@ func (r *xlsxRows) readCell(row *Row, c cellStart) (int, error) {
 	}
 	row.Cells = grown(row.Cells, c.column+1)
 	row.Cells[c.column] = text
+	if formula && r.book.uncalculated && string(r.value) == "0" {
+		behind = Uncalculated
+	}
 	if behind != "" {
 		row.setBehind(c.column, behind)
 	}

@@ -114,14 +114,6 @@ func (r *request) ref() link.Ref {
 	return link.Ref{Domain: r.text("domain"), Code: r.values.Get("code")}
 }
 
-// destination returns a typed URL, with https:// if it was left out.
-func destination(typed string) string {
-	if typed = strings.TrimSpace(typed); typed == "" {
-		return ""
-	}
-	return link.WithScheme(typed)
-}
-
 // scripted reports whether our script made the request, rather than the browser.
 func (r *request) scripted() bool { return r.c.Request.Header.Get("Hopline-Script") != "" }
 

@@ -52,25 +52,38 @@ func (d *Dashboard) domainsPage(ctx context.Context, r *request) error {
 		if err != nil {
 			return err
 		}
-		page.Grantees = workspaces.Items
+		page.Grantees = numberNamesakes(workspaces.Items, workspaceName)
 	}
 	return d.render(ctx, r, "settings/domains", page)
 }
 
 // domainPatch sets only the fields that the form has, which depend on who asks.
 func (r *request) domainPatch() (domains.Patch, error) {
-	given := func(name string) *string {
-		if !r.values.Has(name) {
-			return nil
-		}
-		return new(destination(r.text(name)))
+	patch := domains.Patch{BaseURL: r.given("base_url")}
+	if patch.BaseURL != nil {
+		*patch.BaseURL = link.WithScheme(*patch.BaseURL)
 	}
-	patch := domains.Patch{BaseURL: given("base_url"), RootURL: given("root_url"), NotFoundURL: given("not_found_url")}
+	var err error
+	if patch.RootURL, err = r.givenURL("root_url"); err != nil {
+		return patch, err
+	}
+	if patch.NotFoundURL, err = r.givenURL("not_found_url"); err != nil {
+		return patch, err
+	}
 	workspace, err := r.number("workspace")
 	if r.text("workspace") != "" {
 		patch.WorkspaceID = &workspace
 	}
 	return patch, err
+}
+
+// givenURL is given for a destination, which may have been pasted with words around it.
+func (r *request) givenURL(name string) (*string, error) {
+	if !r.values.Has(name) {
+		return nil, nil
+	}
+	url, err := link.TypedURL(name, r.text(name))
+	return &url, err
 }
 
 // typedHost forgives the scheme and the slash that come with a pasted address.

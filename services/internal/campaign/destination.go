@@ -1,11 +1,8 @@
 package campaign
 
 import (
-	"net/netip"
 	"net/url"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -21,38 +18,12 @@ func hasScheme(text string) bool {
 
 func isAlphanumeric(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' }
 
-// startsWithHost reports whether text is a URL that lacks only its scheme,
-// which "ann@example.com", "john.smith" and "12.50" are not.
-func startsWithHost(text string) bool {
-	end := strings.IndexAny(text, ":/?#")
-	if end < 0 {
-		end = len(text)
-	}
-	host := strings.ToLower(text[:end])
-	dot := strings.LastIndexByte(host, '.')
-	if dot <= 0 || strings.ContainsFunc(host, func(r rune) bool { return r < 0x80 && !isAlphanumeric(r) && r != '.' && r != '-' && r != '_' }) {
-		return false
-	}
-	if _, err := netip.ParseAddr(host); err == nil {
-		return end < len(text)
-	}
-	last := host[dot+1:]
-	if len(last) < 2 || last[0] <= '9' {
-		return false
-	}
-	if end < len(text) || strings.HasPrefix(host, "www.") || last == "example" || last == "test" {
-		return true
-	}
-	_, listed := publicsuffix.PublicSuffix("x." + last)
-	return listed
-}
-
-func looksLikeURL(text string) bool { return hasScheme(text) || startsWithHost(text) }
+func looksLikeURL(text string) bool { return hasScheme(text) || link.StartsWithHost(text) }
 
 // withScheme adds https:// where people leave it out. Anything else is left
 // for the rules of links to judge.
 func withScheme(text string) string {
-	if bare := strings.TrimPrefix(text, "//"); !link.HasScheme(text) && startsWithHost(bare) {
+	if bare := strings.TrimPrefix(text, "//"); !link.HasScheme(text) && link.StartsWithHost(bare) {
 		return "https://" + bare
 	}
 	return text

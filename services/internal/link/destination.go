@@ -106,6 +106,9 @@ func (p Policy) cleanWeb(field, raw, scheme, rest string) (string, error) {
 		}
 		host, port = parsed.Hostname(), parsed.Port()
 	}
+	if (host == "http" || host == "https") && strings.HasPrefix(tail, "//") {
+		return "", problem.Field(field, "invalid_url:scheme_twice", "starts with two schemes; keep one")
+	}
 	if err := p.checkHost(field, strings.TrimSuffix(host, "."), PortOrDefault(scheme, port)); err != nil {
 		return "", err
 	}

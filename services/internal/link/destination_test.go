@@ -53,6 +53,8 @@ func TestCleanURLNamesTheCause(t *testing.T) {
 		"JavaScript:alert(1)":           "scheme_not_allowed",
 		"data:text/html,x":              "scheme_not_allowed",
 		"https:example.com":             "invalid_url",
+		"https://https://example.com/":  "invalid_url",
+		"http://HTTPS//example.com/":    "invalid_url",
 		"https:///example.com":          "invalid_url",
 		"https://a.example\\@b.example": "invalid_url",
 		"https://example.com:99999":     "invalid_url",

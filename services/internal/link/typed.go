@@ -37,6 +37,7 @@ func TypedURL(field, text string) (string, error) {
 	if at := webScheme.FindStringIndex(text); at != nil && !urlStart.MatchString(text) {
 		before, text = text[:at[0]], text[at[0]:]
 	}
+	bare := !HasScheme(text)
 	text = WithScheme(text)
 	if scheme, _ := splitScheme(text); scheme != "http" && scheme != "https" {
 		return text, nil
@@ -55,6 +56,9 @@ func TypedURL(field, text string) (string, error) {
 	if !sure {
 		return "", problem.Field(field, "invalid_url:words",
 			"it is not clear where the URL ends; remove the words around it, and write a blank within it as %20")
+	}
+	if bare && !StartsWithHost(strings.TrimPrefix(url, "https://")) {
+		return "", problem.Field(field, "invalid_url:none", "holds no web address; remove any words around it, and start it with https://")
 	}
 	return url, nil
 }

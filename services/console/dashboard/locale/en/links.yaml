@@ -76,6 +76,8 @@ errors:
   invalid_option:behind_variants: Nobody would go here, because the A/B test's pages get these visitors. Change those pages, or remove them to end the test.
   invalid_option:past: This time has already passed, so the link would never work.
   invalid_option:set_and_remove: Give a new password or remove the password, not both.
+  invalid_url:none: No web address was found here. Remove any words around it, and start it with https://.
+  invalid_url:scheme_twice: This starts with http:// or https:// twice. Keep one.
   invalid_url:several: This holds more than one URL. Keep only the one that the link is to lead to.
   invalid_url:words: It is not clear where the URL ends. Remove the words around it, and write a blank within it as %20.
   version_conflict: Somebody has just changed the link {code}. Reload the page and try again.

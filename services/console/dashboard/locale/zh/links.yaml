@@ -160,6 +160,8 @@ errors:
   invalid_option:behind_variants: 没有访客会跳转到这里，因为他们都被分流到了 A/B 测试的页面。请修改那些页面，或删除它们以结束测试。
   invalid_option:past: 该时间已过，链接将无法使用。
   invalid_option:set_and_remove: 不能同时设置新密码和取消密码。
+  invalid_url:none: 没有找到网址。请删去前后的文字，并以半角的 https:// 开头。
+  invalid_url:scheme_twice: 网址开头的 http:// 或 https:// 重复了，请只保留一个。
   invalid_url:several: 内容中有多个网址，请只保留要跳转的那一个。
   invalid_url:words: 无法确定网址到哪里结束。请删去前后的文字；网址中的空格请写成 %20。
   server_busy: 服务器正在处理的大请求过多，请稍后再试。

@@ -122,6 +122,9 @@ func TestAnUpgradeTakesDestinationsOutOfTheAuditLog(t *testing.T) {
 		{"rewrite.create", "Spring", `"a" to "` + secret + `" in 2 links`, ""},
 		{"rewrite.undo", "Spring", `"a" to "` + secret + `"`, ""},
 		{"tag.rename", "a", "b: c", "b: c"},
+		{"link.export", "links", "{Group:7 Domain: Text:李 13800000002 Tag:短信 State:}", "{Group:7 Domain: Text:*** Tag:短信 State:}"},
+		{"link.export", "links", "{Group: Domain: Text:" + secret, "{Group: Domain: Text:***"},
+		{"link.export", "links", "{Group: Domain: Text: Tag:sms State:}", "{Group: Domain: Text: Tag:sms State:}"},
 	}
 	storetest.EachOld(t, func(t *testing.T, s *store.Store) {
 		for i, e := range entries {

@@ -30,6 +30,9 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter links.
 		return nil, err
 	}
 	withHashes := actor.Require(account.Editor) == nil
+	if filter.Text != "" {
+		filter.Text = "***" // it may be a phone number, and the entry outlasts an erasure
+	}
 	s.cfg.Audit(ctx, actor, "link.export", "links", fmt.Sprintf("%+v", filter))
 	return s.stream(ctx, actor, "links-"+time.Now().UTC().Format(time.DateOnly), format, func(ctx context.Context, out sheet.Writer) error {
 		if err := out.Header(campaign.ExportHeader()); err != nil {

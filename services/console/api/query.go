@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -56,9 +57,13 @@ func checkQuery(route Route, given []string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range given {
+	for i, name := range given {
 		if !slices.Contains(known[route], name) {
 			return unknownParameter(name, known[route])
+		}
+		// An upload's options may be lists. Elsewhere only the first value would count.
+		if route.Method != http.MethodPost && slices.Contains(given[:i], name) {
+			return problem.Field(name, "repeated_parameter", "is given more than once, and takes one value")
 		}
 	}
 	return nil
@@ -70,7 +75,8 @@ func unknownParameter(name string, known []string) error {
 	if len(known) == 0 {
 		return problem.Field(name, "unknown_parameter:none", "is unknown; this route has no query parameters")
 	}
-	return problem.Field(name, "unknown_parameter", "is not a query parameter of this route; the nearest is {nearest}", nearest(name, known))
+	return problem.Field(name, "unknown_parameter", "is not a query parameter of this route; the nearest is {nearest}, out of {known}",
+		nearest(name, known), strings.Join(known, ", "))
 }
 
 // nearest goes by the share of letters that differ, or a short name such as q

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/hopline/hopline/services/internal/problem"
@@ -23,5 +24,17 @@ func TestAnUnknownParameterIsAnsweredWithTheNearest(t *testing.T) {
 		if err := checkQuery(route, []string{c.nearest}); err != nil && c.nearest != "" {
 			t.Errorf("%s?%s gives %v", c.path, c.nearest, err)
 		}
+	}
+}
+
+func TestAParameterThatIsNearToNoneIsAnsweredWithAll(t *testing.T) {
+	if p := problem.From(checkQuery(Route{"GET", "/api/v1/workspace/stats"}, []string{"timezone"})); !strings.Contains(p.Detail, ", tz,") {
+		t.Errorf("the answer is %q", p.Detail)
+	}
+}
+
+func TestASecondValueOfAFilterIsNotPassedOver(t *testing.T) {
+	if p := problem.From(checkQuery(Route{"GET", "/api/v1/export"}, []string{"tag", "q", "tag"})); p.Code != "repeated_parameter" || p.Field != "tag" {
+		t.Errorf("the answer is %+v", p)
 	}
 }

@@ -95,7 +95,7 @@ var All = []Dimension{
 		In: func(v *Values) *string { return &v.Browser },
 	},
 	{
-		Name: "os", List: "systems", Topic: Client, Column: "os", Number: 7,
+		Name: "os", List: "systems", Topic: Client, Column: "os", Number: 7, Parse: parseSystem,
 		In: func(v *Values) *string { return &v.OS },
 	},
 	{
@@ -175,6 +175,16 @@ func parseDevice(text string) (string, error) {
 		return "", problem.Field("device", "invalid_option:one_of", "must be one of {choices}", strings.Join(useragent.Devices(), ", "))
 	}
 	return text, nil
+}
+
+// parseSystem also takes the name that the dashboard shows, such as iOS.
+func parseSystem(text string) (string, error) {
+	for _, id := range useragent.Systems() {
+		if strings.EqualFold(text, id) || strings.EqualFold(text, useragent.DisplayName(id)) {
+			return id, nil
+		}
+	}
+	return "", problem.Field("os", "invalid_option:one_of", "must be one of {choices}", strings.Join(useragent.Systems(), ", "))
 }
 
 func parseHost(text string) (string, error) { return strings.ToLower(text), nil }

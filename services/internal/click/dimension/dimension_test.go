@@ -50,3 +50,11 @@ func TestSiteOf(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterBySystemMatchesOrIsRefused(t *testing.T) {
+	for typed, want := range map[string]string{"ios": "ios", "iOS": "ios", "Android": "android", "iphone": ""} {
+		if got, err := ParseFilter(Values{OS: typed}); got.OS != want || (err == nil) != (want != "") {
+			t.Errorf("%q gave %q, %v", typed, got.OS, err)
+		}
+	}
+}

@@ -27,7 +27,8 @@ func TestASaveDoesWhatItSays(t *testing.T) {
 	// The steps share one browser, because starting it takes longer than they do.
 	for _, step := range []func(*testing.T, *tab, *rig.Client){
 		rulesKeepTheirIDsWhenMoved, utmReachesEveryPage, twoEditorsLoseNothing, goingBackShowsItsChanges,
-		aNewLinkIsWhatWasMeant, aPasswordIsSetOrRemoved, aLinkOpensFromAnotherWorkspace,
+		aNewLinkIsWhatWasMeant, aPasswordIsSetOrRemoved, aLinkOpensFromAnotherWorkspace, soDoGroupsAndJobs,
+		aDomainTakesSharedText,
 	} {
 		step(t, b, api)
 	}
@@ -139,4 +140,29 @@ func aLinkOpensFromAnotherWorkspace(_ *testing.T, b *tab, api *rig.Client) {
 	b.see("main", "In the first workspace")
 	b.open("/-/links")
 	b.see(".links", "In the first workspace")
+}
+
+func soDoGroupsAndJobs(_ *testing.T, b *tab, api *rig.Client) {
+	sheet := []byte("url,code\n" + page + ",brought\n")
+	job := api.Upload("/api/v1/campaigns", "Lanterns.csv", []byte("url\n"+page+"\n"), nil).Want(202)
+	brought := api.Upload("/api/v1/imports", "Lanterns.csv", sheet, nil).Want(202)
+	for _, path := range []string{
+		"/-/campaigns/" + job.Text("id"), "/-/imports/" + brought.Text("id"), "/-/analytics?group=" + job.Text("group"), "/-/groups/" + job.Text("group") + "/fix",
+	} {
+		evaluate[int](b, `fetch("/-/workspaces", {method: "POST", body: new URLSearchParams({name: "Twin"})}).then(answer => answer.status)`)
+		b.open(path)
+		b.see("main", "Lanterns")
+	}
+	b.open("/-/account")
+	b.see("#workspaces", "Twin #3", "Twin #4")
+}
+
+func aDomainTakesSharedText(t *testing.T, b *tab, api *rig.Client) {
+	b.open("/-/settings/domains")
+	b.click(".items [data-open]")
+	b.fill("dialog[open] [name=root_url]", "春季大促"+page+"x 复制打开")
+	b.follow("dialog[open] .primary")
+	if got := api.Get("/api/v1/domains/127.0.0.1").Text("root_url"); got != page+"x" {
+		t.Errorf("the bare domain leads to %q", got)
+	}
 }

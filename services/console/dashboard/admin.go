@@ -59,7 +59,7 @@ func (d *Dashboard) accountsPage(ctx context.Context, r *request) (err error) {
 	if err != nil {
 		return err
 	}
-	page.Ownerless = ownerless.Items
+	page.Ownerless = numberNamesakes(ownerless.Items, workspaceName)
 	return d.render(ctx, r, "admin/accounts", page)
 }
 

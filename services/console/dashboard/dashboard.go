@@ -125,7 +125,7 @@ func (d *Dashboard) answer(ctx context.Context, r *request, h handler, options o
 		return err
 	}
 	err := d.handle(ctx, r, h, options)
-	if d.followLink(ctx, r, err) {
+	if d.followElsewhere(ctx, r, err) {
 		return d.handle(ctx, r, h, options)
 	}
 	return err

@@ -47,6 +47,7 @@ func (d *Dashboard) fullFrame(ctx context.Context, r *request) (f frame, err err
 			f.Workspace = member.WorkspaceName
 		}
 	}
+	f.Workspaces = numberNamesakes(f.Workspaces, membershipName)
 	return f, err
 }
 

@@ -25,6 +25,21 @@ func longURL(i int) string {
 	return fmt.Sprintf("https://example.com/%05d/%s", i, strings.Repeat("x", 8192-26))
 }
 
+func TestAStrangersBodyIsTooSmallToFillTheBudget(t *testing.T) {
+	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
+		body := []byte(strings.Repeat(" ", 16<<10+1))
+		for _, path := range []string{"/api/v1/session", "/api/v1/register", "/api/v1/join", "/api/v1/setup", "/-/sign-in"} {
+			answer, err := rig.TrySend(http.MethodPost, in.Consoles[0].URL()+path, body)
+			if err == nil {
+				err = answer.Check(http.StatusRequestEntityTooLarge)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
 func TestABatchInPartsIsAnsweredInOrderAndOnlyOnce(t *testing.T) {
 	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
 		api, key := in.API(t).Unchecked(), rig.Header("Idempotency-Key", rig.Unique("parts"))

@@ -17,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -31,10 +32,15 @@ type Call struct {
 	Actor account.Actor
 }
 
-// Decode reads a JSON body of at most a megabyte into the struct that v points
-// to. A field that v lacks is an error, so that a typo cannot pass for a default.
+// Decode reads a JSON body of at most a megabyte, or on a public route a small one,
+// into the struct that v points to. A field that v lacks is an error, so that a
+// typo cannot pass for a default.
 func (c *Call) Decode(v any) error {
-	data, err := httpserver.ReadBody(c.RequestContext, maxBodyBytes)
+	limit := int64(maxBodyBytes)
+	if c.Actor.AccountID == 0 {
+		limit = inflight.Small
+	}
+	data, err := httpserver.ReadBody(c.RequestContext, limit)
 	if err != nil {
 		return err
 	}

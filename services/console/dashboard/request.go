@@ -19,6 +19,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
+	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/platform/timezone"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -58,7 +59,11 @@ func (d *Dashboard) newRequest(ctx context.Context, c *app.RequestContext) *requ
 }
 
 func (r *request) readForm() error {
-	form, err := httpserver.ReadForm(r.c, maxFormBytes)
+	limit := int64(maxFormBytes)
+	if r.actor.AccountID == 0 {
+		limit = inflight.Small
+	}
+	form, err := httpserver.ReadForm(r.c, limit)
 	for name, values := range form {
 		r.values[name] = append(r.values[name], values...)
 	}

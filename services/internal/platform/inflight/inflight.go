@@ -21,7 +21,8 @@ const Small = 16 << 10
 
 // The budgets belong to the process, as its heap does, whichever roles share it.
 var (
-	// Requests is for all that is not a batch. Anybody may use it up, by signing in.
+	// Requests is for all that is not a batch. A route that needs no credential must
+	// take no more than Small, or anybody could use this up.
 	Requests = &Budget{size: 8 << 20}
 	// Batches holds the largest REST batch.
 	Batches = &Budget{size: 104 << 20}

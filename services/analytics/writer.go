@@ -92,6 +92,9 @@ func (w *Writer) enrich(shares []share) []run {
 		runs[i] = make(run, len(s.clicks))
 		for j, d := range s.clicks {
 			runs[i][j] = e.arrival(&d.batch.Clicks[d.i], d.batch.Segment, int64(d.batch.First)+int64(d.i))
+			if d.batch.Unnamed {
+				runs[i][j].Code = d.batch.Clicks[d.i].Code
+			}
 		}
 		w.assignWorkspace(runs[i], s.home.WorkspaceID, s.home.zone)
 	}

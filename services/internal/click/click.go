@@ -82,4 +82,7 @@ type Batch struct {
 	Segment [16]byte
 	First   uint64
 	Clicks  []Click
+	// Unnamed says that the batch names no installation, as those of the first
+	// release do not, so it may be that of another on the same topic.
+	Unnamed bool
 }

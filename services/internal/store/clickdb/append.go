@@ -17,6 +17,9 @@ type Arrival struct {
 	// Segment and Index are its identity.
 	Segment [16]byte
 	Index   int64
+	// Code, if set, must be the link's. Installations number their links alike, so
+	// only the code tells a click on another's.
+	Code string
 	// Zone is that of the day within which its visitor counts once, and Day is
 	// DayOf its time there.
 	Zone *time.Location
@@ -66,7 +69,7 @@ func appendRun(ctx context.Context, tx store.DB, w workspace, arrivals []Arrival
 	if fresh == 0 {
 		return Appended{Repeated: len(arrivals)}, nil
 	}
-	for _, step := range []func(context.Context) error{a.loadLinks, a.findFirsts, a.insertRows, a.addToCounters, a.addToTrees} {
+	for _, step := range []func(context.Context) error{a.checkCodes, a.loadLinks, a.findFirsts, a.insertRows, a.addToCounters, a.addToTrees} {
 		if err := step(ctx); err != nil {
 			return Appended{}, fmt.Errorf("storing clicks of group %d: %w", groupID, err)
 		}
@@ -131,6 +134,26 @@ func (a *appender) loadMarks(ctx context.Context, arrivals []Arrival) (map[[16]b
 		marks[[16]byte(segment)] = next
 		return nil
 	}, "SELECT segment, next_index FROM $.click_marks WHERE segment IN "+list+" AND group_id = ?", append(args, a.head.GroupID)...)
+}
+
+// checkCodes drops the rows that name a code which is not their link's.
+func (a *appender) checkCodes(ctx context.Context) error {
+	var ids []int64
+	for _, r := range a.rows {
+		if r.Code != "" {
+			ids = append(ids, r.LinkID)
+		}
+	}
+	codes := map[int64]string{}
+	err := eachIn(ctx, a.tx, "SELECT id, code FROM $.links WHERE group_id = ? AND id IN ", []any{a.head.GroupID}, ids, func(rows *sqlx.Rows) error {
+		var id int64
+		var code string
+		err := rows.Scan(&id, &code)
+		codes[id] = code
+		return err
+	})
+	a.rows = slices.DeleteFunc(a.rows, func(r *Arrival) bool { return r.Code != "" && r.Code != codes[r.LinkID] })
+	return err
 }
 
 // loadLinks also drops the rows of links that do not exist, as after a restore

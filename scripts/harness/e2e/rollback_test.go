@@ -80,6 +80,9 @@ func wantHeldUntilRecovered(t *testing.T, in *rig.Installation, save func() (goB
 	for _, link := range old {
 		api.WaitClicks(link.Code, 2, 0)
 	}
+	if err := wantMetric(t, in.Analytics[0], "hopline_click_gaps_total", 0); err != nil {
+		t.Error(err)
+	}
 	for _, group := range groups {
 		for _, link := range api.CreateLinks(group, 20) {
 			if slices.ContainsFunc(lost, func(l rig.Link) bool { return l.Code == link.Code }) {

@@ -58,6 +58,32 @@ func TestInstallationsOnOneTopicCountOnlyTheirOwnClicks(t *testing.T) {
 	})
 }
 
+func TestANodeThatMovesToARestoredInstallationBringsItsClicks(t *testing.T) {
+	original, file := rig.Start(t, rig.Cluster, rig.Copies(1), rig.Flags("--shards", "1")), filepath.Join(t.TempDir(), "hopline.backup")
+	link := original.API(t).CreateLink(rig.JSON{"url": "https://example.com/"})
+	openTimes(t, original, link, 1)
+	operate(t, original, "backup", file).WantSuccess()
+	restored := beside(t, original)
+	operate(t, restored, "restore", file, "--shards", "1").WantSuccess()
+	restored.Start(t)
+
+	openTimes(t, original, link, 10)
+	original.WaitForClicks(t)
+	wantFinalClicks(t, restored, link.Code, 1, 0)
+	old, next := original.Node(0), restored.Node(0)
+	old.Stop(t)
+	spoolClicks(t, old, link, 20)
+	old.Kill()
+	next.Stop(t)
+	next.Args = append(next.Args, "--data", old.DataDir)
+	next.Start(t)
+	openTimes(t, restored, link, 40)
+	wantFinalClicks(t, restored, link.Code, 71, 0)
+	if err := wantMetric(t, restored.Analytics[0], "hopline_click_gaps_total", 0); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestTheClicksOfOneMySQLServerDoNotWaitForAnother(t *testing.T) {
 	in := rig.Start(t, rig.Cluster, rig.On(rig.StartServers(t, "mysql")), rig.Copies(1), rig.Flags("--shards", "2"))
 	api, consumer := in.API(t), in.Analytics[0]

@@ -16,6 +16,7 @@ import (
 	"github.com/hopline/hopline/services/internal/click/delivery"
 	"github.com/hopline/hopline/services/internal/click/spool"
 	"github.com/hopline/hopline/services/internal/store/deliverydb"
+	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 // lastShipment is how long a stopping process tries to empty its spool.
@@ -76,7 +77,7 @@ func spoolDir(s *Settings) string { return filepath.Join(s.storage.data, "spool"
 
 type clickParts struct{ spool *spool.Spool }
 
-func (p *Process) wireClickPath(context.Context) error {
+func (p *Process) wireClickPath(ctx context.Context) error {
 	s := p.settings
 	if s.roles.analytics {
 		p.add(stageWorkers, "click writer", p.writer.Run)
@@ -92,7 +93,7 @@ func (p *Process) wireClickPath(context.Context) error {
 	if err := p.openSpool(); err != nil {
 		return err
 	}
-	shipper, err := p.newShipper(false)
+	shipper, err := p.newShipper(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -151,13 +152,17 @@ func (p *Process) openSpool() (err error) {
 
 // claimSpool labels the spool as this installation's, unless it holds the clicks of
 // another. Those of the one that it was restored from come along with the node.
-func (p *Process) claimSpool() error {
+func (p *Process) claimSpool(ctx context.Context) error {
 	label := p.spool.Label()
 	own := spool.Label{Installation: p.store.Installation.ID, Lineage: hex.EncodeToString(p.store.Installation.Key("spool lineage")[:8])}
 	if label.Installation == own.Installation {
 		return nil
 	}
-	if label.Lineage != "" && label.Lineage != own.Lineage {
+	if label.Lineage == own.Lineage {
+		if err := maintenance.TakeOver(ctx, p.store, label.Installation); err != nil {
+			return fmt.Errorf("take over this node's clicks since the restore: %w", err)
+		}
+	} else if label.Lineage != "" {
 		run, err := p.spool.Next()
 		if err != nil {
 			return err
@@ -172,10 +177,10 @@ func (p *Process) claimSpool() error {
 }
 
 // newShipper needs an open spool, and without Kafka the analytics writer.
-func (p *Process) newShipper(mustExist bool) (*delivery.Shipper, error) {
+func (p *Process) newShipper(ctx context.Context, mustExist bool) (*delivery.Shipper, error) {
 	cfg := delivery.ShipperConfig{Spool: p.spool, MustExist: mustExist, Masker: new(p.masker()), Log: p.log, Metrics: p.metrics}
 	if p.store != nil {
-		if err := p.claimSpool(); err != nil {
+		if err := p.claimSpool(ctx); err != nil {
 			return nil, err
 		}
 		cfg.Registry = deliverydb.New(p.store)

@@ -34,7 +34,7 @@ func (p *Process) OpenShipper(ctx context.Context) (_ *delivery.Shipper, err err
 	if label := p.spool.Label(); p.store == nil && label.Installation != "" && label.Topic.Name == "" {
 		return nil, errors.New("this spool's node had no Kafka: leave out --kafka, or give --mysql so that the topic can be checked")
 	}
-	return p.newShipper(true)
+	return p.newShipper(ctx, true)
 }
 
 func (p *Process) openWriter(ctx context.Context) (err error) {

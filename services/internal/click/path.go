@@ -14,6 +14,8 @@ type Progress struct {
 	Segment   [16]byte
 	Partition int
 	Next      uint64
+	// FromStart says that they went there from the segment's first on.
+	FromStart bool
 }
 
 // Sources maps the installations whose batches are taken to the time from which
@@ -23,6 +25,7 @@ type Sources map[string]int64
 // Take returns the clicks to be counted of a batch that an installation served.
 func (s Sources) Take(installation string, batch Batch) Batch {
 	until, known := s[installation]
+	batch.Unnamed = installation == ""
 	for i := range batch.Clicks {
 		if !known || (until != 0 && batch.Clicks[i].At >= until) {
 			batch.Clicks = batch.Clicks[:i]

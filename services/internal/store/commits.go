@@ -162,3 +162,22 @@ func (s *Store) Release(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Interrupt ends every process's UntilRecovery, as Release does, but no hold.
+func (s *Store) Interrupt(ctx context.Context) error {
+	var count commitCount
+	if err := s.control.Get(ctx, &count, "SELECT "+commitCountColumns); err != nil {
+		return err
+	}
+	const update = "UPDATE $.accepted_commits SET recovered_at = ? WHERE slot = -1 AND recovered_at < ?"
+	at := max(time.Now().UnixMilli(), count.RecoveredAt+1)
+	if _, err := s.control.Exec(ctx, update, at, at); err != nil {
+		return err
+	}
+	s.onEachServer(ctx, func(ctx context.Context, first DB) {
+		for _, db := range s.schemasOn(first.Server) {
+			_, _ = db.Exec(ctx, update, at, at) // a server that is down takes no commits either
+		}
+	})
+	return nil
+}

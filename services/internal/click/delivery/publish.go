@@ -48,7 +48,11 @@ func (p *publisher) publish(ctx context.Context, run spool.Run, message []byte) 
 		p.partitions = 0
 		return err
 	}
-	p.progress.Store(run.Segment, click.Progress{Segment: run.Segment, Partition: partition, Next: run.First + uint64(len(run.Clicks))})
+	pending, _ := p.progress.Load(run.Segment)
+	last, _ := pending.(click.Progress)
+	p.progress.Store(run.Segment, click.Progress{
+		Segment: run.Segment, Partition: partition, Next: run.First + uint64(len(run.Clicks)), FromStart: run.First == 0 || last.FromStart,
+	})
 	return nil
 }
 

@@ -14,6 +14,8 @@ import (
 
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/store/deliverydb"
+	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
 // erase deletes the topic, and waits until what it held is gone.
@@ -63,6 +65,20 @@ func TestClicksDeletedWithTheTopicWhileNobodyReadsAreAGap(t *testing.T) {
 	sink.await(t, 21)
 	if gaps := testutil.ToFloat64(c.gaps); gaps != 0 {
 		t.Errorf("a replay counted %v gaps again", gaps)
+	}
+}
+
+func TestAGapAtASegmentsStartIsFoundAfterWhatFollowsWasStored(t *testing.T) {
+	topic, db := newTopic(t, 1), storetest.Open(t, storetest.SQLite(t))
+	topic.registry = deliverydb.New(db)
+	drainClicks(t, topic.shipper(), 481)
+	shipped, err := topic.registry.Unseen(t.Context())
+	must(t, err)
+	segment := shipped[0].Segment
+	_, err = db.Shard(0).Insert(t.Context(), "click_marks", "group_id, segment, next_index", []any{1, segment[:], 486}, "")
+	must(t, err)
+	if seen, err := topic.registry.Seen(t.Context(), segment, 481); seen != 0 || err != nil {
+		t.Errorf("%d clicks count as seen, want none: %v", seen, err)
 	}
 }
 

@@ -32,6 +32,13 @@ func NoteRestore(ctx context.Context, control store.DB) error {
 	return err
 }
 
+// TakeUntil has a restored installation take the clicks of one that it came from
+// up to a later time, and reports whether it came from that one.
+func TakeUntil(ctx context.Context, control store.DB, original string, until int64) (bool, error) {
+	changed, err := control.Exec(ctx, "UPDATE $.click_sources SET taken_until = ? WHERE installation = ? AND taken_until BETWEEN 1 AND ?", until, original, until)
+	return changed > 0, err
+}
+
 // Sources returns whose batches the installation takes, itself included.
 func (r *Registry) Sources(ctx context.Context) (click.Sources, error) {
 	db, own := r.store.Control(), r.store.Installation.ID
@@ -64,10 +71,15 @@ func (r *Registry) SetTopic(ctx context.Context, topic click.Topic) error {
 	return err
 }
 
-// SetShipped records that Kafka has acknowledged some of a segment.
+// SetShipped records that Kafka has acknowledged some of a segment. One that is
+// there from its start gets its mark at once, so that Seen need not ask the shards,
+// of which one may be down while the others store what follows a gap.
 func (r *Registry) SetShipped(ctx context.Context, p click.Progress) error {
-	db := r.store.Control()
-	return r.raise(ctx, "shipped", []any{p.Segment[:], p.Partition, int64(p.Next), unread}, ", kafka_partition = "+db.Inserted("kafka_partition"))
+	db, seen := r.store.Control(), unread
+	if p.FromStart {
+		seen = 0
+	}
+	return r.raise(ctx, "shipped", []any{p.Segment[:], p.Partition, int64(p.Next), seen}, ", kafka_partition = "+db.Inserted("kafka_partition"))
 }
 
 // SetSeen records that a segment's clicks below next need no more looking for.
@@ -86,8 +98,14 @@ func (r *Registry) raise(ctx context.Context, column string, row []any, more str
 // yet to be stored. A segment may have begun without Kafka, or under the first
 // release, so the first call goes by the marks of its groups.
 func (r *Registry) Seen(ctx context.Context, segment [16]byte, first uint64) (uint64, error) {
+	db := r.store.Control()
+	vouch := db.Witness()
 	var stored int64
-	err := r.store.Control().Get(ctx, &stored, "SELECT COALESCE(MAX(seen), ?) FROM $.click_segments WHERE segment = ?", unread, segment[:])
+	err := db.Get(ctx, &stored, "SELECT COALESCE(MAX(seen), ?) FROM $.click_segments WHERE segment = ?", unread, segment[:])
+	// A mark that went back in time with its server would look like lost clicks.
+	if err == nil && stored != unread && uint64(stored) < first {
+		err = vouch(ctx)
+	}
 	if err != nil || stored != unread {
 		return uint64(stored), err
 	}

@@ -69,6 +69,9 @@ func (s *Service) draw(ctx context.Context, it *item, used map[link.Key]bool) er
 		if err != nil {
 			return err
 		}
+		if s.cfg.Avoid.In(code) {
+			continue
+		}
 		if it.name(code); !used[it.link.Key] && !link.Reserved(code) && !s.probablyTaken(it.link.Key) {
 			used[it.link.Key] = true
 			it.draws++

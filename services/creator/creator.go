@@ -35,6 +35,8 @@ type Config struct {
 	Redis     *redis.Client // may be nil
 	// Schemes are allowed in destinations, besides http and https.
 	Schemes []string
+	// Avoid is what generated codes must not spell.
+	Avoid link.Fragments
 	// Now is the clock, and defaults to time.Now.
 	Now func() time.Time
 

@@ -10,7 +10,7 @@ import (
 func (p *Process) wireCreator(context.Context) (err error) {
 	p.creator, err = creator.New(creator.Config{
 		Store: p.store, Directory: p.directory, Follower: p.follower, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
-		Schemes: p.settings.schemes, Log: p.log, Metrics: p.metrics,
+		Schemes: p.settings.schemes, Avoid: p.settings.fragments, Log: p.log, Metrics: p.metrics,
 	})
 	if err != nil {
 		return err

@@ -46,6 +46,8 @@ type Settings struct {
 	geoDB, countryHeader string
 	rateLimits           string
 	schemes              List
+	avoidInCodes         List
+	fragments            link.Fragments
 	cacheSize            byteSize
 	maxStale             time.Duration
 	clientTimeout        time.Duration
@@ -72,6 +74,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.geoDB, "geo-db", "", "MMDB `file` that locates visitors")
 	flags.StringVar(&s.countryHeader, "country-header", "", "`header` in which a trusted proxy names the visitor's country, such as CF-IPCountry")
 	flags.Var(&s.schemes, "schemes", "URL schemes that links may have besides http and https, such as weixin")
+	flags.Var(&s.avoidInCodes, "avoid-in-codes", "fragments that generated codes must not spell, or none (default a short list of offensive ones)")
 	flags.StringVar(&s.rateLimits, "rate-limits", "on", "on, or off for benchmarks")
 	s.storage.bind(flags)
 	flags.StringVar(&s.redis, "redis", "", "`URL` of Redis: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS")
@@ -114,6 +117,9 @@ func (s *Settings) Check(roleNames []string) (err error) {
 		if err := link.CheckScheme(s.schemes[i]); err != nil {
 			errs = append(errs, fmt.Errorf("--schemes: %w", err))
 		}
+	}
+	if s.fragments, err = link.ParseFragments(s.avoidInCodes); err != nil {
+		errs = append(errs, fmt.Errorf("--avoid-in-codes: %w", err))
 	}
 	_, err = s.proxies()
 	refuse(!slices.Contains([]string{"on", "off"}, s.rateLimits), "--rate-limits must be on or off")

@@ -45,11 +45,11 @@ func TypedURL(field, text string) (string, error) {
 	end, sure := urlEnd(text, before)
 	url, after := text[:end], text[end:]
 	if before != "" || after != "" {
-		url = trimPunctuation(url)
+		url = TrimPunctuation(url)
 	}
 	for _, at := range webScheme.FindAllStringIndex(after, -1) {
 		other := after[at[0]:]
-		if end, _ := urlEnd(other, " "); trimPunctuation(other[:end]) != url {
+		if end, _ := urlEnd(other, " "); TrimPunctuation(other[:end]) != url {
 			return "", problem.Field(field, "invalid_url:several", "holds more than one URL; keep only the one that the link is to lead to")
 		}
 	}
@@ -106,8 +106,8 @@ func endAtBlank(text string, blank int) (end int, sure bool) {
 	return blank, first >= utf8.RuneSelf && IsASCII(url) && !strings.ContainsAny(url, "?#")
 }
 
-// trimPunctuation drops what ends the sentence rather than the URL.
-func trimPunctuation(url string) string {
+// TrimPunctuation drops what ends the sentence rather than the URL.
+func TrimPunctuation(url string) string {
 	for {
 		trimmed := strings.TrimRight(url, ".,;:!?'")
 		for _, pair := range []string{"()", "[]"} {

@@ -105,6 +105,16 @@ func (s Size) capacity() (single, several int) {
 	return 160, 153
 }
 
+// evenParts returns the parts of a text of this kind and the given length that has
+// no character of two units.
+func (s Size) evenParts(length int) int {
+	single, several := s.capacity()
+	if length <= single {
+		return 1
+	}
+	return (length + several - 1) / several
+}
+
 // Over returns by how much the text is too long for one part fewer. It is 0 for one part.
 func (s Size) Over() int {
 	single, several := s.capacity()

@@ -51,10 +51,10 @@ type Cell struct {
 
 // Template is a message with its placeholders resolved. It is safe for concurrent use.
 type Template struct {
+	text  string
+	scope Scope
 	parts []part
 	after string
-	bare  bool
-	size  int // of the sender's text, in bytes
 }
 
 type part struct {
@@ -87,7 +87,7 @@ func Parse(text string, scope Scope) (*Template, error) {
 	if err := scope.checkLiterals(text); err != nil {
 		return nil, err
 	}
-	t := &Template{after: after, bare: scope.Bare, size: len(text)}
+	t := &Template{text: text, scope: scope, after: after}
 	for _, p := range found {
 		resolved, err := scope.resolve(p)
 		if err != nil {
@@ -190,7 +190,7 @@ func (t *Template) Cells() []Cell {
 func (t *Template) Fill(cell func(column int) string, links []Link) string {
 	const usualLink = 32
 	var out strings.Builder
-	out.Grow(t.size + usualLink*len(links))
+	out.Grow(len(t.text) + usualLink*len(links))
 	for i := range t.parts {
 		p := &t.parts[i]
 		out.WriteString(p.Before)
@@ -199,7 +199,7 @@ func (t *Template) Fill(cell func(column int) string, links []Link) string {
 			out.WriteString(cmp.Or(cell(p.index), p.Default))
 		case p.word == codeWord:
 			out.WriteString(links[p.index].Code)
-		case t.bare:
+		case t.scope.Bare:
 			out.WriteString(withoutScheme(links[p.index].URL))
 		default:
 			out.WriteString(links[p.index].URL)

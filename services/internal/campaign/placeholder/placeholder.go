@@ -105,3 +105,11 @@ func findMarked(pattern *regexp.Regexp, text string, isName func(string) bool) s
 	}
 	return ""
 }
+
+// Replace returns text with what stands in each pair of braces changed.
+func Replace(text string, change func(whole string) string) string {
+	return braced.ReplaceAllStringFunc(text, func(found string) string {
+		whole := strings.Trim(found, "{}")
+		return strings.Replace(found, whole, change(whole), 1)
+	})
+}

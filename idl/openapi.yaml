@@ -2602,8 +2602,65 @@ components:
       properties:
         number: { type: integer }
         cells: { type: array, items: { type: string } }
-        url: { type: string }
+        url: { type: string, description: "The main link's destination, in the first variant." }
+        urls: { type: object, additionalProperties: { type: string }, description: "The destinations of named links." }
         error: { type: string }
+        message: { type: string, description: "With made-up codes of the right length." }
+        sms_length: { type: integer }
+        sms_parts: { type: integer }
+        sms_encoding: { type: string, enum: [GSM-7, UCS-2] }
+    MessageCosts:
+      type: object
+      description: What the messages of the whole file would cost. Rows that would fail are left out.
+      required: [sms_rules, rows, parts, by_parts, longest, ucs2_rows, ucs2_characters, savings, warnings]
+      properties:
+        sms_rules: { type: string, enum: [gsm, china] }
+        rows: { type: integer }
+        parts: { type: integer, description: "Of all rows together." }
+        by_parts: { type: array, items: { type: object, properties: { parts: { type: integer }, rows: { type: integer } } } }
+        longest:
+          type: array
+          description: The five with the most parts, and then the greatest length.
+          items:
+            type: object
+            properties:
+              row: { type: integer }
+              message: { type: string }
+              sms_length: { type: integer }
+              sms_parts: { type: integer }
+              sms_encoding: { type: string, enum: [GSM-7, UCS-2] }
+        ucs2_rows: { type: integer, description: "Rows that a character outside GSM-7 makes UCS-2. 0 under `china`." }
+        ucs2_characters:
+          type: array
+          description: The eight such characters that are in the most rows.
+          items:
+            type: object
+            properties:
+              character: { type: string }
+              code_point: { type: string }
+              column: { type: string, description: "Where it was first seen; absent for the message's own text." }
+              first_row: { type: integer }
+              rows: { type: integer }
+        savings:
+          type: array
+          description: Changes that would save parts, the best first. They do not add up.
+          items:
+            type: object
+            properties:
+              kind: { type: string, enum: [plain_text, bare_links, shorter_code, bare_links_and_shorter_code, other_domain, shorter_domain, shorter_text] }
+              detail: { type: string }
+              length: { type: integer, description: "Of the code or the domain, or what to cut from the text." }
+              options: { type: object, additionalProperties: { type: string }, description: "The form fields that make the change, if any do." }
+              rows: { type: integer, description: "Rows that would take fewer parts." }
+              parts: { type: integer, description: "Parts saved." }
+        warnings:
+          type: array
+          items:
+            type: object
+            properties:
+              code: { type: string, enum: [no_signature, no_opt_out_phrase, stray_brackets, link_unused, link_touches_text] }
+              detail: { type: string }
+              rows: { type: integer }
     SheetPreview:
       type: object
       required: [format, header_row, columns, rows]
@@ -2615,6 +2672,22 @@ components:
         columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
         rows: { type: array, items: { $ref: "#/components/schemas/SheetPreviewRow" } }
         title_rows: { type: integer, description: "Filled rows above the list, other than the header. They get no link." }
+        message: { $ref: "#/components/schemas/MessageCosts" }
+        failures:
+          type: object
+          description: With `message` or `unique`, the rows of the whole file that would get no link. Codes that are taken are not foreseen.
+          properties:
+            rows: { type: integer }
+            repeats: { type: integer, description: "Those of them that repeat an earlier row." }
+            samples: { type: array, items: { type: string }, description: "The first five errors." }
+        link_offer:
+          type: object
+          description: If the message holds plain URLs, the options that make named links of them, in place of `template` or `url_column`.
+          properties:
+            urls: { type: array, items: { type: string } }
+            message: { type: string }
+            links: { type: array, items: { type: object, properties: { name: { type: string }, template: { type: string } } } }
+            opt_out: { type: string }
         odd_cells:
           type: array
           description: For each column of phone numbers, the cells in the whole file that are unlike the rest.

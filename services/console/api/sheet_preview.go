@@ -7,23 +7,28 @@ import (
 )
 
 type sheetPreviewJSON struct {
-	Format    sheet.Format      `json:"format"`
-	Sheet     string            `json:"sheet,omitempty"`
-	Sheets    []string          `json:"sheets,omitempty"`
-	HeaderRow int64             `json:"header_row"`
-	TitleRows int               `json:"title_rows"`
-	Columns   []sheetColumnJSON `json:"columns"`
-	Rows      []sheetRowJSON    `json:"rows"`
-	OddCells  []oddCellsJSON    `json:"odd_cells,omitempty"`
-	Questions []questionJSON    `json:"questions,omitempty"`
-	Problem   *problemJSON      `json:"problem,omitempty"`
+	Format    sheet.Format        `json:"format"`
+	Sheet     string              `json:"sheet,omitempty"`
+	Sheets    []string            `json:"sheets,omitempty"`
+	HeaderRow int64               `json:"header_row"`
+	TitleRows int                 `json:"title_rows"`
+	Columns   []sheetColumnJSON   `json:"columns"`
+	Rows      []sheetRowJSON      `json:"rows"`
+	OddCells  []oddCellsJSON      `json:"odd_cells,omitempty"`
+	Message   *messagesJSON       `json:"message,omitempty"`
+	Failures  *failuresJSON       `json:"failures,omitempty"`
+	LinkOffer *campaign.LinkOffer `json:"link_offer,omitempty"`
+	Questions []questionJSON      `json:"questions,omitempty"`
+	Problem   *problemJSON        `json:"problem,omitempty"`
 }
 
 type sheetRowJSON struct {
-	Number int64    `json:"number"`
-	Cells  []string `json:"cells"`
-	URL    string   `json:"url,omitempty"`
-	Error  string   `json:"error,omitempty"`
+	Number int64             `json:"number"`
+	Cells  []string          `json:"cells"`
+	URL    string            `json:"url,omitempty"`
+	URLs   map[string]string `json:"urls,omitempty"`
+	Error  string            `json:"error,omitempty"`
+	*messageJSON
 }
 
 type oddCellsJSON struct {
@@ -52,6 +57,10 @@ func sheetPreviewOf(p *campaigns.Preview) sheetPreviewJSON {
 		if row.Error != nil {
 			shown.Error = campaign.RowErrorText(row.Error)
 		}
+		if row.Message.Parts > 0 {
+			shown.messageJSON = messageOf(row.Message)
+		}
+		shown.URLs = namedURLs(l.Send.Names(), row.URLs)
 		out.Rows = append(out.Rows, shown)
 	}
 	for _, odd := range p.OddCells {
@@ -61,6 +70,7 @@ func sheetPreviewOf(p *campaigns.Preview) sheetPreviewJSON {
 		}
 		out.OddCells = append(out.OddCells, shown)
 	}
+	out.Message, out.Failures, out.LinkOffer = messagesOf(p.Messages, l), failuresOf(p.Failures), p.LinkOffer
 	for _, q := range p.Questions {
 		out.Questions = append(out.Questions, questionJSON{q.Field.Param(), sheet.ColumnName(q.Column), l.Name(q.Column)})
 	}

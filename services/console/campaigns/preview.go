@@ -7,7 +7,9 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/campaign/message"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -25,6 +27,12 @@ type Preview struct {
 	Rows []PreviewRow
 	// OddCells is about the whole file.
 	OddCells []campaign.OddCells
+	// Messages is about the whole file too, and is nil if there is no message.
+	Messages *message.Summary
+	// Failures is nil unless the campaign has a message or a unique column.
+	Failures *Failures
+	// LinkOffer is nil unless the message has plain URLs.
+	LinkOffer *campaign.LinkOffer
 	// Questions lists the columns that may be options or just data.
 	Questions []campaign.Question
 	// Problem, if not nil, is why the file would be refused. For a choice that
@@ -32,67 +40,69 @@ type Preview struct {
 	Problem *problem.Error
 }
 
-// PreviewRow is a row with the destination it would get, or the reason why not.
+// PreviewRow is a row with the destinations it would get, or the reason why not.
 type PreviewRow struct {
 	Number int64
 	Cells  []string // as many as Layout.Width
-	URL    string
+	// URL is that of the main link, and URLs has one for each of the row's links.
+	// Of an A/B test they show the first variant.
+	URL  string
+	URLs []string
+	// Message is zero if the campaign has none.
+	Message message.Sample
 	// Error has been through Mapper.Blame.
 	Error *problem.Error
 }
 
-// Preview shows the columns that were found and what the first rows would
-// become. It stores nothing.
+// Preview shows the columns that were found, what the first rows would become,
+// and what the whole file's messages would cost. It stores nothing.
 func (s *Service) Preview(ctx context.Context, actor account.Actor, up *Upload, purpose campaign.Purpose) (*Preview, error) {
 	if err := actor.Require(account.Editor); err != nil {
 		return nil, err
 	}
 	var p Preview
-	err := s.read(ctx, actor, up, purpose, func(table *campaign.Table) (err error) {
-		p = Preview{Layout: table.Layout, Sheets: table.Sheets(), Questions: table.Questions}
+	var misread bool
+	err := s.read(ctx, actor, up, purpose, func(table *campaign.Table) error {
+		p = Preview{Layout: table.Layout, Sheets: table.Sheets(), Questions: table.Questions, LinkOffer: table.Layout.LinkOffer(s.isShortLink)}
+		run, err := s.rehearse(ctx, actor, up, table)
+		var unread error
 		if purpose == campaign.ForCampaign {
-			p.OddCells, err = table.OddPhones(ctx)
+			p.OddCells, unread = table.OddPhones(ctx, run.visitor())
 		}
-		if err != nil && !problem.Is(err, problem.Invalid) && !problem.Is(err, problem.TooLarge) {
+		if err = cmp.Or(err, unread); err != nil && !problem.Is(err, problem.Invalid) && !problem.Is(err, problem.TooLarge) {
 			return err
 		}
-		p.Layout.DateOrder = table.Layout.DateOrder // which the rest of the file may have shown
-		mapper, _ := p.Layout.Mapper()              // its error is table.Undecided
-		if err := cmp.Or(table.Undecided, err); err != nil {
-			p.Problem, mapper = problem.From(err), nil
+		// The rest of the file may have shown that the month comes first.
+		misread = p.Layout.DateOrder == "" && table.Layout.DateOrder == campaign.MonthFirst
+		p.Layout.DateOrder = table.Layout.DateOrder
+		p.Titles, p.Rows = previewCells(table.Titles, p.Layout.Width), previewCells(table.Sample, p.Layout.Width)
+		if err != nil {
+			p.Problem = problem.From(err)
+			return nil
 		}
-		p.Titles = s.previewRows(table.Titles, p.Layout.Width, nil)
-		p.Rows = s.previewRows(table.Sample, p.Layout.Width, mapper)
-		return nil
+		return run.show(&p, table.Sample)
 	})
 	if err != nil {
 		return nil, err
 	}
+	if misread {
+		up.Fields.Set("date_order", string(campaign.MonthFirst))
+		return s.Preview(ctx, actor, up, purpose)
+	}
 	return &p, nil
 }
 
-// previewRows gives only the cells if mapper is nil.
-func (s *Service) previewRows(rows []sheet.Row, width int, mapper *campaign.Mapper) []PreviewRow {
+func (s *Service) isShortLink(url string) bool {
+	return s.cfg.Directory.Current().DomainByHost(link.HostOf(url)) != nil
+}
+
+func previewCells(rows []sheet.Row, width int) []PreviewRow {
 	shown := make([]PreviewRow, min(len(rows), previewRows))
 	for i := range shown {
 		shown[i] = PreviewRow{Number: rows[i].Number, Cells: make([]string, width)}
-		if copy(shown[i].Cells, rows[i].Cells); mapper == nil {
-			continue
-		}
-		url, err := s.destination(mapper, rows[i])
-		if shown[i].URL = url; err != nil {
-			shown[i].Error = mapper.Blame(rows[i], err)
-		}
+		copy(shown[i].Cells, rows[i].Cells)
 	}
 	return shown
-}
-
-func (s *Service) destination(mapper *campaign.Mapper, row sheet.Row) (string, error) {
-	draft, err := mapper.Draft(row)
-	if err != nil {
-		return "", err
-	}
-	return s.policy(s.cfg.Directory.Current()).CleanURL("url", draft.URL)
 }
 
 // Readings shows a text file's own cells in each of the encodings, so that its

@@ -24,7 +24,8 @@ import (
 )
 
 const (
-	maxFields     = 100
+	// The dashboard sends each input of 20 links, 20 variants and 50 rules as a part.
+	maxFields     = 1000
 	maxFieldBytes = link.MaxURLBytes
 	// FormOverhead is the most that a request may hold besides its file.
 	FormOverhead = 1 << 20
@@ -162,7 +163,7 @@ func (s *Service) read(ctx context.Context, actor account.Actor, up *Upload, pur
 	view := s.cfg.Directory.Current()
 	src := campaign.Source{
 		File: up.file, Size: up.size, Limits: s.cfg.Limits, TempDir: s.cfg.TempDir,
-		IsShortLink: func(url string) bool { return view.DomainByHost(link.HostOf(url)) != nil },
+		IsShortLink: s.isShortLink,
 	}
 	release, err := s.parsing.Take(ctx, actor.WorkspaceID)
 	if err != nil {

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strconv"
@@ -38,7 +39,14 @@ func (s jobSection) uploadPage(ctx context.Context, r *request) error {
 
 func (s jobSection) receive(r *request) (*campaigns.Upload, error) {
 	body := httpserver.Body(r.c, s.cfg.Campaigns.Limits().Bytes+campaigns.FormOverhead)
-	return s.cfg.Campaigns.Receive(r.actor, string(r.c.ContentType()), body)
+	up, err := s.cfg.Campaigns.Receive(r.actor, string(r.c.ContentType()), body)
+	if err != nil {
+		return nil, err
+	}
+	if err := joinRows(up.Fields); err != nil {
+		return nil, errors.Join(err, up.Close())
+	}
+	return up, nil
 }
 
 func (s jobSection) start(ctx context.Context, r *request) error {
@@ -63,6 +71,8 @@ type previewPage struct {
 	Undecided string
 	// Headers, if the header is in doubt, are the rows that could be it.
 	Headers []int64
+	// Unique is the column that was chosen to have no repeats.
+	Unique string
 
 	explain func(*problem.Error) string
 }
@@ -110,7 +120,11 @@ func (p *previewPage) describeColumns(purpose campaign.Purpose, chosen url.Value
 	for i := range p.Layout.Width {
 		p.Columns = append(p.Columns, column{Letter: sheet.ColumnName(i), Name: p.Layout.Name(i), Stale: slices.Contains(p.Layout.Stale, i)})
 	}
+	p.Unique = chosen.Get("unique")
 	for _, field := range purpose.Fields() {
+		if field == campaign.URL && len(p.Layout.Send.Links) > 0 {
+			continue
+		}
 		m := mapping{Field: field, Chosen: chosen.Get(field.Param()), Wanted: p.Problem != nil && p.Problem.Field == field.Param()}
 		m.Wanted = m.Wanted || slices.ContainsFunc(p.Questions, func(q campaign.Question) bool { return q.Field == field })
 		if i := p.Layout.Column(field); i >= 0 && i < len(p.Columns) {

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -83,10 +82,8 @@ func TestUntouchedFormChangesNothing(t *testing.T) {
 
 // A save would clear an option that the form has no input for.
 func TestTheEditorHasEveryOption(t *testing.T) {
-	form, err := os.ReadFile("templates/links/edit.html")
-	if err != nil {
-		t.Fatal(err)
-	}
+	files := sources(t)
+	form := []byte(files["templates/links/edit.html"] + files["templates/parts/rules.html"])
 	locales, err := locale.Load()
 	if err != nil {
 		t.Fatal(err)

@@ -24,7 +24,7 @@ type editorPage struct {
 }
 
 func (*editorPage) UTMParams() []string { return campaign.UTMParams }
-func (*editorPage) Statuses() []int     { return []int{302, 301, 307, 308} }
+func (*frame) Statuses() []int          { return []int{302, 301, 307, 308} }
 
 func (p *editorPage) Clock(ms int64) string { return formatClock(ms, p.r.zone) }
 
@@ -46,14 +46,14 @@ type pick struct {
 	Chosen       bool
 }
 
-func (p *editorPage) BlankRule() ruleRow { return p.RuleRow(0, link.Rule{}) }
+func (f *frame) BlankRule() ruleRow { return f.RuleRow(0, link.Rule{}) }
 
-func (p *editorPage) RuleRow(i int, rule link.Rule) ruleRow {
+func (f *frame) RuleRow(i int, rule link.Rule) ruleRow {
 	name := "rules[" + strconv.Itoa(i) + "]"
 	return ruleRow{rule, name, []picker{
-		{name + ".when.device", p.r.T("Device"), picks(useragent.Devices(), rule.When.Device, p.r.deviceName)},
-		{name + ".when.os", p.r.T("System"), picks(useragent.Systems(), rule.When.OS, p.r.productName)},
-		{name + ".when.app", p.r.T("App"), picks(useragent.Apps(), rule.When.App, p.r.productName)},
+		{name + ".when.device", f.r.T("Device"), picks(useragent.Devices(), rule.When.Device, f.r.deviceName)},
+		{name + ".when.os", f.r.T("System"), picks(useragent.Systems(), rule.When.OS, f.r.productName)},
+		{name + ".when.app", f.r.T("App"), picks(useragent.Apps(), rule.When.App, f.r.productName)},
 	}}
 }
 

@@ -20,7 +20,9 @@ const clockLayout = "2006-01-02T15:04"
 type linkForm struct {
 	url.Values
 	zone *time.Location
-	err  error
+	// templates says that the URLs may have placeholders, and are to be left as typed.
+	templates bool
+	err       error
 }
 
 // readSettings returns the settings in a form that was filled in from was. An
@@ -67,6 +69,9 @@ func (f *linkForm) read(name string, option, was any) {
 }
 
 func (f *linkForm) url(name string) string {
+	if f.templates {
+		return f.Get(name)
+	}
 	url, err := link.TypedURL(name, f.Get(name))
 	f.fail(err)
 	return url

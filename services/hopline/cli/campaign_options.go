@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -80,7 +79,7 @@ func bindFileOptions(flags *pflag.FlagSet, purpose campaign.Purpose, outputUsage
 	o := &fileOptions{formFlags: formFlags{}}
 	flags.SortFlags = false
 	flags.StringVarP(&o.output, "output", "o", "", outputUsage)
-	flags.BoolVar(&o.preview, "preview", false, "only show the columns that were found, and the first rows")
+	flags.BoolVar(&o.preview, "preview", false, "only show the columns that were found, the first rows, and what the messages would cost")
 	o.add(flags, "name", "a name (default the file's)")
 	o.add(flags, "group", "`id` of an existing group for the links")
 	o.add(flags, "domain", "`host` of the short domain for every link")
@@ -111,35 +110,6 @@ func (columns sheetColumns) String() string {
 		return "no column is read directly"
 	}
 	return strings.Join(uses, ", ")
-}
-
-func (o *fileOptions) showPreview(ctx context.Context, client *jobClient, path, file string) error {
-	var preview struct {
-		sheetLayout
-		OddCells []oddCells `json:"odd_cells"`
-		Rows     []struct {
-			Number     int
-			URL, Error string
-		}
-		Problem *apiError
-	}
-	if err := client.upload(ctx, path+"/preview", file, "", o.values(), &preview); err != nil {
-		return o.explain(err)
-	}
-	if preview.Problem != nil {
-		return o.explain(preview.Problem)
-	}
-	fmt.Println(preview.describe())
-	var rows [][]string
-	for _, row := range preview.Rows {
-		label := "row " + strconv.Itoa(row.Number)
-		reason := strings.TrimLeft(strings.TrimPrefix(row.Error, label), ",: ")
-		rows = append(rows, []string{label, row.URL + reason})
-	}
-	for _, odd := range preview.OddCells {
-		notice("%v", odd)
-	}
-	return printRows(rows)
 }
 
 // oddCells are the cells that are unlike the rest of a column of phone numbers.

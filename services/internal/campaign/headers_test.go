@@ -180,7 +180,7 @@ func TestOldColumnsOfAReturnedSheetGiveWay(t *testing.T) {
 func TestOddPhonesAreCountedInTheWholeFile(t *testing.T) {
 	file := "name,手机号,born,order\nAnn,无,1990-01-02,1\n" + strings.Repeat("Bob,138 0013 8000,1990-01-02,20270001\n", 300) +
 		"Cy,138001,,\nDi,+86 13800138000,,\nEd,1380013800,,\nFay,,,\nGus,8613800138000,,\nHal,\u206613800138000\u2069,,\n"
-	odd, err := openText(t, file, "").OddPhones(t.Context())
+	odd, err := openText(t, file, "").OddPhones(t.Context(), nil)
 	if got, want := fmt.Sprint(odd), "[{1 4 [{2 无} {303 138001} {305 1380013800} {306 }]}]"; err != nil || got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}

@@ -112,15 +112,16 @@ func (c *phoneColumn) observe(row sheet.Row) {
 }
 
 // OddPhones returns the columns of phone numbers that have odd cells. If there
-// are phone numbers it reads the table to its end, in place of Next.
-func (t *Table) OddPhones(ctx context.Context) ([]OddCells, error) {
+// are phone numbers, or if visit is not nil, it reads the table to its end in place
+// of Next, and shows visit each row that wants a link.
+func (t *Table) OddPhones(ctx context.Context, visit func(sheet.Row)) ([]OddCells, error) {
 	var columns []phoneColumn
 	for i := range t.Layout.Width {
 		if c, ok := phoneColumnOf(&t.Layout, i, t.Sample); ok {
 			columns = append(columns, c)
 		}
 	}
-	for len(columns) > 0 {
+	for len(columns) > 0 || visit != nil {
 		if err := ctx.Err(); err != nil {
 			return nil, problem.Outage("the reader of files", err)
 		}
@@ -133,6 +134,10 @@ func (t *Table) OddPhones(ctx context.Context) ([]OddCells, error) {
 		}
 		for i := 0; i < len(columns) && row.Number >= t.Layout.FirstRow; i++ {
 			columns[i].observe(row)
+		}
+		if visit != nil && t.Layout.WantsLink(row) {
+			t.repeats.Mark(&row)
+			visit(row)
 		}
 	}
 	var odd []OddCells

@@ -38,13 +38,21 @@ on("change", "[name=remove_password]", (box) => {
   Object.assign(box.form.elements.password, { value: "", disabled: box.checked });
 });
 
-on("click", "[data-add-row]", (button) => {
-  const list = button.closest("[data-rows]");
+/**
+ * @param {HTMLElement} list
+ * @returns {HTMLElement} a blank row, at the list's end
+ */
+export function addRow(list) {
   const blank = list.querySelector("template");
   const row = blank.content.firstElementChild.cloneNode(true);
   blank.before(row);
   renumber(list);
   enhance(row);
+  return row;
+}
+
+on("click", "[data-add-row]", (button) => {
+  const row = addRow(button.closest("[data-rows]"));
   row.querySelector("summary, input:not([type=hidden])").focus();
 });
 
@@ -53,7 +61,7 @@ on("click", "[data-remove-row]", (button) => {
   button.closest("[data-row]").remove();
   renumber(list);
   readUTM(list.closest("form"));
-  list.querySelector("[data-add-row]").focus();
+  list.querySelector("[data-add-row], [data-add-link]").focus();
 });
 
 /** @param {HTMLElement} picker */

@@ -1,5 +1,6 @@
 // Each module finds its own elements by their data- attributes.
 import "./chart.js";
+import "./composer.js";
 import "./copy.js";
 import "./editor.js";
 import "./filters.js";

@@ -1,9 +1,15 @@
 // Previews a sheet. The server keeps no file between requests, so each one sends it.
 import { fill, on, setBusy } from "./dom.js";
 import { clearRefusal, showRefusal } from "./notices.js";
-import { ask } from "./server.js";
+import { ask, encoded } from "./server.js";
 
 let previewing = new AbortController();
+
+/** Holds the fields of the last preview. */
+let previewed = "";
+
+/** @type {(form: HTMLFormElement) => string} */
+const fieldsOf = (form) => encoded(new FormData(form)).toString();
 
 /**
  * @param {HTMLFormElement} form
@@ -17,11 +23,25 @@ export function uploadProgress(form) {
   };
 }
 
+/**
+ * Moves the parts of a preview that belong beside an option to their places. A place that gets none
+ * is emptied, unless it holds a choice that goes for the next file too.
+ * @param {HTMLFormElement} form
+ */
+function fillSlots(form) {
+  for (const slot of form.querySelectorAll("[data-slot]")) {
+    const part = form.querySelector(`#preview > template[data-for="${slot.dataset.slot}"]`);
+    if (part || !("kept" in slot.dataset))
+      slot.replaceChildren(part?.content.cloneNode(true) ?? "");
+  }
+}
+
 /** @param {HTMLFormElement} form */
-async function preview(form) {
+export async function preview(form) {
   const target = document.getElementById("preview");
   previewing.abort();
   previewing = new AbortController();
+  previewed = fieldsOf(form);
   clearRefusal(form);
   setBusy(target, true);
   try {
@@ -32,9 +52,15 @@ async function preview(form) {
     });
     const focused = document.activeElement?.id;
     fill(target, html);
+    fillSlots(form);
     if (focused) document.getElementById(focused)?.focus();
+    const blame = target.querySelector("[data-blames]");
+    if (blame)
+      showRefusal(form, { message: blame.textContent, field: blame.dataset.blames }, false);
   } catch (refusal) {
-    showRefusal(form, { message: refusal.message, field: refusal.field ?? "file" });
+    previewed = "";
+    const typing = document.activeElement?.matches("[data-reread] :is(input, textarea)");
+    showRefusal(form, { message: refusal.message, field: refusal.field ?? "file" }, !typing);
   }
   form.querySelector("[data-after-file]").hidden = Boolean(target.querySelector("#encodings"));
   setBusy(target, false);
@@ -48,6 +74,7 @@ on("change", ".dropzone input", (input) => {
   name.textContent = file?.name ?? name.dataset.fileName;
   input.parentElement.classList.toggle("filled", Boolean(file));
   document.getElementById("preview").replaceChildren();
+  fillSlots(form);
   // What was right for the last file would misread this one without a sign.
   for (const option of ["encoding", "header_row", "delimiter", "date_order"])
     form.elements[option].value = "";
@@ -57,7 +84,13 @@ on("change", ".dropzone input", (input) => {
   else if (file) preview(form);
 });
 
-on("change", "[data-reread]", (part) => preview(part.closest("form")));
+// A row that is half filled in waits. So does a text that was previewed while it was typed, since
+// drawing the preview again would swallow the click that left it.
+on("change", "[data-reread]", (part, event) => {
+  const form = part.closest("form");
+  if (event.target.closest("[data-row]")?.querySelector(":invalid")) return;
+  if (event.target.name !== "message" || fieldsOf(form) !== previewed) preview(form);
+});
 
 // A button that answers a question sets the option, which then shows the answer.
 on("click", "#preview [data-option]", (button) => {

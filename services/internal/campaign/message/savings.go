@@ -2,6 +2,7 @@ package message
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -38,6 +39,25 @@ type Saving struct {
 	Options map[string]string
 	// Rows counts those that would take fewer parts, and Parts the parts saved.
 	Rows, Parts int64
+}
+
+// Advice words the change in English.
+func (s Saving) Advice() string {
+	switch s.Kind {
+	case PlainText:
+		return "use plain quotes, dashes and blanks"
+	case BareLinks:
+		return "leave out https://"
+	case ShortCode:
+		return fmt.Sprintf("use codes of %d characters", s.Length)
+	case BareShortCode:
+		return fmt.Sprintf("leave out https:// and use codes of %d characters", s.Length)
+	case OtherDomain:
+		return "use the domain " + s.Options["domain"]
+	case NewDomain:
+		return fmt.Sprintf("get a domain of at most %d characters", s.Length)
+	}
+	return fmt.Sprintf("shorten the text by %d", s.Length)
 }
 
 // A code is proposed only if a guess at it would hit fewer than one time in

@@ -123,3 +123,11 @@ func (s Size) Over() int {
 	}
 	return max(s.Length-max(single, several*(s.Parts-1)), 1)
 }
+
+// Encoding returns "GSM-7" or "UCS-2".
+func (s Size) Encoding() string {
+	if s.Unicode {
+		return "UCS-2"
+	}
+	return "GSM-7"
+}

@@ -32,6 +32,21 @@ type Warning struct {
 	Rows int64
 }
 
+// Detail words the warning in English.
+func (w Warning) Detail() string {
+	switch w.Code {
+	case NoSignature:
+		return "there is no 【signature】; one that the gateway adds is billed, but is not counted here"
+	case NoOptOut:
+		return "a marketing text must end in " + OptOutPhrase
+	case StrayBrackets:
+		return "【 and 】 may stand only round the signature"
+	case LinkUnused:
+		return w.Link + " is not in the message"
+	}
+	return "text touches " + w.Link + ", and a phone may take it for part of the link; put a blank between"
+}
+
 // chinaFaults counts what a mainland gateway would refuse in one message.
 func chinaFaults(text string, faults map[WarningCode]int64) {
 	body, signed := withoutSignature(text)

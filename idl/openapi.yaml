@@ -917,15 +917,109 @@ paths:
     post:
       tags: [Campaigns]
       operationId: eraseCampaign
-      summary: Erase the recipients' columns for good
+      summary: Erase the recipients' cells for good
+      description: >-
+        They go from the rows, and from the links' destinations, titles and tags. So do the links' history,
+        the campaign's fixes, and the address, agent and referrer in the clicks. A link then leads to what is
+        left of its destination. Codes and totals stay. It can be repeated, to keep less.
       parameters:
         - $ref: "#/components/parameters/Id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                keep: { type: array, items: { type: string }, description: "Columns that stay, also in the links, by header or letter." }
+                keep_links: { type: boolean, description: "Leave destinations as they are, with the cells in them." }
+            example: { keep_links: true }
       responses:
         "200":
-          description: The campaign. Its links and clicks stay.
+          description: The campaign, erased.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Campaign" }
+        "202":
+          description: The erasure is still going on. The campaign's `erased_at` moves when it is over.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/recipients/search:
+    post:
+      tags: [Campaigns]
+      operationId: searchRecipient
+      summary: Find one person in all of the workspace's campaigns
+      description: >-
+        Numbers are compared as numbers, and addresses without case. The value is never stored or logged.
+        One that is in more than 1,000 rows is refused. Viewers and read-only keys get 403 `totals_only`,
+        as for a campaign's rows and links, unless the workspace has `viewers_see_recipients`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Person" }
+            example: { value: ada@example.com }
+      responses:
+        "200":
+          description: All of the person's rows, from the newest campaign on.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/PersonRow" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/recipients/download:
+    post:
+      tags: [Campaigns]
+      operationId: downloadRecipient
+      summary: All that the campaigns hold of one person, as a sheet
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [value]
+              properties:
+                value: { type: string, description: One phone number or one e-mail address. }
+                format: { type: string, enum: [csv, xlsx], default: csv }
+            example: { value: ada@example.com }
+      responses:
+        "200":
+          description: A fact on each row, of the kind `cell`, `message`, `link`, `earlier_link` or `click`.
+          content:
+            application/octet-stream: { schema: { type: string, format: binary } }
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/recipients/erase:
+    post:
+      tags: [Campaigns]
+      operationId: eraseRecipient
+      summary: Erase one person from all of the workspace's campaigns
+      description: >-
+        The rows that a search finds are blanked, their links and those links' history are deleted for good,
+        and their clicks lose the address, agent and referrer. Totals stay.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Person" }
+            example: { value: ada@example.com }
+      responses:
+        "200":
+          description: The person has been erased.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ErasedRows" }
+        "202":
+          description: The erasure is still going on, or waits for a campaign that is running.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ErasedRows" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/groups/{id}/rewrites:
     post:
@@ -1377,7 +1471,7 @@ paths:
     patch:
       tags: [Workspaces]
       operationId: renameWorkspace
-      summary: Rename the workspace, or set its time zone
+      summary: Change the workspace's settings
       description: Needs an owner.
       requestBody:
         required: true
@@ -2513,6 +2607,7 @@ components:
         bot_reason: { type: string, description: Empty for a person. }
         ip: { type: string, description: Truncated unless the operator chose otherwise. }
         visitor: { type: string, description: The same for one person within a group and a day. }
+        hidden: { type: boolean, description: "The link is a recipient's, and you may see only totals. Its name, `ip`, `visitor`, `user_agent` and `referrer` are empty." }
         user_agent: { type: string }
         referrer: { type: string }
         country: { type: string }
@@ -2898,10 +2993,46 @@ components:
     Role:
       type: string
       enum: [viewer, editor, owner]
+    Person:
+      type: object
+      required: [value]
+      properties:
+        value: { type: string, description: One phone number or one e-mail address. }
+    PersonRow:
+      type: object
+      required: [campaign, campaign_name, row, columns, cells, links]
+      properties:
+        campaign: { type: string }
+        campaign_name: { type: string }
+        row: { type: integer, description: Its number in a spreadsheet program. }
+        columns: { type: array, items: { type: string }, description: "The header, or else the letter, of each cell." }
+        cells: { type: array, items: { type: string } }
+        message: { type: string }
+        links:
+          type: array
+          items:
+            type: object
+            required: [short_url, code, url, state, clicks, first_click, last_click]
+            properties:
+              name: { type: string }
+              short_url: { type: string }
+              code: { type: string }
+              url: { type: string, description: Empty once the link has been deleted for good. }
+              state: { type: string }
+              clicks: { type: integer }
+              first_click: { type: string, format: date-time, nullable: true }
+              last_click: { type: string, format: date-time, nullable: true }
+    ErasedRows:
+      type: object
+      required: [erased]
+      properties:
+        erased: { type: integer, description: The number of rows. }
     Workspace:
       type: object
-      required: [id, name, time_zone, default_group, created_at]
+      required: [id, name, time_zone, default_group, created_at, viewers_see_recipients, erase_after_days]
       properties:
+        viewers_see_recipients: { type: boolean }
+        erase_after_days: { type: integer, description: 0 for never. }
         id: { type: string }
         name: { type: string }
         time_zone: { type: string, nullable: true, description: Null while it follows the server's `--visitor-zone`. }
@@ -2924,6 +3055,8 @@ components:
       properties:
         name: { type: string, maxLength: 200 }
         time_zone: { type: string, nullable: true, description: "The IANA zone of visitors' days, reports and the dates in sheets. Null follows the server's `--visitor-zone`." }
+        viewers_see_recipients: { type: boolean, description: "Give viewers and read-only keys a campaign's rows and links, and not only its totals." }
+        erase_after_days: { type: integer, minimum: 0, maximum: 3650, description: "Erase the recipients of campaigns that are older, existing ones too, and keep nothing. 0 is never." }
     Membership:
       type: object
       required: [id, name, role]

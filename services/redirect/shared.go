@@ -38,9 +38,7 @@ func newShared(client *redis.Client) *shared {
 	if client == nil {
 		return nil
 	}
-	// The number changes with what an entry holds, or during an upgrade older nodes
-	// would hand newer ones links without their new fields.
-	s := &shared{redis: client, prefix: client.Key("link2:")}
+	s := &shared{redis: client, prefix: client.Key(link.SharedPrefix)}
 	s.reads = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 50_000, Timeout: loadTimeout}, s.readAll)
 	s.writes = coalesce.New(coalesce.Options{MaxSize: 512, MaxQueued: 5000, Gap: 5 * time.Millisecond, Timeout: loadTimeout}, s.writeAll)
 	return s

@@ -129,7 +129,7 @@ func TestWhoClicked(t *testing.T) {
 		sheetWant(t, sheetColumn(t, job.sheet(t, "clicked=false&format=xlsx"), "name"), "Bob", "Cy")
 		sheetWant(t, []string{fmt.Sprint(api.Get(job.path + "/reach").Want(200).JSON())}, "map[clicked:1 clicks:2 recipients:3]")
 
-		api.Post(job.path+"/erase", nil).Want(200)
+		api.Post(job.path+"/erase", rig.JSON{"keep_links": true}).Want(200)
 		report = job.sheet(t, "report=true")
 		sheetWant(t, slices.Concat(sheetColumn(t, report, "name"), sheetColumn(t, report, "phone")), make([]string, 8)...)
 		sheetWant(t, sheetColumn(t, report, "clicks"), "2", "0", "0", "")

@@ -3,6 +3,7 @@ package accounts
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -102,7 +103,12 @@ func roomForMembership(ctx context.Context, tx store.DB, accountID int64) error 
 }
 
 // WorkspacePatch sets the fields of a workspace that are not nil.
-type WorkspacePatch struct{ Name, TimeZone *string }
+type WorkspacePatch struct {
+	Name, TimeZone       *string
+	ViewersSeeRecipients *bool
+	// EraseAfterDays is zero for never.
+	EraseAfterDays *int64
+}
 
 func (p WorkspacePatch) apply(w *link.Workspace) error {
 	draft := WorkspaceDraft{Name: *cmp.Or(p.Name, &w.Name), TimeZone: *cmp.Or(p.TimeZone, &w.TimeZone)}
@@ -110,6 +116,10 @@ func (p WorkspacePatch) apply(w *link.Workspace) error {
 		return err
 	}
 	w.Name, w.TimeZone = draft.Name, draft.TimeZone
+	w.ViewersSeeRecipients, w.EraseAfterDays = *cmp.Or(p.ViewersSeeRecipients, &w.ViewersSeeRecipients), *cmp.Or(p.EraseAfterDays, &w.EraseAfterDays)
+	if w.EraseAfterDays < 0 || w.EraseAfterDays > link.MaxEraseAfterDays {
+		return problem.Field("erase_after_days", "invalid_option:between", "must be between {least} and {most}", 0, link.MaxEraseAfterDays)
+	}
 	return nil
 }
 
@@ -137,6 +147,12 @@ func (s *Service) UpdateWorkspace(ctx context.Context, actor account.Actor, patc
 	}
 	if after.TimeZone != before.TimeZone {
 		s.cfg.Guard.Record(ctx, actor, "workspace.set_time_zone", cmp.Or(after.TimeZone, s.DefaultZone().String()), "")
+	}
+	if after.ViewersSeeRecipients != before.ViewersSeeRecipients {
+		s.cfg.Guard.Record(ctx, actor, "workspace.guard_recipients", after.Name, fmt.Sprint("viewers_see_recipients=", after.ViewersSeeRecipients))
+	}
+	if after.EraseAfterDays != before.EraseAfterDays {
+		s.cfg.Guard.Record(ctx, actor, "workspace.guard_recipients", after.Name, fmt.Sprint("erase_after_days=", after.EraseAfterDays))
 	}
 	return after, nil
 }

@@ -32,10 +32,13 @@ type workspaceJSON struct {
 	TimeZone     *string `json:"time_zone"`
 	DefaultGroup string  `json:"default_group"`
 	CreatedAt    Time    `json:"created_at"`
+
+	ViewersSeeRecipients bool  `json:"viewers_see_recipients"`
+	EraseAfterDays       int64 `json:"erase_after_days"`
 }
 
 func workspaceOf(w link.Workspace) workspaceJSON {
-	return workspaceJSON{link.FormatID(w.ID), w.Name, orNull(w.TimeZone), link.FormatID(w.DefaultGroupID), Time(w.CreatedAt)}
+	return workspaceJSON{link.FormatID(w.ID), w.Name, orNull(w.TimeZone), link.FormatID(w.DefaultGroupID), Time(w.CreatedAt), w.ViewersSeeRecipients, w.EraseAfterDays}
 }
 
 func (h accountRoutes) workspaces(ctx context.Context, c *Call) error {
@@ -66,11 +69,16 @@ func (h accountRoutes) updateWorkspace(ctx context.Context, c *Call) error {
 	var body struct {
 		Name     clearable `json:"name"`
 		TimeZone clearable `json:"time_zone"`
+
+		ViewersSeeRecipients *bool  `json:"viewers_see_recipients"`
+		EraseAfterDays       *int64 `json:"erase_after_days"`
 	}
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	workspace, err := h.accounts.UpdateWorkspace(ctx, c.Actor, accounts.WorkspacePatch{Name: body.Name.value, TimeZone: body.TimeZone.value})
+	workspace, err := h.accounts.UpdateWorkspace(ctx, c.Actor, accounts.WorkspacePatch{
+		Name: body.Name.value, TimeZone: body.TimeZone.value, ViewersSeeRecipients: body.ViewersSeeRecipients, EraseAfterDays: body.EraseAfterDays,
+	})
 	return replyWith(c, http.StatusOK, workspaceOf, workspace, err)
 }
 

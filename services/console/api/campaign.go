@@ -28,7 +28,7 @@ func MountCampaigns(r *Router, service *campaigns.Service) {
 	h := sheetRoutes{service, campaign.KindCampaign, campaign.ForCampaign, service.Create}
 	h.mount(r, "/api/v1/campaigns")
 	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
-	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/erase", h.erase, Long)
+	recipientRoutes{service}.mount(r)
 	r.Handle(http.MethodGet, "/api/v1/export", h.export)
 	r.Handle(http.MethodDelete, "/api/v1/campaigns/{id}", h.delete, Long)
 	r.Handle(http.MethodPost, "/api/v1/imports/{id}/run", h.importForReal, Long)
@@ -93,11 +93,6 @@ func (h sheetRoutes) onJob(do func(context.Context, account.Actor, campaign.Kind
 		job, err := do(ctx, c.Actor, h.kind, c.id("id"))
 		return replyWith(c, http.StatusOK, sheetJobOf, job, err)
 	}
-}
-
-func (h sheetRoutes) erase(ctx context.Context, c *Call) error {
-	job, err := h.service.Erase(ctx, c.Actor, c.id("id"))
-	return replyWith(c, http.StatusOK, sheetJobOf, job, err)
 }
 
 // delete answers 204 once the campaign's links are gone, and 202 if that takes too long.

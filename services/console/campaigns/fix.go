@@ -231,6 +231,13 @@ func (s *Service) allFixes(ctx context.Context, actor account.Actor, scope Scope
 	if err != nil {
 		return nil, err
 	}
+	concealed, err := s.conceals(ctx, actor, t)
+	if err != nil {
+		return nil, err
+	}
 	fixes, err := n.fixes(ctx, directly)
+	for i := 0; concealed && i < len(fixes); i++ {
+		fixes[i].Spec.Replacement = campaign.Replacement{Find: "…", Replace: "…"}
+	}
 	return slices.DeleteFunc(fixes, func(fix campaign.Job) bool { return !t.has(&fix) }), err
 }

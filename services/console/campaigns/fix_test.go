@@ -181,6 +181,6 @@ func TestGoingOnIsOfferedOnlyWhenItWouldBeAllowed(t *testing.T) {
 	refused("fixed_meanwhile")
 	must(f.cfg.Creator.UpdateGroup(f.ctx, job.GroupID, link.GroupPatch{Archived: new(true)}))
 	refused("group_archived:resume")
-	must(f.Erase(f.ctx, f.actor, job.ID))
+	must(f.Erase(f.ctx, f.actor, job.ID, Kept{}))
 	refused("erased")
 }

@@ -20,6 +20,9 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 	if err != nil {
 		return nil, err
 	}
+	if err := maySeeRows(actor, rows.job); err != nil {
+		return nil, err
+	}
 	format := cmp.Or(q.Format, rows.job.Spec.Layout.Format)
 	if err := checkFormat(format); err != nil {
 		return nil, err
@@ -29,6 +32,7 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 		return nil, err
 	}
 	r := &report{rows: rows, added: addedColumns(&rows.job, q.RowQuery, zone)}
+	s.record(ctx, actor, rows.job, "download", "")
 	return s.stream(ctx, actor, rows.job.Name+fileSuffix(&rows.job, q.RowQuery), format, r.write)
 }
 

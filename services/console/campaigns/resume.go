@@ -62,10 +62,14 @@ func (s *Service) resumable(ctx context.Context, job campaign.Job) (*neighbourho
 		return nil, err
 	}
 	group, err := view.Group(ctx, job.GroupID)
+	if err != nil {
+		return nil, err
+	}
+	erasing, err := beingErased(ctx, s.cfg.Store.Shard(group.Shard), job)
 	switch {
 	case err != nil:
 		return nil, err
-	case job.ErasedAt != 0:
+	case job.ErasedAt != 0 || erasing:
 		return nil, problem.New(problem.Conflict, "erased", "the campaign's rows have been erased, so it cannot go on")
 	case job.Kind == campaign.KindFix:
 		return nil, problem.New(problem.Conflict, "not_resumable", "a failed fix cannot go on; undo it")

@@ -220,12 +220,18 @@ func (s *Service) Rows(ctx context.Context, actor account.Actor, kind campaign.K
 	if err != nil {
 		return page, err
 	}
+	if err := maySeeRows(actor, reader.job); err != nil {
+		return page, err
+	}
 	start, err := paging.Number(cursor, 0)
 	if err != nil {
 		return page, err
 	}
 	if limit, err = paging.Size(limit, paging.DefaultSize, paging.MaxSize); err != nil {
 		return page, err
+	}
+	if start > 0 || limit > GlimpseRows {
+		s.record(ctx, actor, reader.job, "download", "")
 	}
 	size := 0
 	for row, err := range reader.from(ctx, start) {

@@ -78,7 +78,7 @@ func TestErasingReachesTheCellsThatErrorsRepeat(t *testing.T) {
 	if before := f.stored(job); !strings.Contains(before, `value "13800138001;`) {
 		t.Fatalf("the error does not repeat its cell: %s", before)
 	}
-	must(f.Erase(f.ctx, f.actor, job.ID))
+	f.finish(f.Erase(f.ctx, f.actor, job.ID, Kept{}))
 	if after := f.stored(job); strings.Contains(after, "38001") || !strings.Contains(after, "row 3: the reason has been erased") {
 		t.Errorf("the database holds %s", after)
 	}

@@ -116,6 +116,9 @@ func (s *Service) Describe(ctx context.Context, actor account.Actor, scope Scope
 		return Subject{}, err
 	}
 	subject := Subject{Name: t.confine(campaign.Job{}).Name}
+	if concealed, err := s.conceals(ctx, actor, t); concealed || err != nil {
+		return subject, err
+	}
 	err = s.eachLink(ctx, t, func(l *link.Link) bool {
 		subject.Example = campaign.Readable(l.URL)
 		return false

@@ -63,7 +63,9 @@ func describeEvent(l *locale.Locale, e account.Event) auditEntry {
 		entry.Details = []string{joinTerms(l, "role", strings.Split(e.Detail, " → "), " → ")}
 	case noun == "domain":
 		entry.Details = describeDomain(l, e.Detail)
-	case (noun == "campaign" || noun == "import") && rowsForm.MatchString(e.Detail):
+	case e.Action == "campaign.erase" || e.Action == "workspace.guard_recipients":
+		entry.Details = describeGuard(l, e.Detail)
+	case (noun == "campaign" || noun == "import" || noun == "recipient") && rowsForm.MatchString(e.Detail):
 		entry.Details = []string{l.T("Rows: %d", matchedNumber(rowsForm, e.Detail))}
 	default:
 		entry.Details = []string{e.Detail}
@@ -90,6 +92,20 @@ func describeDomain(l *locale.Locale, detail string) []string {
 		detail = before + strings.TrimLeft(rest, "0123456789")
 	}
 	return labelled(l, domainKeys, detail)
+}
+
+// describeGuard reads what an erasure kept, or a setting that guards recipients.
+func describeGuard(l *locale.Locale, detail string) (lines []string) {
+	setting, columns, keeps := strings.Cut(detail, "keep=")
+	if days, ok := strings.CutPrefix(setting, "erase_after_days="); ok && days != "0" {
+		lines = append(lines, l.T("Days until erasure: %s", days))
+	} else if setting != "" {
+		lines = append(lines, l.Term("guard", strings.TrimSpace(setting)))
+	}
+	if keeps {
+		lines = append(lines, l.T("Columns kept: %s", columns))
+	}
+	return lines
 }
 
 // labelled returns a line for each key in text that has a value.

@@ -111,11 +111,6 @@ func (s jobSection) resume(ctx context.Context, r *request) error {
 	return r.done(err, "")
 }
 
-func (d *Dashboard) eraseCampaign(ctx context.Context, r *request) error {
-	_, err := d.cfg.Campaigns.Erase(ctx, r.actor, r.id())
-	return r.done(err, r.T("The recipients' details have been erased"))
-}
-
 // deleteWait is how long a page waits for a deletion, which then goes on unseen.
 const deleteWait = 20 * time.Second
 

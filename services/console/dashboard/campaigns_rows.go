@@ -12,7 +12,7 @@ import (
 
 // How much of a returned sheet a page shows.
 const (
-	shownRows    = 20
+	shownRows    = campaigns.GlimpseRows
 	shownColumns = 4
 )
 

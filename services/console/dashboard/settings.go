@@ -14,6 +14,7 @@ type workspacePage struct {
 	frame
 	// ChosenZone is empty while the workspace follows DefaultZone.
 	ChosenZone, DefaultZone string
+	EraseAfterDays          int64
 }
 
 func (d *Dashboard) workspacePage(ctx context.Context, r *request) error {
@@ -21,7 +22,9 @@ func (d *Dashboard) workspacePage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "settings/workspace", &workspacePage{ChosenZone: workspace.TimeZone, DefaultZone: d.cfg.Accounts.DefaultZone().String()})
+	return d.render(ctx, r, "settings/workspace", &workspacePage{
+		ChosenZone: workspace.TimeZone, DefaultZone: d.cfg.Accounts.DefaultZone().String(), EraseAfterDays: workspace.EraseAfterDays,
+	})
 }
 
 func (d *Dashboard) updateWorkspace(ctx context.Context, r *request) error {

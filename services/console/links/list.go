@@ -65,6 +65,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (pagin
 
 func (s *Service) resolve(ctx context.Context, view *directory.View, actor account.Actor, f Filter) (linkdb.Scope, linkdb.Filter, error) {
 	filter := linkdb.Filter{Text: strings.TrimSpace(f.Text), Tag: strings.TrimSpace(f.Tag), State: link.State(f.State), Now: time.Now().UnixMilli(), Hosts: view}
+	filter.NoRecipients = !actor.SeesRecipients()
 	scope, err := s.scope(ctx, actor, f.Group)
 	if err != nil {
 		return scope, filter, err

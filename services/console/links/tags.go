@@ -33,7 +33,7 @@ func (s *Service) Tags(ctx context.Context, actor account.Actor, q TagQuery) (pa
 	if err != nil || link.CheckText("cursor", string(after), link.MaxTagLength) != nil {
 		return page, paging.BadCursor()
 	}
-	asked := linkdb.TagQuery{Text: strings.TrimSpace(q.Text), After: string(after)}
+	asked := linkdb.TagQuery{Text: strings.TrimSpace(q.Text), After: string(after), NoRecipients: !actor.SeesRecipients()}
 	if err := link.CheckText("q", asked.Text, link.MaxTagLength); err != nil {
 		return page, err
 	}

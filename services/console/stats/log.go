@@ -96,10 +96,17 @@ func (t target) describe(ctx context.Context, rows []clickdb.Row, zone *time.Loc
 	for i := range rows {
 		wanted.add(rows[i].Shard, rows[i].GroupID, rows[i].LinkID)
 	}
+	hidden, err := t.hidden(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
 	links, err := t.links(ctx, wanted)
 	clicks := make([]Click, len(rows))
 	for i := range rows {
 		clicks[i] = clickOf(&rows[i], nameOf(links[rows[i].LinkID]), zone)
+		if hidden[rows[i].LinkID] {
+			clicks[i].conceal()
+		}
 	}
 	return clicks, err
 }

@@ -27,7 +27,7 @@ type Config struct {
 }
 
 // Service reads statistics and the access log. Any member of a workspace may
-// read all of that workspace's.
+// read all of that workspace's, except for what tells one recipient from another.
 type Service struct {
 	store     *store.Store
 	directory *directory.Directory
@@ -60,6 +60,8 @@ type target struct {
 	shards []store.DB // those that hold some of it
 	zone   *time.Location
 	link   *link.Link // nil unless the scope is a link
+
+	seesRecipients bool
 }
 
 func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope) (t target, err error) {
@@ -72,7 +74,7 @@ func (s *Service) resolve(ctx context.Context, actor account.Actor, scope Scope)
 	if t.zone, err = s.directory.Zone(ctx, actor.WorkspaceID); err != nil {
 		return target{}, err
 	}
-	t.WorkspaceID = actor.WorkspaceID
+	t.WorkspaceID, t.seesRecipients = actor.WorkspaceID, actor.SeesRecipients()
 	var group link.Group
 	switch {
 	case scope.Code != "":

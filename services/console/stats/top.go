@@ -49,6 +49,11 @@ func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked) ([]TopL
 	for _, r := range ranked {
 		wanted.add(r.Shard, r.GroupID, r.LinkID)
 	}
+	hidden, err := t.hidden(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	ranked = slices.DeleteFunc(ranked, func(r clickdb.Ranked) bool { return hidden[r.LinkID] })
 	links, err := t.links(ctx, wanted)
 	items := make([]TopLink, len(ranked))
 	for i, r := range ranked {

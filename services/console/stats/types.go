@@ -148,6 +148,8 @@ type LinkName struct {
 	GroupID  int64  `json:"group,string"`
 	// Purged means that the link was deleted for good, and cannot be looked up.
 	Purged bool `json:"purged,omitempty"`
+	// Hidden means that the link is a recipient's, and the reader may see only totals.
+	Hidden bool `json:"hidden,omitempty"`
 }
 
 // LogQuery filters the access log. An empty field filters nothing.

@@ -27,7 +27,7 @@ func (r *run) deleteStep(ctx context.Context) error {
 	if err := r.announce(ctx); err != nil {
 		return err
 	}
-	if err := r.deleteFixes(ctx); err != nil {
+	if err := deleteFixes(ctx, db, r.job.GroupID, r.job.ID); err != nil {
 		return err
 	}
 	if err := r.remove(ctx); err != nil {
@@ -66,16 +66,17 @@ func purge(_ context.Context, _ store.DB, links []link.Link, _ *campaign.Progres
 	return changes, nil
 }
 
-func (r *run) deleteFixes(ctx context.Context) error {
-	fixes, err := campaigndb.Fixes(ctx, r.home.db, r.job.GroupID)
+// deleteFixes removes those fixes of one campaign that have ended.
+func deleteFixes(ctx context.Context, db store.DB, groupID, campaignID int64) error {
+	fixes, err := campaigndb.Fixes(ctx, db, groupID)
 	if err != nil {
 		return err
 	}
 	for _, fix := range fixes {
-		if fix.Spec.Source.ID != r.job.ID {
+		if fix.Spec.Source.ID != campaignID || fix.Busy() {
 			continue
 		}
-		if err := campaigndb.Discard(ctx, r.home.db, fix); err != nil {
+		if err := campaigndb.Discard(ctx, db, fix); err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	maxHeld = 64
 )
 
-// lane is a process's share of one sort of job. Files have one and fixes
-// another: a fix must not queue behind campaigns.
+// lane is a process's share of one sort of job. Files have one, and fixes and
+// erasures another: those must not queue behind campaigns.
 //
 // Workspaces take turns at its steps, so a small upload is never held up until
 // a large one ends.
@@ -29,7 +29,7 @@ type lane struct {
 func newLane() *lane { return &lane{steps: fair.New(laneWidth, 1), held: map[int64]int64{}} }
 
 func (w *Worker) laneOf(job campaign.Job) *lane {
-	if job.Kind == campaign.KindFix {
+	if job.Kind == campaign.KindFix || job.Kind == campaign.KindErasure {
 		return w.fixes
 	}
 	return w.files

@@ -1,5 +1,5 @@
 // Package jobs carries out the jobs that consoles record: campaigns,
-// imports and fixes. Every creator process runs a Worker, and any of them
+// imports, fixes and erasures. Every creator process runs a Worker, and any of them
 // can take up a job where another left it.
 package jobs
 
@@ -20,6 +20,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/platform/fair"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -40,6 +41,7 @@ type Config struct {
 	Store     *store.Store
 	Directory *directory.Directory
 	Creator   *creator.Service
+	Redis     *redis.Client // may be nil
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer
 }
@@ -237,6 +239,9 @@ func contain(err *error) {
 // step does one slice of the job, or ends it.
 func (r *run) step(ctx context.Context) (err error) {
 	defer contain(&err)
+	if r.erasureIsWritten() {
+		return r.endErasure(ctx) // a large file may need more than a step's time
+	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	if r.view, err = r.cfg.Directory.Fresh(ctx); err != nil {
@@ -246,6 +251,8 @@ func (r *run) step(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
+	case r.job.Kind == campaign.KindErasure:
+		return r.eraseStep(ctx)
 	case r.job.State == campaign.Deleting:
 		return r.deleteStep(ctx)
 	case r.job.Kind == campaign.KindFix:

@@ -205,10 +205,7 @@ func (o *outputFile) discard() {
 
 // download saves a sheet in the format that the output's name calls for.
 func (c *jobClient) download(ctx context.Context, path string, query url.Values, out *outputFile) error {
-	query.Set("format", "csv")
-	if strings.EqualFold(filepath.Ext(out.name), ".xlsx") {
-		query.Set("format", "xlsx")
-	}
+	query.Set("format", out.format())
 	var response *http.Response
 	err := c.patiently(ctx, func() (err error) {
 		response, err = c.do(ctx, http.MethodGet, path+"?"+query.Encode(), nil, nil) //nolint:bodyclose // closed below
@@ -218,22 +215,34 @@ func (c *jobClient) download(ctx context.Context, path string, query url.Values,
 		return err
 	}
 	defer response.Body.Close()
-	var to io.Writer = out.file
-	if out.partial {
+	return out.fill(response.Body)
+}
+
+func (o *outputFile) format() string {
+	if strings.EqualFold(filepath.Ext(o.name), ".xlsx") {
+		return "xlsx"
+	}
+	return "csv"
+}
+
+// fill completes the result.
+func (o *outputFile) fill(body io.Reader) error {
+	var to io.Writer = o.file
+	if o.partial {
 		bar := progress("Downloading", -1, true)
 		defer endProgress(bar)
 		to = io.MultiWriter(to, bar)
 	}
-	if _, err := io.Copy(to, response.Body); err != nil {
+	if _, err := io.Copy(to, body); err != nil {
 		return fmt.Errorf("the download broke off; try it again: %w", err)
 	}
-	if !out.partial {
+	if !o.partial {
 		return nil
 	}
-	if err := out.file.Close(); err != nil {
+	if err := o.file.Close(); err != nil {
 		return err
 	}
-	return os.Rename(out.file.Name(), out.name)
+	return os.Rename(o.file.Name(), o.name)
 }
 
 // save is createOutput and download, for a command with nothing in between.

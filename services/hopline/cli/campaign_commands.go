@@ -26,7 +26,7 @@ func campaignCommand() *cobra.Command {
 	client := &jobClient{}
 	cmd := commandFamily("campaign", "Give every row of a sheet a link, fix them, and see who clicked",
 		createCampaignCommand(client), listCampaignsCommand(client), campaignSheetCommand(client), campaignReportCommand(client), fixCommand(client),
-		campaignActionCommand(client, "erase", "Erase the recipients' columns for good; links and clicks stay"),
+		eraseCampaignCommand(client),
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
 		campaignActionCommand(client, "resume", "Let a failed or cancelled campaign go on"),
 		deleteCampaignCommand(client),
@@ -194,11 +194,7 @@ func campaignActionCommand(client *jobClient, action, summary string) *cobra.Com
 			if err := client.call(cmd.Context(), http.MethodPost, campaignPath(args[0])+"/"+action, nil, &job); err != nil {
 				return err
 			}
-			if action == "erase" {
-				notice("The recipients' columns of campaign %s are erased.", job.ID)
-			} else {
-				notice("Campaign %s has %s for %s; its state is %s.", job.ID, counted(job.Created, "link"), counted(job.Rows, "row"), job.State)
-			}
+			notice("Campaign %s has %s for %s; its state is %s.", job.ID, counted(job.Created, "link"), counted(job.Rows, "row"), job.State)
 			return nil
 		},
 	}

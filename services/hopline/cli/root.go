@@ -44,7 +44,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		serveCommand(version), shortenCommand(), campaignCommand(), importCommand(), exportCommand(), versionCommand(version),
+		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), importCommand(), exportCommand(), versionCommand(version),
 		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(), resetPasswordCommand(),
 		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
 		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),

@@ -45,7 +45,7 @@ type campaignParts struct{ campaigns *campaigns.Service }
 func (p *Process) wireCampaigns(context.Context) error {
 	wake := func() {} // creators elsewhere poll
 	if p.settings.roles.creator {
-		worker := jobs.New(jobs.Config{Store: p.store, Directory: p.directory, Creator: p.creator, Log: p.log, Metrics: p.metrics})
+		worker := jobs.New(jobs.Config{Store: p.store, Directory: p.directory, Creator: p.creator, Redis: p.redis, Log: p.log, Metrics: p.metrics})
 		p.add(stageWorkers, "jobs", worker.Run)
 		wake = worker.Wake
 	}
@@ -62,6 +62,7 @@ func (p *Process) wireCampaigns(context.Context) error {
 		Store: p.store, Directory: p.directory, Creator: p.writes, Links: p.links, AddDomain: p.addDomain, Audit: p.guard.Record, Wake: wake,
 		Schemes: p.settings.schemes, Limits: sheet.Limits{Rows: s.rows, Bytes: int64(s.size), Unpacked: int64(s.unpacked)}, TempDir: dir, Log: p.log,
 	})
+	p.add(stageWorkers, "erasure by age", p.campaigns.EraseByAge)
 	api.MountCampaigns(p.router, p.campaigns)
 	return nil
 }

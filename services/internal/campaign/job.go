@@ -15,6 +15,8 @@ const (
 	KindCampaign Kind = "campaign"
 	KindImport   Kind = "import"
 	KindFix      Kind = "rewrite"
+	// KindErasure is Deleting from its start, and is gone once it is done.
+	KindErasure Kind = "erasure"
 )
 
 // State says how far a job is. The names are stored.
@@ -134,6 +136,9 @@ type Spec struct {
 	Replacement `json:"replacement,omitzero"`
 	// Source is the campaign or import to whose links it is confined, or zero.
 	Source JobRef `json:"source,omitzero"`
+
+	// Of an erasure.
+	Erasure Erasure `json:"erasure,omitzero"`
 }
 
 // JobRef names a job.

@@ -71,25 +71,6 @@ func (l *Layout) needsURLColumn() bool {
 	return l.Template == "" && len(l.Send.Links) == 0 && !l.Send.variantsLead()
 }
 
-// Erase returns the row without the recipient's own columns. Those that the
-// link was made from stay, since the link shows them anyway.
-func (l *Layout) Erase(row sheet.Row) sheet.Row {
-	if row.Number == l.HeaderRow {
-		return row
-	}
-	kept := sheet.Row{Number: row.Number, Cells: make([]string, len(row.Cells))}
-	for field, i := range l.Columns {
-		switch {
-		case i >= len(row.Cells) || row.Number < l.FirstRow:
-		case field == URL: // a hyperlink's label may be the recipient's name
-			kept.Cells[i] = row.Value(i)
-		default:
-			kept.Cells[i] = row.Cells[i]
-		}
-	}
-	return kept
-}
-
 // find resolves a header, a column letter or a number from 1, in that order.
 func (l *Layout) find(param, name string) (int, error) {
 	for _, same := range []func(header string) bool{

@@ -43,20 +43,6 @@ func (o *Outcome) ErrorText() string {
 	return strings.Join(texts, "; ")
 }
 
-// Erase replaces the errors that repeat a cell which Layout.Erase removes, and
-// reports whether there was one.
-func (o *Outcome) Erase(layout *Layout) (changed bool) {
-	for i, p := range o.Errors {
-		stays := func(column int) bool { return shortened(layout.Label(column)) == p.Values["column"] }
-		if p.Values["value"] == "" || slices.ContainsFunc(slices.Collect(maps.Values(layout.Columns)), stays) {
-			continue
-		}
-		o.Errors[i], changed = problem.New(problem.Invalid, "erased:reason", "the reason has been erased with the row's cells"), true
-		o.Errors[i].Values = map[string]string{"row": p.Values["row"]}
-	}
-	return changed
-}
-
 // EncodeOutcomes returns the stored form of a chunk's outcomes, one a row.
 //
 // Format 1 had a sentence and the links for each row, and ended there. Format 2

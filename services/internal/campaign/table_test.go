@@ -210,14 +210,6 @@ func TestOneStringOnEveryRowCountsEachTime(t *testing.T) {
 	}
 }
 
-func TestEraseKeepsOnlyWhatTheLinkShows(t *testing.T) {
-	layout := Layout{HeaderRow: 1, FirstRow: 2, Columns: map[Field]int{URL: 1, Code: 2}}
-	got := layout.Erase(sheet.Row{Number: 2, Cells: []string{"0138", "Ann", "vip"}, Behind: []string{"tel:0138", "https://a.com/"}})
-	if !slices.Equal(got.Cells, []string{"", "https://a.com/", "vip"}) || got.Behind != nil {
-		t.Fatalf("left %q and %q", got.Cells, got.Behind)
-	}
-}
-
 func TestChunksKeepEveryByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOf(rapid.Make[sheet.Row]()).Draw(t, "rows")

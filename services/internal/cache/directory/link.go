@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopline/hopline/services/internal/account"
@@ -10,13 +11,21 @@ import (
 
 // Link returns the link that ref names, with its counts and its group, read
 // from the primaries. It finds a link in the recycle bin, but not a purged one.
-// Another workspace's link is not found.
+// Another workspace's link is not found, and a recipient's is refused to those who
+// may see only totals.
 func (v *View) Link(ctx context.Context, actor account.Actor, ref link.Ref) (link.Link, link.Group, error) {
 	l, group, err := v.AnyLink(ctx, ref)
 	if err == nil && group.WorkspaceID != actor.WorkspaceID {
 		return link.Link{}, link.Group{}, ref.NotFound()
 	}
-	return l, group, err
+	if err != nil || actor.SeesRecipients() {
+		return l, group, err
+	}
+	hidden, err := linkdb.OfRecipients(ctx, v.store.Shard(group.Shard), map[int64]int64{l.ID: group.ID})
+	if err != nil || len(hidden) > 0 {
+		return link.Link{}, link.Group{}, cmp.Or(err, actor.RequireRecipients())
+	}
+	return l, group, nil
 }
 
 // AnyLink is Link for administrators, across all workspaces.

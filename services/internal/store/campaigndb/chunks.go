@@ -12,7 +12,13 @@ import (
 const theChunk = " WHERE group_id = ? AND job_id = ? AND seq = ?"
 
 // InsertChunks stores encoded chunks from seq on, except those that are there.
+// Those of a campaign get the filters by which a person is found.
 func InsertChunks(ctx context.Context, db store.DB, j campaign.Job, seq int64, chunks [][]byte) error {
+	if j.Kind == campaign.KindCampaign {
+		if err := insertFilters(ctx, db, j, seq, chunks); err != nil {
+			return err
+		}
+	}
 	var values []any
 	for i, chunk := range chunks {
 		values = append(values, j.GroupID, j.ID, seq+int64(i), chunk)
@@ -44,7 +50,7 @@ func ReplaceOutcomes(ctx context.Context, db store.DB, j campaign.Job, seq int64
 
 // DeleteChunks removes the rows and outcomes of the chunks before end.
 func DeleteChunks(ctx context.Context, db store.DB, j campaign.Job, end int64) error {
-	for _, table := range []string{"job_chunks", "job_outcomes"} {
+	for _, table := range []string{"job_chunks", "job_filters", "job_outcomes"} {
 		if _, err := db.Exec(ctx, "DELETE FROM $."+table+" WHERE group_id = ? AND job_id = ? AND seq < ?", j.GroupID, j.ID, end); err != nil {
 			return err
 		}

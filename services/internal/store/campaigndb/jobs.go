@@ -75,7 +75,7 @@ func selectJobs(ctx context.Context, db store.DB, query string, args ...any) ([]
 	return jobs, nil
 }
 
-// Insert stores a Staging or Running job, unless it is there already.
+// Insert stores a Staging or busy job, unless it is there already.
 func Insert(ctx context.Context, db store.DB, j campaign.Job) error {
 	spec, err := json.Marshal(j.Spec)
 	if err != nil {
@@ -213,12 +213,6 @@ func Start(ctx context.Context, db store.DB, j campaign.Job, state campaign.Stat
 func Finish(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, cause *problem.Error) error {
 	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ? AND position = ?",
 		string(state), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID, string(j.State), j.Position))
-}
-
-// MarkErased records that a job's chunks no longer hold recipients' columns.
-func MarkErased(ctx context.Context, db store.DB, j campaign.Job) error {
-	_, err := db.Exec(ctx, "UPDATE $.jobs SET erased_at = ?"+theJob+" AND erased_at = 0", time.Now().UnixMilli(), j.GroupID, j.ID)
-	return err
 }
 
 // Discard removes a job and its rows, if it is still in j.State.

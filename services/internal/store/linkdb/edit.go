@@ -20,6 +20,8 @@ type Cause struct {
 	At, By int64
 	Action link.Action
 	FixID  int64
+	// Unrecorded keeps the change out of the history, which would hold what it erases.
+	Unrecorded bool
 }
 
 // maxNamedEdits is the most links of one commit that the log names one by one.
@@ -40,7 +42,7 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 			if _, err := tx.Exec(ctx, "DELETE FROM $.link_history WHERE group_id = ? AND link_id = ?", after.GroupID, after.ID); err != nil {
 				return err
 			}
-		} else {
+		} else if !cause.Unrecorded {
 			history = append(history, before.GroupID, before.ID, before.Version, cause.At, cause.By, string(cause.Action), cause.FixID, encode(before.Settings))
 		}
 		subjects = append(subjects, before.Key.Hash())

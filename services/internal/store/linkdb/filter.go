@@ -19,6 +19,8 @@ type Filter struct {
 	Now      int64
 	// Hosts may be nil if none is blocked.
 	Hosts Hosts
+	// NoRecipients leaves out the links that campaigns made.
+	NoRecipients bool
 }
 
 // Hosts knows the blocked hosts, which are in the control schema.
@@ -46,7 +48,7 @@ func (f Filter) confirm(links []link.Link) []link.Link {
 	})
 }
 
-// where collects the conditions of a query on the links table, as l.
+// where collects the conditions of a query on the links table, as l, and its counts, as c.
 type where struct {
 	conditions []string
 	args       []any
@@ -70,6 +72,9 @@ func (w *where) filter(db store.DB, f Filter, withTag bool) {
 		w.add("l.domain_id = ?", f.DomainID)
 	}
 	w.state(f)
+	if f.NoRecipients {
+		w.add("c.job_id = 0")
+	}
 	if f.Tag != "" && withTag {
 		w.add("(SELECT 1 FROM $.link_tags t"+db.UsePrimaryKey("link_tags")+
 			" WHERE t.group_id = l.group_id AND t.tag = ? AND t.created_at = l.created_at AND t.link_id = l.id) IS NOT NULL", f.Tag)

@@ -71,9 +71,11 @@ type TagQuery struct {
 	// Life says whose tags: those of kept links, or those in the recycle bin.
 	Life link.Life
 	// Text, if set, is part of the name, as a search compares it.
-	Text  string
-	After string
-	Limit int
+	Text string
+	// NoRecipients leaves out the links that campaigns made.
+	NoRecipients bool
+	After        string
+	Limit        int
 }
 
 // Tags returns the tags that q asks for. It reads the shards as store.Gather does.
@@ -96,6 +98,9 @@ func tagsIn(ctx context.Context, shard store.DB, scope Scope, q TagQuery) (tags 
 	var w where
 	scope.restrict(&w, "t")
 	w.add("t.life = ? AND t.tag > ?", int64(q.Life), q.After)
+	if q.NoRecipients {
+		w.add("(SELECT c.job_id FROM $.link_counts c WHERE c.group_id = t.group_id AND c.link_id = t.link_id) = 0")
+	}
 	query := "SELECT t.tag, COUNT(*)" + scope.fromTags(shard) + w.String() + " GROUP BY t.tag ORDER BY t.tag"
 	if q.Text == "" { // neither engine can fold a name
 		query += " LIMIT " + strconv.Itoa(q.Limit)

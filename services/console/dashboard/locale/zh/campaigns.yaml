@@ -37,7 +37,6 @@ sentences:
   Download this list: 下载此名单
   Earlier fixes: 修正记录
   Erase recipients' details: 清除收件人信息
-  Erase the recipients' names, numbers and other columns for good? The links and their clicks stay.: 确定永久清除收件人的姓名、号码等信息吗？链接和点击数据会保留。
   Errors: 出错
   Find: 查找
   Full report: 完整报告

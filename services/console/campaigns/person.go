@@ -1,0 +1,258 @@
+package campaigns
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/campaigndb"
+	"github.com/hopline/hopline/services/internal/store/linkdb"
+)
+
+// MaxPersonRows is the most rows that one number or address may be in. More than
+// that is a shop's own number, in a column of every row.
+const MaxPersonRows = 1000
+
+// PersonRow is a row of a campaign that holds a person's number or address.
+type PersonRow struct {
+	Campaign campaign.Job
+	Row
+	// Columns holds the header, or else the letter, of each of Cells.
+	Columns []string
+	// Held are the row's links, in the order of Row.Links.
+	Held []HeldLink
+}
+
+// HeldLink is a recipient's link.
+type HeldLink struct {
+	// Name is empty if the campaign's rows have one link.
+	Name string
+	link.Link
+}
+
+// sighting is where a person is in one chunk.
+type sighting struct {
+	job  campaign.Job
+	db   store.DB
+	seq  int64
+	rows []int
+}
+
+// primaries returns the shards of a workspace, without their replicas' lag.
+func (s *Service) primaries(ctx context.Context, workspaceID int64) ([]store.DB, error) {
+	shards, err := s.cfg.Directory.Current().Shards(ctx, workspaceID)
+	for i, shard := range shards {
+		shards[i] = s.cfg.Store.Shard(shard.Index)
+	}
+	return shards, err
+}
+
+// locate finds a person in all of a workspace's campaigns, the newest first, and
+// counts the rows. It fails if a shard is missing.
+func (s *Service) locate(ctx context.Context, workspaceID int64, contact string) (all []sighting, rows int, err error) {
+	person, err := campaign.PersonWith(contact)
+	if err != nil {
+		return nil, 0, err
+	}
+	shards, err := s.primaries(ctx, workspaceID)
+	if err != nil {
+		return nil, 0, err
+	}
+	found, err := store.Gather(ctx, shards, func(ctx context.Context, db store.DB) ([]sighting, error) {
+		return locateIn(ctx, db, workspaceID, person)
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	all = slices.Concat(found...)
+	for _, at := range all {
+		rows += len(at.rows)
+	}
+	if rows > MaxPersonRows {
+		return nil, 0, problem.Field("value", "too_many_rows:person", "is in more than {limit} rows, so it is not one person's; erase the campaigns that have it", MaxPersonRows)
+	}
+	slices.SortFunc(all, func(a, b sighting) int { return cmp.Or(cmp.Compare(b.job.ID, a.job.ID), cmp.Compare(a.seq, b.seq)) })
+	return all, rows, nil
+}
+
+func locateIn(ctx context.Context, db store.DB, workspaceID int64, person campaign.Person) (found []sighting, err error) {
+	chunks, err := campaigndb.ChunksWith(ctx, db, workspaceID, person)
+	if err != nil {
+		return nil, err
+	}
+	total := 0
+	for _, chunk := range chunks {
+		job, exists, err := campaigndb.Get(ctx, db, chunk.GroupID, chunk.JobID)
+		if err != nil {
+			return nil, err
+		}
+		if !exists || total > MaxPersonRows {
+			continue
+		}
+		at := sighting{job: job, db: db, seq: chunk.Seq}
+		if err := at.look(ctx, person); err != nil {
+			return nil, err
+		}
+		if len(at.rows) > 0 {
+			found, total = append(found, at), total+len(at.rows)
+		}
+	}
+	return found, nil
+}
+
+// look fills in the rows.
+func (at *sighting) look(ctx context.Context, person campaign.Person) error {
+	rows, err := campaigndb.Rows(ctx, at.db, at.job, at.seq)
+	if err != nil {
+		return err
+	}
+	byLink, err := at.rowsByLink(ctx, person)
+	for i, row := range rows {
+		if byLink[i] || row.Number >= at.job.Spec.Layout.FirstRow && person.InRow(row) {
+			at.rows = append(at.rows, i)
+		}
+	}
+	return err
+}
+
+// rowsByLink finds a person in the destinations that an erased campaign has kept.
+func (at *sighting) rowsByLink(ctx context.Context, person campaign.Person) (map[int]bool, error) {
+	if at.job.ErasedAt == 0 {
+		return nil, nil
+	}
+	outcomes, err := campaigndb.Outcomes(ctx, at.db, at.job, at.seq)
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	rowOf := map[int64]int{}
+	for i, o := range outcomes {
+		for _, made := range o.Links {
+			ids, rowOf[made.ID] = append(ids, made.ID), i
+		}
+	}
+	links, err := linkdb.ByID(ctx, at.db, at.job.GroupID, ids)
+	rows := map[int]bool{}
+	for i := range links {
+		if person.In(links[i].URL) {
+			rows[rowOf[links[i].ID]] = true
+		}
+	}
+	return rows, err
+}
+
+// FindPerson returns the rows that hold a phone number or an e-mail address, from
+// all of the workspace's campaigns. Neither it nor its errors repeat the contact.
+func (s *Service) FindPerson(ctx context.Context, actor account.Actor, contact string) ([]PersonRow, error) {
+	return s.personRows(ctx, actor, contact, "search")
+}
+
+func (s *Service) personRows(ctx context.Context, actor account.Actor, contact, action string) (rows []PersonRow, err error) {
+	if err := actor.RequireRecipients(); err != nil {
+		return nil, err
+	}
+	sightings, count, err := s.locate(ctx, actor.WorkspaceID, contact)
+	if err != nil {
+		return nil, err
+	}
+	for _, at := range sightings {
+		some, err := s.readSighting(ctx, at)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, some...)
+	}
+	s.recordPerson(ctx, actor, action, count)
+	return rows, nil
+}
+
+func (s *Service) recordPerson(ctx context.Context, actor account.Actor, action string, rows int) {
+	s.cfg.Audit(ctx, actor, "recipient."+action, "", fmt.Sprintf("%d rows", rows))
+}
+
+func (s *Service) readSighting(ctx context.Context, at sighting) (found []PersonRow, err error) {
+	layout := &at.job.Spec.Layout
+	reader := &rowReader{service: s, job: at.job, query: RowQuery{Messages: true}, view: s.cfg.Directory.Current()}
+	if reader.mapper, err = layout.Mapper(); err != nil {
+		return nil, err
+	}
+	rows, err := reader.chunk(ctx, at.seq)
+	if err != nil {
+		return nil, err
+	}
+	labels := make([]string, layout.Width)
+	for i := range labels {
+		labels[i] = layout.Label(i)
+	}
+	for _, i := range at.rows {
+		row := PersonRow{Campaign: at.job, Row: rows[i], Columns: layout.Kept(labels)}
+		row.Cells = append(row.Cells, make([]string, len(row.Columns)-len(row.Cells))...)
+		if row.Held, err = s.heldLinks(ctx, at, row.Links); err != nil {
+			return nil, err
+		}
+		found = append(found, row)
+	}
+	return found, nil
+}
+
+func (s *Service) heldLinks(ctx context.Context, at sighting, made []campaign.Made) (held []HeldLink, err error) {
+	names := at.job.Spec.Layout.Send.Names()
+	for n, one := range made {
+		links, err := linkdb.ByID(ctx, at.db, at.job.GroupID, []int64{one.ID})
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range links {
+			s.cfg.Directory.Current().Name(&l)
+			held = append(held, HeldLink{Link: l})
+			if n < len(names) {
+				held[len(held)-1].Name = names[n]
+			}
+		}
+	}
+	return held, nil
+}
+
+// ErasePerson starts erasing the rows that FindPerson returns: their cells, their
+// links, which stop working, and the addresses in their clicks. Totals stay. It
+// returns the number of rows, and the erasures to Wait for. One of a campaign that
+// is still running begins when that has ended.
+func (s *Service) ErasePerson(ctx context.Context, actor account.Actor, contact string) (rows int, started []campaign.Job, err error) {
+	if err := actor.Require(account.Editor); err != nil {
+		return 0, nil, err
+	}
+	sightings, rows, err := s.locate(ctx, actor.WorkspaceID, contact)
+	if err != nil {
+		return 0, nil, err
+	}
+	// One erasure a shard, since each ends by writing a SQLite file anew.
+	byShard := map[int][]campaign.ErasureTarget{}
+	for _, at := range sightings {
+		byShard[at.db.Index] = append(byShard[at.db.Index], campaign.ErasureTarget{GroupID: at.job.GroupID, JobID: at.job.ID, First: at.seq, Chunks: 1, Rows: at.rows})
+	}
+	for _, targets := range byShard {
+		job, err := s.startErasure(ctx, actor, campaign.Erasure{Targets: targets})
+		if err != nil {
+			return 0, nil, err
+		}
+		started = append(started, job)
+	}
+	s.recordPerson(ctx, actor, "erase", rows)
+	return rows, started, nil
+}
+
+// WaitAll is Wait for several jobs, and reports whether all have ended.
+func (s *Service) WaitAll(ctx context.Context, jobs ...campaign.Job) (ended bool, err error) {
+	for _, job := range jobs {
+		if job, err = s.Wait(ctx, job); err != nil || job.Busy() {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -56,8 +56,10 @@ func phoneValue(text string) (v Value, ok bool) {
 	}
 	for n := 1; abroad && n <= 3; n++ {
 		code, _ := strconv.Atoi(v.text[:n])
-		if _, known := trunkPrefixes()[code]; known {
-			return Value{text: strings.TrimLeft(v.text[n:], "0"), phone: true, country: code}, true
+		// The few shorter numbers are compared whole, so that each has a Key.
+		national := strings.TrimLeft(v.text[n:], "0")
+		if _, known := trunkPrefixes()[code]; known && len(national) >= fewestDigits {
+			return Value{text: national, phone: true, country: code}, true
 		}
 	}
 	return v, true
@@ -79,11 +81,7 @@ func (v Value) Key() string {
 	if !v.phone {
 		return v.text
 	}
-	digits := v.text
-	if len(digits) < fewestDigits {
-		digits = strconv.Itoa(v.country) + digits
-	}
-	return digits[max(len(digits)-fewestDigits, 0):]
+	return v.text[len(v.text)-fewestDigits:]
 }
 
 // Matches reports whether two cells name the same thing. A phone number that

@@ -899,6 +899,52 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Import" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/results:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaignResults
+      summary: Who clicked, by a column, link or variant
+      description: >-
+        Ranked by `clicked`, then `recipients`. Values that differ only in case are one. Results by a
+        column need the right to see recipients. Answers 409 while the campaign is running.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: by, in: query, description: "`link`, `variant` or `column:HEADER`.", schema: { type: string, default: link } }
+        - { name: limit, in: query, description: "How many values to list. The rest are one last item.", schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
+        - { name: format, in: query, schema: { type: string, enum: [json, csv, xlsx], default: json } }
+      responses:
+        "200":
+          description: The results.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CampaignResults" }
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/follow-ups:
+    post:
+      tags: [Campaigns]
+      operationId: createFollowUp
+      summary: Make a new campaign of those who did not click, or did
+      description: >-
+        It has the same columns and options, and new links. Whoever has opted out in any wave, or has
+        been erased, is left out. Answers 409 if that leaves nobody.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/FollowUpRequest" }
+            example: { who: not_clicked, message: "Last day: {link}" }
+      responses:
+        "202":
+          description: The new campaign has started.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Campaign" }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/campaigns/{id}/reach:
     get:
       tags: [Campaigns]
@@ -2832,6 +2878,15 @@ components:
             erased_at: { type: string, format: date-time, nullable: true }
             links: { type: array, items: { type: object, required: [name, template], properties: { name: { type: string }, template: { type: string } } }, description: "Absent if each row has one link with no name." }
             opt_out: { type: string }
+            follows:
+              type: object
+              description: Where a follow-up came from.
+              required: [campaign, name, who, wave]
+              properties:
+                campaign: { type: string, description: "It may since have been deleted." }
+                name: { type: string }
+                who: { type: string, enum: [not_clicked, clicked] }
+                wave: { type: integer, description: "2 for a follow-up of an upload, and so on." }
             variants: { type: array, items: { type: object, required: [name, url, weight], properties: { name: { type: string }, url: { type: string }, weight: { type: integer } } } }
             message: { type: string, description: "With its placeholders." }
             sms_rules: { type: string, enum: [gsm, china] }
@@ -2894,13 +2949,56 @@ components:
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/JobRow" } }
         next_cursor: { type: string, nullable: true }
-    CampaignReach:
+    CampaignTally:
       type: object
-      required: [recipients, clicked, clicks]
+      required: [recipients, clicked, click_rate, clicks]
       properties:
-        recipients: { type: integer, description: "Rows that got a link." }
-        clicked: { type: integer, description: "Those whose link a person opened." }
+        recipients: { type: integer, description: "Rows that got their links." }
+        clicked: { type: integer, description: "Those of whose links a person opened any, other than the opt-out." }
+        click_rate: { type: number, description: "`clicked` over `recipients`, to four places." }
         clicks: { type: integer }
+    CampaignReach:
+      allOf:
+        - $ref: "#/components/schemas/CampaignTally"
+        - type: object
+          required: [opted_out, first_click, curve]
+          properties:
+            opted_out: { type: integer, description: "Rows whose opt-out link a person opened." }
+            first_click: { type: string, format: date-time, nullable: true }
+            curve:
+              type: array
+              description: How many had clicked within so many hours of the first click, for each hour in which that grew.
+              items: { type: object, required: [hours, clicked], properties: { hours: { type: integer }, clicked: { type: integer } } }
+    CampaignResults:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/CampaignTally"
+              - type: object
+                required: [value]
+                properties:
+                  value: { type: string, description: "A cell, or the name of a link or variant." }
+                  opt_out: { type: boolean, description: "This is the opt-out link, and `clicked` counts who opened it." }
+                  other_values: { type: integer, description: "On a last item, `(other)`: how many values it sums up." }
+    FollowUpRequest:
+      type: object
+      description: >-
+        Takes any option of a new campaign that should differ, except those for reading the file.
+        An empty or null one is taken away.
+      required: [who]
+      additionalProperties: true
+      properties:
+        who: { type: string, enum: [not_clicked, clicked] }
+        name: { type: string, description: "The earlier campaign's with the wave's number, unless given." }
+        message: { type: string, nullable: true }
+        link: { type: array, nullable: true, items: { type: string }, description: "NAME=TEMPLATE for each. They replace all of the earlier links." }
+        variants: { type: array, nullable: true, items: { type: object } }
+        rules: { type: array, nullable: true, items: { type: object } }
+        expires_at: { type: string, nullable: true, description: "Needed if the earlier one has passed. It replaces a column of dates too." }
     RewriteRequest:
       type: object
       required: [find, replace]

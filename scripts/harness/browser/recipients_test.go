@@ -1,22 +1,11 @@
 package browser
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/hopline/hopline/scripts/harness/rig"
 )
-
-// look inspects the page as it stands, and saves it for the gallery if there is one.
-func (b *tab) look(name string) {
-	b.inspect()
-	if *gallery != "" {
-		b.save(filepath.Join(*gallery, "recipients", name+".png"), chromedp.FullScreenshot(100))
-	}
-}
 
 func TestErasingAPersonAndThenACampaign(t *testing.T) {
 	in := rig.Start(t, rig.Single)

@@ -79,6 +79,7 @@ func TestGallery(t *testing.T) {
 		writeMarkupEverywhere(t, in)
 		b.shootPages("full", slices.Concat(plainPages, []string{
 			"links?code=sale", "analytics?code=pricing", "links/edit?code=app", "links/history?code=marked", "campaigns/1",
+			"campaigns/1/follow-up", "campaigns/2",
 		}))
 		b.shoot("full-qr", func() {
 			b.open("/-/links/history?code=sale")

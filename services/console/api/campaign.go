@@ -27,7 +27,7 @@ func MountCampaigns(r *Router, service *campaigns.Service) {
 	sheetRoutes{service, campaign.KindImport, campaign.ForImport, service.Import}.mount(r, "/api/v1/imports")
 	h := sheetRoutes{service, campaign.KindCampaign, campaign.ForCampaign, service.Create}
 	h.mount(r, "/api/v1/campaigns")
-	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
+	h.mountResults(r)
 	recipientRoutes{service}.mount(r)
 	r.Handle(http.MethodGet, "/api/v1/export", h.export)
 	r.Handle(http.MethodDelete, "/api/v1/campaigns/{id}", h.delete, Long)
@@ -115,14 +115,6 @@ func (h sheetRoutes) importForReal(ctx context.Context, c *Call) error {
 	}
 	job, err := h.service.ImportForReal(ctx, c.Actor, c.id("id"), allow != nil && *allow, c.IdempotencyKey())
 	return replyWith(c, http.StatusAccepted, sheetJobOf, job, err)
-}
-
-func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
-	reach, err := h.service.Reach(ctx, c.Actor, c.id("id"))
-	if err != nil {
-		return err
-	}
-	return c.Reply(http.StatusOK, map[string]int64{"recipients": reach.Recipients, "clicked": reach.Clicked, "clicks": reach.Clicks})
 }
 
 func (h sheetRoutes) export(ctx context.Context, c *Call) error {

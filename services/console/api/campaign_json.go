@@ -27,6 +27,7 @@ type sheetJobJSON struct {
 	CreatedAt  Time              `json:"created_at"`
 	FinishedAt Time              `json:"finished_at"`
 	ErasedAt   Time              `json:"erased_at,omitzero"`
+	Follows    *originJSON       `json:"follows,omitempty"`
 	sendJSON
 	*importJSON
 }
@@ -46,6 +47,7 @@ func sheetJobOf(j campaign.Job) sheetJobJSON {
 		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Name: j.Name, FileName: j.Spec.FileName, State: j.State,
 		Rows: j.Total, Created: j.Done, Failed: j.Failed, Error: j.Reason(), Sheet: j.Spec.Layout.Sheet, Columns: sheetColumnsOf(&j.Spec.Layout),
 		CreatedAt: Time(j.CreatedAt), FinishedAt: Time(j.FinishedAt), ErasedAt: Time(j.ErasedAt), sendJSON: sendOf(&j.Spec.Layout.Send),
+		Follows: originOf(j.Spec.Follows),
 	}
 	if j.Kind == campaign.KindImport {
 		out.importJSON = &importJSON{

@@ -9,7 +9,6 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/platform/timezone"
-	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 
 // Sheet returns the uploaded rows of a campaign or an import that has ended,
@@ -78,7 +77,7 @@ func (r *report) write(ctx context.Context, out sheet.Writer) error {
 			return err
 		}
 	}
-	linesUp, last := q.Clicked == nil && !q.Failed, int64(0)
+	linesUp, last := q.Clicked == nil && !q.Failed && r.rows.job.Spec.Follows == nil, int64(0)
 	for row, err := range r.rows.from(ctx, 0) {
 		if err != nil {
 			return err
@@ -115,20 +114,4 @@ func (r *report) named(cells []string) []string {
 		cells[len(cells)-len(r.added)+i] = column.name
 	}
 	return cells
-}
-
-// Reach counts the recipients of a campaign who clicked. It reads the whole
-// campaign's totals, so it is not for polling progress.
-func (s *Service) Reach(ctx context.Context, actor account.Actor, id int64) (Reach, error) {
-	job, err := s.Get(ctx, actor, campaign.KindCampaign, id)
-	if err != nil {
-		return Reach{}, err
-	}
-	db, err := s.shard(ctx, job.GroupID)
-	if err != nil {
-		return Reach{}, err
-	}
-	reach := Reach{Recipients: job.Done}
-	reach.Clicked, reach.Clicks, err = campaigndb.Clicked(ctx, db, job)
-	return reach, err
 }

@@ -80,6 +80,9 @@ type RowQuery struct {
 	Clicked *bool
 	// Failed keeps only the rows with an error.
 	Failed bool
+
+	// countsOnly saves the work of short URLs and links' states.
+	countsOnly bool
 }
 
 func (q RowQuery) needsClicks() bool { return q.Report || q.Clicked != nil }
@@ -98,6 +101,8 @@ type rowReader struct {
 	query   RowQuery
 	mapper  *campaign.Mapper
 	view    *directory.View
+	// optOuts has the numbers of the rows that opted out in any wave, where that matters.
+	optOuts map[int64]bool
 }
 
 func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64, q RowQuery) (r *rowReader, err error) {
@@ -110,6 +115,11 @@ func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campai
 	}
 	if r.mapper, err = r.job.Spec.Layout.Mapper(); err != nil {
 		return nil, err
+	}
+	if q.Clicked != nil {
+		if r.optOuts, err = s.optOuts(ctx, r.job); err != nil {
+			return nil, err
+		}
 	}
 	r.view, err = s.cfg.Directory.Fresh(ctx)
 	return r, err
@@ -153,6 +163,8 @@ func (r *rowReader) chunk(ctx context.Context, seq int64) ([]Row, error) {
 		if counts, err = campaigndb.Counts(ctx, db.Replica(), r.job, outcomes); err != nil {
 			return nil, err
 		}
+	}
+	if r.query.needsClicks() && !r.query.countsOnly {
 		if states, err = campaigndb.States(ctx, db.Replica(), r.job, outcomes, time.Now().UnixMilli()); err != nil {
 			return nil, err
 		}
@@ -166,6 +178,7 @@ func (r *rowReader) chunk(ctx context.Context, seq int64) ([]Row, error) {
 		r.describe(row, stored[i], outcomes != nil)
 		if r.query.needsClicks() && len(row.Links) > 0 {
 			r.count(row, counts, states)
+			row.OptedOut = row.OptedOut || r.optOuts[row.Number]
 		}
 		if r.query.Messages {
 			r.compose(row, stored[i])
@@ -180,7 +193,7 @@ func (r *rowReader) describe(row *Row, stored sheet.Row, reached bool) {
 	row.Number, row.Cells, row.Send = stored.Number, layout.Kept(stored.Cells), &layout.Send
 	for _, made := range row.Links {
 		// A dry run may name a domain that is yet to be added.
-		if domain := r.view.DomainByID(made.DomainID); domain != nil {
+		if domain := r.view.DomainByID(made.DomainID); domain != nil && !r.query.countsOnly {
 			row.ShortURLs = append(row.ShortURLs, domain.ShortURL(made.Code))
 		}
 	}

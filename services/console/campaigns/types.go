@@ -23,13 +23,6 @@ type Upload struct {
 	done   func()
 }
 
-// Reach says how many of a campaign's recipients clicked.
-type Reach struct {
-	Recipients int64 // rows that got a link
-	Clicked    int64 // those whose link a person opened
-	Clicks     int64
-}
-
 // SheetQuery chooses the form of a returned sheet.
 type SheetQuery struct {
 	// Format is that of the upload if empty.

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hopline/hopline/services/console/campaigns"
@@ -55,8 +56,9 @@ func (s jobSection) listPage(ctx context.Context, r *request) error {
 
 type jobPage struct {
 	jobFrame
-	Job   campaign.Job
-	Reach campaigns.Reach
+	Job campaign.Job
+	// Waves are the campaigns of its send, unless it is the only one.
+	Waves []campaign.Job
 	// Obstacle is why a stopped job cannot go on, or nil.
 	Obstacle *problem.Error
 }
@@ -65,7 +67,16 @@ type jobPage struct {
 func (p *jobPage) Sheet(pairs ...string) string { return address(p.Self()+"/sheet", pairs...) }
 func (p *jobPage) Self() string                 { return p.Base + "/" + link.FormatID(p.Job.ID) }
 func (p *jobPage) Unprotected() *problem.Error  { return p.Job.Spec.Layout.Unprotected() }
-func (p *jobPage) NotClicked() int64            { return p.Reach.Recipients - p.Reach.Clicked }
+
+// CanFollowUp reports whether the reader can make a follow-up of the job.
+func (p *jobPage) CanFollowUp() bool {
+	return p.CanEdit() && !p.Import && !p.Job.Busy() && p.Job.ErasedAt == 0 && p.Job.Done > 0
+}
+
+// HasWave reports whether a campaign of the send is still there.
+func (p *jobPage) HasWave(id int64) bool {
+	return slices.ContainsFunc(p.Waves, func(wave campaign.Job) bool { return wave.ID == id })
+}
 
 func (s jobSection) jobPage(ctx context.Context, r *request) error {
 	job, err := s.cfg.Campaigns.Get(ctx, r.actor, s.kind, r.id())
@@ -80,16 +91,25 @@ func (s jobSection) jobPage(ctx context.Context, r *request) error {
 			return err
 		}
 	}
+	if err := s.addWaves(ctx, r, page); err != nil {
+		return err
+	}
 	return s.render(ctx, r, "campaigns/job", page)
 }
 
-// reach is loaded after its page, since it reads the count of every link.
-func (d *Dashboard) reach(ctx context.Context, r *request) error {
-	reach, err := d.cfg.Campaigns.Reach(ctx, r.actor, r.id())
-	if err != nil {
+func (d *Dashboard) addWaves(ctx context.Context, r *request, page *jobPage) error {
+	if page.Import || page.Job.Busy() {
+		return nil
+	}
+	waves, err := d.cfg.Campaigns.Waves(ctx, r.actor, page.Job.ID)
+	// The page is of use while another shard's server is down.
+	if err != nil && !problem.Is(err, problem.Unavailable) {
 		return err
 	}
-	return d.fragment(r, "campaigns/job", "reach", &jobPage{Reach: reach})
+	if len(waves) > 1 {
+		page.Waves = waves
+	}
+	return nil
 }
 
 func (s jobSection) sheet(ctx context.Context, r *request) error {

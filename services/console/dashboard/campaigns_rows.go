@@ -7,6 +7,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/paging"
+	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -37,6 +38,9 @@ func (s jobSection) rows(ctx context.Context, r *request) (err error) {
 func (r *request) rowQuery() campaigns.RowQuery {
 	return campaigns.RowQuery{Report: r.checked("report"), Clicked: r.choice("clicked"), Failed: r.checked("failed")}
 }
+
+// Send names the links and variants of the rows.
+func (p *rowsPage) Send() *campaign.Send { return &p.Job.Spec.Layout.Send }
 
 // Header returns the names of the columns that are shown.
 func (p *rowsPage) Header() []string {

@@ -64,7 +64,6 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "analytics/clicks.csv", d.exportClicks, long},
 		{get, "analytics/live", d.liveClicks, long},
 
-		{get, "campaigns/:id/reach", d.reach, 0},
 		{post, "campaigns/:id/delete", d.deleteCampaign, long},
 		{post, "imports/:id/run", d.importForReal, long},
 
@@ -105,6 +104,7 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "api", d.referencePage, personal},
 	}
 	routes = append(routes, d.recipientRoutes()...)
+	routes = append(routes, d.resultsRoutes()...)
 	for _, jobs := range d.jobSections() {
 		routes = append(routes,
 			entry{get, jobs.path, jobs.listPage, 0},

@@ -51,17 +51,6 @@ func (d *Demo) clickPast(now time.Time) {
 	}
 }
 
-// clickCampaign has some of the recipients answer a message that went out days ago.
-func (d *Demo) clickCampaign(links []link.Link, now time.Time) {
-	const share, sent = 0.4, 4 * day
-	for i := range links {
-		for chance := share; d.random.Float64() < chance; chance /= 2 {
-			delay := min(time.Duration(d.random.ExpFloat64()*float64(day)), sent)
-			d.click(&links[i], now.Add(delay-sent), []string{""})
-		}
-	}
-}
-
 func (d *Demo) click(l *link.Link, at time.Time, from []string) {
 	const botShare = 0.08
 	browser := d.draw(people)

@@ -51,8 +51,7 @@ func (d *Demo) Run(ctx context.Context) error {
 	if err := d.fill(ctx, time.Now()); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("make the samples: %w", err)
 	}
-	for d.cfg.Spool.Backlog() > 0 && pause(ctx, 20*time.Millisecond) {
-	}
+	d.awaitClicks(ctx)
 	close(d.ready)
 	for pause(ctx, time.Second+time.Duration(d.random.Int64N(int64(6*time.Second)))) {
 		if l := &d.links[d.random.IntN(len(d.links))]; l.State(time.Now().UnixMilli()) == link.StateActive {
@@ -63,8 +62,7 @@ func (d *Demo) Run(ctx context.Context) error {
 }
 
 func (d *Demo) fill(ctx context.Context, now time.Time) error {
-	recipients, err := d.sendCampaign(ctx)
-	if err != nil {
+	if err := d.send(ctx, now); err != nil {
 		return err
 	}
 	// These come last, so that they lead the list.
@@ -72,8 +70,13 @@ func (d *Demo) fill(ctx context.Context, now time.Time) error {
 		return err
 	}
 	d.clickPast(now)
-	d.clickCampaign(recipients, now)
 	return nil
+}
+
+// awaitClicks returns once the clicks so far have been stored, or ctx has ended.
+func (d *Demo) awaitClicks(ctx context.Context) {
+	for d.cfg.Spool.Backlog() > 0 && pause(ctx, 20*time.Millisecond) {
+	}
 }
 
 func pause(ctx context.Context, length time.Duration) bool {

@@ -1,21 +1,13 @@
 package demo
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"mime/multipart"
 	"time"
 
-	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
-const (
-	day        = 24 * time.Hour
-	recipients = 400
-)
+const day = 24 * time.Hour
 
 type sample struct {
 	code, group string
@@ -69,42 +61,4 @@ func (d *Demo) makeLinks(ctx context.Context, now time.Time) error {
 		d.links = append(d.links, popular{result.Link, now.Add(-time.Duration(s.daysOld) * day), s.daily})
 	}
 	return nil
-}
-
-// sendCampaign uploads a sheet, and returns the links that its rows got.
-func (d *Demo) sendCampaign(ctx context.Context) ([]link.Link, error) {
-	contentType, body, err := campaignForm()
-	if err != nil {
-		return nil, err
-	}
-	upload, err := d.cfg.Campaigns.Receive(d.cfg.Actor, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	defer upload.Close()
-	job, err := d.cfg.Campaigns.Create(ctx, d.cfg.Actor, upload, "")
-	if err == nil {
-		job, err = d.cfg.Campaigns.Wait(ctx, job)
-	}
-	if err != nil {
-		return nil, err
-	}
-	page, err := d.cfg.Links.List(ctx, d.cfg.Actor, links.Query{Filter: links.Filter{Group: link.FormatID(job.GroupID)}, Limit: recipients})
-	return page.Items, err
-}
-
-// campaignForm holds made-up recipients, with numbers from the range kept for fiction.
-func campaignForm() (contentType string, body *bytes.Buffer, err error) {
-	body = &bytes.Buffer{}
-	form := multipart.NewWriter(body)
-	file, err := form.CreateFormFile("file", "Loyalty SMS (sample).csv")
-	if err != nil {
-		return "", nil, err
-	}
-	rows := []byte("name,phone,url\n")
-	for i := 1; i <= recipients; i++ {
-		rows = fmt.Appendf(rows, "Sample customer %d,+447700900%03d,https://shop.example.com/rewards?member=%d\n", i, i, 7000+i)
-	}
-	_, err = file.Write(append(rows, "Sample with no link,+447700900999,\n"...))
-	return form.FormDataContentType(), body, errors.Join(err, form.Close())
 }

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 )
@@ -29,7 +30,7 @@ func campaignCommand() *cobra.Command {
 		eraseCampaignCommand(client),
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
 		campaignActionCommand(client, "resume", "Let a failed or cancelled campaign go on"),
-		deleteCampaignCommand(client),
+		deleteCampaignCommand(client), campaignResultsCommand(client), followUpCommand(client),
 	)
 	client.bind(cmd.PersistentFlags())
 	return cmd
@@ -47,13 +48,7 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	o := bindFileOptions(flags, campaign.ForCampaign, "`file` for the sheet with its links, .xlsx or .csv (default NAME-links beside FILE)")
-	o.add(flags, "template", "`URL` with {column} placeholders, in place of a URL column")
-	for _, name := range campaign.UTMParams {
-		o.add(flags, name, "`value` of "+name+", added to every URL")
-	}
-	o.addSendFlags(flags)
-	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
-	o.add(flags, "code_length", "`length` of the new group's codes")
+	o.addCampaignFlags(flags)
 	cmd.PreRunE = o.settleEncoding
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if o.preview {
@@ -62,6 +57,17 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 		return createCampaign(cmd.Context(), client, o, args[0])
 	}
 	return cmd
+}
+
+// addCampaignFlags adds the options that a campaign has and an import has not.
+func (o *fileOptions) addCampaignFlags(flags *pflag.FlagSet) {
+	o.add(flags, "template", "`URL` with {column} placeholders, in place of a URL column")
+	for _, name := range campaign.UTMParams {
+		o.add(flags, name, "`value` of "+name+", added to every URL")
+	}
+	o.addSendFlags(flags)
+	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
+	o.add(flags, "code_length", "`length` of the new group's codes")
 }
 
 func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file string) error {
@@ -79,6 +85,11 @@ func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file
 		return o.explain(err)
 	}
 	notice("Campaign %s, group %s: %s. %s", job.ID, job.Group, counted(job.Rows, "row"), job.describe())
+	return finishCampaign(ctx, client, job, out)
+}
+
+// finishCampaign waits for a campaign that has just started, and saves its sheet.
+func finishCampaign(ctx context.Context, client *jobClient, job sheetJob, out *outputFile) error {
 	if out.name != "-" {
 		fmt.Println(job.ID)
 	}

@@ -116,6 +116,8 @@ type Spec struct {
 
 	// OwnGroup says that a campaign's group was made for it.
 	OwnGroup bool `json:"own_group,omitempty"`
+	// Follows is nil unless the campaign is a follow-up.
+	Follows *Origin `json:"follows,omitempty"`
 
 	// Of an import.
 	DryRun bool `json:"dry_run,omitempty"`

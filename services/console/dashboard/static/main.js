@@ -8,6 +8,7 @@ import "./forms.js";
 import "./links.js";
 import "./live.js";
 import "./preferences.js";
+import "./results.js";
 import "./upload.js";
 import "./widgets.js";
 import { enhance } from "./dom.js";

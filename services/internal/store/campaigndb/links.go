@@ -110,33 +110,6 @@ func States(ctx context.Context, db store.DB, j campaign.Job, outcomes []campaig
 		" AND group_id = ? AND (life + blocked + disabled + max_clicks > 0 OR starts_at > ? OR expires_at BETWEEN 1 AND ?)", append(args, j.GroupID, now, now)...)
 }
 
-// Clicked counts the links of a campaign that a person opened, and their
-// clicks. The group may hold other links too.
-func Clicked(ctx context.Context, db store.DB, j campaign.Job) (links, clicks int64, err error) {
-	clicksOf := map[int64]int64{}
-	err = db.Replica().Each(ctx, func(rows *sqlx.Rows) error {
-		var id, n int64
-		err := rows.Scan(&id, &n)
-		clicksOf[id] = n
-		return err
-	}, "SELECT link_id, clicks FROM $.link_counts"+db.UseIndex("link_counts_by_clicks")+" WHERE group_id = ? AND clicks > 0", j.GroupID)
-	if err != nil || len(clicksOf) == 0 {
-		return 0, 0, err
-	}
-	for seq := range j.Spec.Chunks {
-		outcomes, err := Outcomes(ctx, db, j, seq)
-		if err != nil {
-			return 0, 0, err
-		}
-		for _, o := range outcomes {
-			if len(o.Links) > 0 && clicksOf[o.Links[0].ID] > 0 {
-				links, clicks = links+1, clicks+clicksOf[o.Links[0].ID]
-			}
-		}
-	}
-	return links, clicks, nil
-}
-
 // SharesGroup reports whether a job's group has a link that is not purged, or
 // another campaign or import.
 func SharesGroup(ctx context.Context, db store.DB, j campaign.Job) (shared bool, err error) {

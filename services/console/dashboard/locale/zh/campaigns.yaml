@@ -1,7 +1,5 @@
 sentences:
-  "%d clicks in all, bots left out": 共 %d 次点击，不含机器访问
   "%d codes are taken": "%d 个短码已被占用"
-  "%d did not click": "%d 位未点击"
   "%d errors": "%d 行出错"
   "%d links would change": 将修改 %d 条链接
   "%d of %d recipients clicked": "%[2]d 位收件人中有 %[1]d 位点击"
@@ -71,7 +69,6 @@ sentences:
   Undo: 撤销
   Upload a sheet of recipients, and get it back with a short link on every row.: 上传收件人表格，为每一行生成专属短链接。
   Upload your sheet: 上传表格
-  Who clicked: 点击情况
   You can leave this page. The work goes on.: 可以离开此页面，任务会在后台继续。
   You see the result before anything changes.: 先预览结果，确认后才会修改。
   Your sheet, with a short link or an error on every row.: 在你的表格中，每一行都附上了短链接或出错原因。

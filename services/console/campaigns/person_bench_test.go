@@ -45,8 +45,21 @@ func BenchmarkFindPerson(b *testing.B) {
 			b.ReportMetric(reading.Seconds()*1000, "ms/read")
 			b.ReportMetric(finding.Seconds()*1000, "ms/find")
 			b.ReportMetric(finding.Seconds()/reading.Seconds(), "find/read")
+			if name == "sqlite" {
+				reportScrub(b, db)
+			}
 		})
 	}
+}
+
+// reportScrub says how long an erasure holds up the writers of a file of this size.
+func reportScrub(b *testing.B, db store.DB) {
+	start := time.Now()
+	must(0, db.Scrub(b.Context()))
+	b.ReportMetric(time.Since(start).Seconds()*1000, "ms/scrub")
+	var size float64
+	must(0, db.Get(b.Context(), &size, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+	b.ReportMetric(size/1e6, "MB")
 }
 
 func benchService(b *testing.B, s *store.Store) (*Service, account.Actor) {

@@ -23,7 +23,7 @@ func TestErasingAPersonAndThenACampaign(t *testing.T) {
 	b.fill("[name=value]", "+86 138-0013-8000")
 	b.click("#search")
 	b.see("#found", "在 1 行中找到", "Hi <b>Ann</b>", "example.com/o?u=13800138000")
-	b.look("person")
+	b.look("recipients-person")
 	if !strings.HasPrefix(b.download("#download"), "PK") {
 		t.Error("the download is no workbook")
 	}
@@ -35,7 +35,7 @@ func TestErasingAPersonAndThenACampaign(t *testing.T) {
 	b.click("#job .menu summary")
 	b.click("#erase")
 	b.see("#stays", "网站首页")
-	b.look("erase-zh")
+	b.look("recipients-erase-zh")
 
 	b.speak("en")
 	b.resize(1280, 900)
@@ -45,7 +45,7 @@ func TestErasingAPersonAndThenACampaign(t *testing.T) {
 	b.click(".choices label:last-child input")
 	b.click("#keep-links")
 	b.wait("/columns ticked[^]*any name or number/.test(document.querySelector('#stays').innerText) && !/home page/.test(document.querySelector('#stays').innerText)")
-	b.look("erase-en")
+	b.look("recipients-erase-en")
 	b.click("#keep-links")
 	b.follow("#erase-now")
 	b.see("#job", "details erased on")
@@ -56,7 +56,7 @@ func TestErasingAPersonAndThenACampaign(t *testing.T) {
 	b.resize(390, 844)
 	b.open("/-/settings")
 	b.fill("[name=erase_after_days]", "90")
-	b.look("settings")
+	b.look("recipients-settings")
 	b.click("#save-recipients")
 	b.see("#question", "more than 90 days old")
 	b.follow("#confirm [value=yes]")

@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
 
@@ -12,7 +15,8 @@ import (
 // the returned sheet. x-one-link is its time over that of a plain campaign of the
 // same file. Each has a new installation. Run it with -benchtime 1x.
 func BenchmarkSend(b *testing.B) {
-	const rows = 500_000
+	rows, err := strconv.Atoi(cmp.Or(os.Getenv("HOPLINE_CAMPAIGN_ROWS"), "500000"))
+	sheetCheck(b, err)
 	file := recipientsFile(b, "csv", rows)
 	for _, mode := range []rig.Mode{rig.Single, rig.Cluster} {
 		b.Run(string(mode), func(b *testing.B) {

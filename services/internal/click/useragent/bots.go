@@ -1,9 +1,6 @@
 package useragent
 
-import (
-	"regexp"
-	"strings"
-)
+import "strings"
 
 // The values of Agent.BotReason.
 const (
@@ -23,43 +20,31 @@ const (
 var botSigns = []sign{
 	{id: ReasonPreview, marks: marks("preview|unfurl|embed.ly|embedly|iframely|opengraph|snippet|externalhit|favicon|" +
 		"facebot|twitterbot|slackbot|slack-img|telegrambot|discordbot|linkedinbot|mastodon/|imageproxy|googlemessages|" +
-		"kakaotalk-scrap|dingtalkbot|linkservice")},
-	{id: ReasonScanner, marks: marks("scan|security|safelinks|proofpoint|mimecast|barracuda|forcepoint|ironport|" +
-		"virus|phish|malware|existence discovery|protocol discovery|nmap|nikto|sqlmap|zgrab")},
+		"kakaotalk-scrap|dingtalkbot|linkservice|oneoutlook|networkingextension")},
+	{id: ReasonScanner, marks: marks("safelinks|proofpoint|mimecast|barracuda|forcepoint|ironport|phish|malware|" +
+		"existence discovery|protocol discovery|nmap|nikto|sqlmap|zgrab|openvas|nessus|vulnerab|pentest|${|<script|(select ")},
 	{id: ReasonAutomation, marks: marks("headless|phantomjs|selenium|webdriver|puppeteer|playwright|cypress/|" +
-		"lighthouse|jsdom|htmlunit|wkhtml|screenshot|render|automat|devtools")},
-	{id: ReasonLibrary, marks: marks("curl|wget|python|java/|okhttp|httpclient|http-client|http_client|libwww-perl|" +
-		"axios|node-fetch|undici|guzzle|php/|ruby/|perl/|postman|powershell|winhttp|httpie|dart:io")},
-	{id: ReasonMonitor, marks: marks("monitor|uptime|check|validat|synthetic|pingdom|probe|audit|inspect|verif|" +
-		"pagespeed|page speed|catchpoint|insights|ptst/")},
-	{id: ReasonCrawler, marks: marks("crawl|spider|scrap|slurp|fetch|index|archiv|harvest|extract|analy|finder|" +
-		"research|survey|feed|rss|agent|sitemap|transcoder|weblight|-google|google-|googleother|http:|https:")},
+		"lighthouse|jsdom|htmlunit|wkhtml|screenshot|thumb|2png|2pdf|) splash |render|automat|devtools")},
+	{id: ReasonLibrary, marks: marks("curl|wget|python|httpclient|http-client|http_client|http client|libwww-perl|" +
+		"axios|node-fetch|node.js|undici|guzzle|php/|ruby/|perl/|postman|powershell|winhttp|httpie|dart:io")},
+	{id: ReasonMonitor, marks: marks("monitor|uptime|checker|validat|synthetic|probe|audit|inspect|verif|tester|diagnos|jiankong|" +
+		"grader|observatory|pagespeed|page speed|pingdom|catchpoint|gtmetrix|statuscake|site24x7|ptst/|ptst ")},
+	{id: ReasonCrawler, marks: marks("crawl|spider|scrap|slurp|fetcher|indexer|archiv|harvest|extract|analyz|classif|" +
+		"nutch|heritrix|collector|-user/|sitemap|transcoder|weblight|-google|google-|googleother|http:|https:")},
 }
 
-var (
-	// Makers of phones, and field names, that hold one of the words above.
-	harmless = strings.NewReplacer("cubot", "", "useragent", "", "user-agent", "")
+// Words that programs use of themselves, but so do the apps on people's phones:
+// a security suite's browser, a QR scanner, a feed reader.
+var everydaySigns = []sign{
+	{id: ReasonScanner, marks: marks("scan|security|virus")},
+	{id: ReasonLibrary, marks: marks("java/|okhttp")},
+	{id: ReasonMonitor, marks: marks("check|insights|optimizer|benchmark|seo/|seo ")},
+	{id: ReasonCrawler, marks: marks("fetch|index|analy|finder|research|survey|feed|rss|agent|parser|capture")},
+}
 
-	// "bot" starts or ends a name; inside a word it is chance.
-	botWord = regexp.MustCompile(`bots?([^a-z]|$)|(^|[^a-z])bot|robot`)
-
-	// Programs leave an address at which to reach their operator.
-	contact = regexp.MustCompile(`[a-z][0-9]*\.(com|net|org|io|ai|co|info|dev|de|fr|ru|uk|nl|eu)([/;) ,]|$)|@[a-z][a-z0-9-]*\.[a-z]`)
-
-	// The only words that count against an app, which appends free text such as
-	// its channel and package names.
-	blatantMarks = marks("bot/|bot;|bot)|bot-|spider|crawl|externalhit|preview|headless|devtools|+http|(http")
-
-	engineMarks = marks("applewebkit|gecko|khtml|trident|msie|presto")
-
-	// Browsers and platforms that name no engine: terminals, feature phones,
-	// consoles, televisions, hobby systems, and apps on Apple's network stack.
-	plainMarks = marks("lynx/|links (|elinks|w3m/|dillo|netsurf|mosaic/|midp|symbian|netfront|up.browser|obigo|brew|ucweb|" +
-		"playstation|nintendo|roku|appletv|sonos|amiga|morphos|beos|haiku|risc os|inferno|cfnetwork/")
-
-	// The few browsers that ever called themselves "compatible".
-	compatibleMarks = marks("msie|konqueror|opera|browse|ms-office")
-)
+// The only words that count against an app, which appends free text such as
+// its channel and package names.
+var blatantMarks = marks("bot/|bot;|bot)|bot-|spider|crawl|externalhit|preview|headless|devtools|+http|(http")
 
 // botReason judges a lower-case header, given what else is known about it.
 // Where a header could be either, it is taken for a person.
@@ -70,39 +55,26 @@ func botReason(ua string, a Agent) string {
 	case strings.HasPrefix(ua, "whatsapp/"):
 		return ReasonPreview
 	}
-	ua = harmless.Replace(ua)
+	words := ownWords(ua)
 	inApp := a.App != "" && (a.OS != "" || strings.HasPrefix(ua, "[fban/")) || strings.Contains(ua, "; wv)")
-	if inApp && !containsAny(ua, blatantMarks) {
+	if inApp && !containsAny(words, blatantMarks) {
 		return ""
 	}
-	if reason := firstMatch(ua, botSigns).id; reason != "" {
+	if reason := firstMatch(words, botSigns).id; reason != "" {
 		return reason
 	}
-	if inApp || strings.Contains(ua, "bot") && botWord.MatchString(ua) || contact.MatchString(ua) {
-		return ReasonCrawler
+	if !deviceBrowser(ua, a) {
+		if reason := firstMatch(words, everydaySigns).id; reason != "" {
+			return reason
+		}
 	}
-	if !browserShaped(ua, a) {
+	switch {
+	case inApp, saysBot(words), givesContact(words):
+		return ReasonCrawler
+	case androidClient(ua, a):
+		return ReasonLibrary
+	case !browserShaped(ua, a):
 		return ReasonNotBrowser
 	}
 	return ""
-}
-
-// browserShaped reports whether the header is built like a browser's.
-func browserShaped(ua string, a Agent) bool {
-	switch {
-	case containsAny(ua, plainMarks):
-		return true
-	case strings.Contains(ua, "compatible"):
-		return containsAny(ua, compatibleMarks)
-	case strings.Contains(ua, ", mozilla/"), strings.Contains(ua, "like gecko; "):
-		return false // a browser's header with a program's name spliced in
-	case strings.HasPrefix(ua, "microsoft office/"):
-		// Office follows a clicked link itself and gives the browser only the
-		// destination, so this request is all that we see of the person.
-		return true
-	case strings.Contains(ua, "mozilla/"), strings.HasPrefix(ua, "applewebkit/"):
-		return strings.Contains(ua, "(") && (containsAny(ua, engineMarks) || a.OS != "")
-	default:
-		return a.OS != "" && (a.Browser != "" || a.Device == Phone || strings.Contains(ua, "("))
-	}
 }

@@ -90,8 +90,8 @@ func botShare(t *testing.T, headers labelled, areBots bool) float64 {
 }
 
 func TestCorpusBotsAreRecognised(t *testing.T) {
-	if share := botShare(t, corpusBots(t), true); share < 95 {
-		t.Errorf("recognised %.2f%% of bots, want at least 95%%", share)
+	if share := botShare(t, corpusBots(t), true); share < 97.5 {
+		t.Errorf("recognised %.2f%% of bots, want at least 97.5%%", share)
 	}
 }
 
@@ -102,6 +102,12 @@ func TestCorpusBrowsersArePeople(t *testing.T) {
 	// The file ends with sections of leftovers that its authors let through,
 	// among them crawlers and SQL injection probes. The rest is named browsers.
 	maps.DeleteFunc(browsers, func(_, product string) bool { return strings.HasPrefix(product, "ZZZ ") })
+
+	// They also let through systems' own clients, which show nobody a page.
+	maps.DeleteFunc(browsers, func(header, _ string) bool {
+		return strings.HasPrefix(header, "Dalvik/") || strings.HasPrefix(header, "NetworkingExtension/") ||
+			strings.Contains(header, "OneOutlook/")
+	})
 	if share := botShare(t, browsers, false); share > 0.5 {
 		t.Errorf("called %.2f%% of browsers bots, want at most 0.5%%", share)
 	}

@@ -13,6 +13,9 @@ const (
 	Other   = "other"
 )
 
+// androidBrowser is the name for any Android header that gives no other.
+const androidBrowser = "Android Browser"
+
 // In each table the first match wins, so a product stands before those whose
 // names it borrows.
 
@@ -90,7 +93,7 @@ var browsers = []sign{
 	{name: "Internet Explorer", marks: marks("msie |trident/|iemobile")},
 	{name: "Android WebView", marks: marks("; wv)")},
 	{name: "Chrome", marks: marks("chrome/|crios/|chromium/")},
-	{name: "Android Browser", marks: marks("android")},
+	{name: androidBrowser, marks: marks("android")},
 	{name: "Safari", marks: marks("safari")},
 	{name: "iOS WebView", marks: marks("like gecko) mobile/")},
 }

@@ -81,6 +81,70 @@ func TestBotsHaveAReason(t *testing.T) {
 	}
 }
 
+func TestOddHeadersOfPeople(t *testing.T) {
+	const chrome = " AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0 Mobile Safari/537.36"
+	plain := "Mozilla/5.0 (Linux; Android 13; K)" + chrome
+	for kind, header := range map[string]string{
+		"no brackets":            "Maker_T9/1.0 Linux/3.4 Android/4.4 Release/03.2015 Browser/AppleWebKit537.36 Mozilla/5.0 Mobile",
+		"semicolons":             "Mozilla/5.0 ;Linux; Android 9; X1; AppleWebKit/537.36; KHTML; like Gecko; Chrome/80.0 Mobile",
+		"a carrier's prefix":     "Maker X1/V2, " + plain,
+		"a compatible system":    "Mozilla/5.0 (Linux; U; NewOS 2; zh-cn; X1; Android 4.0 Compatible)" + chrome,
+		"a bot in the model":     "Mozilla/5.0 (Linux; U; Android 11; zh-CN; Mega Bot 5 Build/RP1A)" + chrome,
+		"a monitor as the model": "Mozilla/5.0 (Linux; Android 12; Smart Monitor M7)" + chrome,
+		"a model in an app":      "Mozilla/5.0 (Linux; Android 12; Megabot; wv)" + chrome + " MicroMessenger/8.0",
+		"a word in a product":    plain + " securitypay,securityinstalled",
+		"a QR scanner":           iPhone + "QRScanner/3.1",
+		"a package's name":       plain + " com.example.reader.io/4.2",
+		"a feature phone":        "X200 (MRE/3.1;MAUI/X200_V1;WAP Browser/MAUI;INDEX/004)",
+		"UC's short form":        "dv(iPh16,1);pr(UCBrowser/17.0.1);ov(18_1);nt(1);",
+		"a browser on Dalvik":    "Dalvik/2.1.0 (Linux; U; Android 13; X1 Build/TP1A) UCBrowser/16.5",
+		"a Mac app's web view":   "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko)",
+		"a click in Word":        "Microsoft Office/16.0 (Windows NT 10.0; Microsoft Word 16.0.17726; Pro)",
+	} {
+		if got := parse(header).BotReason; got != "" {
+			t.Errorf("%s: %q is %q, want a person", kind, header, got)
+		}
+	}
+}
+
+func TestProgramsThatNameAPlatform(t *testing.T) {
+	const linux = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
+	for _, c := range []struct{ header, want string }{
+		{"Dalvik/2.1.0 (Linux; U; Android 14; V2309A Build/UP1A.231005.007)", ReasonLibrary},
+		{windows + "Edg/126.0.0.0 OneOutlook/1.2024.717.400", ReasonPreview},
+		{"NetworkingExtension/8620.1.16 Network/4277.60.255 iOS/18.2", ReasonPreview},
+		{"NetworkingExtension/8618.1.15 CFNetwork/1494.0.7 Darwin/23.4.0", ReasonPreview},
+		{iPhone + "NewcomerMonitor/1.0", ReasonMonitor},
+		{iPhone + "(compatible; NewcomerScan/1.0)", ReasonScanner},
+		{iPhone + "newcomer.com", ReasonCrawler},
+		{windows + "NewcomerScan/1.0", ReasonScanner},
+		{windows + "Newcomer-User/1.0", ReasonCrawler},
+		{windows + "(ops[at]newcomer)", ReasonCrawler},
+		{"Mozilla/5.0 (Linux; Android 13; NewcomerBot/1.0) AppleWebKit/537.36", ReasonCrawler},
+		{strings.Replace(iPhone, "Gecko", "Gecko; Newcomer", 1), ReasonNotBrowser},
+		{linux + "Chrome/126.0.0.0 Safari/537.36 Newcomer", ReasonNotBrowser},
+		{linux + "Newcomer/1.0", ReasonNotBrowser},
+		{"Newcomer/1.0 (Linux x86_64)", ReasonNotBrowser},
+	} {
+		if got := parse(c.header).BotReason; got != c.want {
+			t.Errorf("%q is %q, want %q", c.header, got, c.want)
+		}
+	}
+}
+
+// BenchmarkParse measures headers that are not in the cache.
+func BenchmarkParse(b *testing.B) {
+	for name, header := range map[string]string{
+		"app": android + "MicroMessenger/8.0.49", "phone": iPhone + "Safari/604.1", "desktop": windows, "library": "curl/8.8.0",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				parse(header)
+			}
+		})
+	}
+}
+
 func TestCacheNeverMixesUpHeaders(t *testing.T) {
 	parser := NewParser()
 	var wg sync.WaitGroup

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,14 +13,19 @@ import (
 
 // BenchmarkResults times results by a column against the sheet's report as CSV,
 // which is the quicker of its formats. Run it with -benchtime 1x.
+// HOPLINE_CAMPAIGN_ROWS changes its size.
 //
 // x-city is the time for a column of 300 values over the report's, and x-phone that
 // for a column in which all differ. Each is the median of three, taken in turns.
 func BenchmarkResults(b *testing.B) {
+	n := 500_000
+	if os.Getenv("HOPLINE_CAMPAIGN_ROWS") != "" {
+		n = campaignRows(b)
+	}
 	for _, mode := range []rig.Mode{rig.Single, rig.Cluster} {
 		b.Run(string(mode), func(b *testing.B) {
 			for b.Loop() {
-				measureResults(b, mode, 500_000)
+				measureResults(b, mode, n)
 			}
 		})
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-// The backfills of 0002_a_workspaces.sql.
+// The backfills of schema/shard/0002_lists.sql.
 func init() {
 	for _, table := range []string{"link_tags", "link_counts"} {
 		store.RegisterBackfill("setWorkspaces:"+table, func(ctx context.Context, s store.Slice) error { return setWorkspaces(ctx, s, table) })

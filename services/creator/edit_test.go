@@ -14,8 +14,8 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
-	_ "github.com/hopline/hopline/services/internal/store/campaigndb" // an upgrade runs its backfill too
 	"github.com/hopline/hopline/services/internal/store/linkdb"
+	_ "github.com/hopline/hopline/services/internal/testkit/backfills"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 

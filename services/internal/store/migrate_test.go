@@ -18,13 +18,9 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/hopline/hopline/services/internal/store"
-	_ "github.com/hopline/hopline/services/internal/store/accountdb" // these register backfills
-	_ "github.com/hopline/hopline/services/internal/store/campaigndb"
-	_ "github.com/hopline/hopline/services/internal/store/clickdb"
-	_ "github.com/hopline/hopline/services/internal/store/controldb"
-	_ "github.com/hopline/hopline/services/internal/store/linkdb"
 	"github.com/hopline/hopline/services/internal/store/maintenance"
 	"github.com/hopline/hopline/services/internal/store/statusdb"
+	_ "github.com/hopline/hopline/services/internal/testkit/backfills"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 

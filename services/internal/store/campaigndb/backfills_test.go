@@ -1,8 +1,3 @@
 package campaigndb_test
 
-// An upgrade needs every backfill.
-import (
-	_ "github.com/hopline/hopline/services/internal/store/accountdb"
-	_ "github.com/hopline/hopline/services/internal/store/clickdb"
-	_ "github.com/hopline/hopline/services/internal/store/controldb"
-)
+import _ "github.com/hopline/hopline/services/internal/testkit/backfills"

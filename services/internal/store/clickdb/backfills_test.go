@@ -1,4 +1,3 @@
 package clickdb_test
 
-// An upgrade needs every backfill to be registered.
-import _ "github.com/hopline/hopline/services/internal/store/campaigndb"
+import _ "github.com/hopline/hopline/services/internal/testkit/backfills"

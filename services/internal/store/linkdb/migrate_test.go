@@ -6,8 +6,6 @@ import (
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
-	_ "github.com/hopline/hopline/services/internal/store/accountdb" // these register backfills
-	_ "github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/controldb"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
@@ -53,7 +54,7 @@ func (e *Expirer) Run(ctx context.Context) error {
 		if err := e.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			e.cfg.Log.WarnContext(ctx, "old clicks will be expired later", "error", err)
 		}
-		sleep(ctx, sweepEvery)
+		wait.For(ctx, sweepEvery)
 	}
 	return nil
 }
@@ -113,13 +114,6 @@ func paced(ctx context.Context, step func() (more bool, err error)) error {
 		if more, err := step(); err != nil || !more {
 			return err
 		}
-		sleep(ctx, 2*time.Since(start))
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
+		wait.For(ctx, 2*time.Since(start))
 	}
 }

@@ -41,10 +41,10 @@ func sendClicks(events *sse.Writer, clicks []stats.Click) error {
 	}
 	for i := range clicks {
 		data, err := json.Marshal(&clicks[i])
-		if err == nil {
-			err = events.WriteEvent("", "click", data)
-		}
 		if err != nil {
+			return err
+		}
+		if err := events.WriteEvent("", "click", data); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/link"
 )
 
 // codePage is an encoding in which Excel saves CSV, and the languages for which it does.
@@ -53,10 +54,11 @@ func encodingsFor(languages ...language.Tag) []string {
 // encodings orders the encodings for the reader. Her browser can name languages
 // that the dashboard lacks, so it counts unless she chose another for the pages.
 func (r *request) encodings() []string {
-	shown := language.Make(r.Tag)
-	first, _, _ := strings.Cut(r.c.Request.Header.Get("Accept-Language"), ",")
-	browser := language.Make(strings.TrimSpace(first))
-	if shown != language.English && !strings.HasPrefix(first, "zh") {
+	shown, browser := language.Make(r.Tag), language.Und
+	if accepted := link.AcceptedLanguages(r.c.Request.Header.Get("Accept-Language")); len(accepted) > 0 {
+		browser = accepted[0]
+	}
+	if shown != language.English && !link.LanguageCovers("zh", browser.String()) {
 		return encodingsFor(shown, browser)
 	}
 	return encodingsFor(browser, shown)

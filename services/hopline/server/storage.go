@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/maintenance"
@@ -132,10 +133,7 @@ func (p *Process) replayAfterLoss(consume func(ctx context.Context, lossAt int64
 		if !problem.Is(err, problem.Unavailable) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		wait.For(ctx, time.Second)
 		return nil
 	}
 	return func(ctx context.Context) error {

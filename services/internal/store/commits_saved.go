@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 // What a process knows of the counts of commits is saved on every server and in
@@ -76,7 +78,7 @@ func (w *Watch) keepSaving(ctx context.Context) {
 			w.store.saveCounts(ctx, counts)
 		}
 	}
-	every(ctx, saveInterval, func() { save(ctx) })
+	wait.Every(ctx, saveInterval, func() { save(ctx) })
 	last = nil
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()

@@ -8,6 +8,8 @@ import (
 
 	"github.com/jmoiron/sqlx"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 const (
@@ -62,7 +64,7 @@ const replicaLag = 3 * time.Second
 func (sw *serverWatch) watchReplica(ctx context.Context, passedOver prometheus.Gauge) {
 	next := sw.readCounts()
 	due, noted := next, time.Now()
-	every(ctx, replicaInterval, func() {
+	wait.Every(ctx, replicaInterval, func() {
 		if time.Since(noted) >= replicaLag {
 			due, next, noted = next, sw.readCounts(), time.Now()
 		}

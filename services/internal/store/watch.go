@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -81,7 +82,7 @@ func (w *Watch) Run(ctx context.Context) error {
 		Name: "hopline_replica_passed_over", Help: "1 while a server's replica is silent or behind, and its reads go to the primary.",
 	}, []string{"server"})
 	for _, sw := range w.servers {
-		wg.Go(func() { every(ctx, probeInterval, func() { sw.probeIfDue(ctx) }) })
+		wg.Go(func() { wait.Every(ctx, probeInterval, func() { sw.probeIfDue(ctx) }) })
 		if gauge := passedOver.WithLabelValues(sw.server.Name); sw.server.replica != nil {
 			wg.Go(func() { sw.watchReplica(ctx, gauge) })
 		}
@@ -89,18 +90,6 @@ func (w *Watch) Run(ctx context.Context) error {
 	w.keepSaving(ctx)
 	wg.Wait()
 	return nil
-}
-
-func every(ctx context.Context, interval time.Duration, fn func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for ctx.Err() == nil {
-		fn()
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-		}
-	}
 }
 
 func (w *Watch) history(db DB) *commitHistory { return &w.histories[db.Index+1] }

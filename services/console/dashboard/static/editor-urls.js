@@ -13,7 +13,8 @@ const utmInputs = (form) => [...form.querySelectorAll("[data-utm]")];
 
 /** @type {(input: HTMLInputElement) => boolean} */
 const isWebURL = (input) =>
-  input.value.trim() !== "" && !/^(?!https?:)[a-z][a-z\d+-]*:(?!\d+(\/|$))/i.test(input.value.trim());
+  input.value.trim() !== "" &&
+  !/^(?!https?:)[a-z][a-z\d+-]*:(?!\d+(\/|$))/i.test(input.value.trim());
 
 /** @type {(form: HTMLFormElement) => HTMLInputElement[]} */
 const webURLs = (form) =>
@@ -32,7 +33,8 @@ export function readUTM(form) {
     const values = new Set(urls.map((url) => getParameter(url.value, input.dataset.utm)));
     input.dataset.example ??= input.placeholder;
     input.value = values.size === 1 ? [...values][0] : "";
-    input.placeholder = values.size === 1 ? input.dataset.example : input.closest("details").dataset.differs;
+    input.placeholder =
+      values.size === 1 ? input.dataset.example : input.closest("details").dataset.differs;
     if (input.value || values.size > 1) input.closest("details").open = true;
   }
 }

@@ -46,7 +46,8 @@ async function post(form, button, withCaptcha, agreed) {
       progress: hasFile ? uploadProgress(form) : undefined,
     });
   } catch (refusal) {
-    if (refusal.code === "captcha_required" && !withCaptcha) return post(form, button, true, agreed);
+    if (refusal.code === "captcha_required" && !withCaptcha)
+      return post(form, button, true, agreed);
     throw refusal;
   }
 }

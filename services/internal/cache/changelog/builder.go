@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
@@ -39,7 +40,7 @@ func (f *Follower) buildFilters(ctx context.Context) {
 	}
 	defer saveAll()
 	lastSave := time.Now()
-	every(ctx, buildInterval, func() {
+	wait.Every(ctx, buildInterval, func() {
 		for i := range builders {
 			builders[i].refresh(ctx)
 		}

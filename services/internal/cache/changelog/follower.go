@@ -16,6 +16,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -92,23 +93,11 @@ func (f *Follower) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	for _, gate := range f.gates {
 		// A failure is logged where it happens, and shows as staleness.
-		wg.Go(func() { every(ctx, pollInterval, func() { _ = gate.Pass(ctx) }) })
+		wg.Go(func() { wait.Every(ctx, pollInterval, func() { _ = gate.Pass(ctx) }) })
 	}
 	f.buildFilters(ctx)
 	wg.Wait()
 	return nil
-}
-
-func every(ctx context.Context, interval time.Duration, fn func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for ctx.Err() == nil {
-		fn()
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-		}
-	}
 }
 
 // CatchUp returns once the follower knows all that a shard had committed at

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 const (
@@ -88,7 +89,7 @@ func (c *Consumer) audit(ctx context.Context, topic topicState, partitions []*pa
 		if err := c.cluster.checkCleanup(ctx); errors.Is(err, errUnfit) {
 			complaints.Do(func() { c.log.Error("redirect nodes are holding back their clicks", "error", err) })
 		}
-		if !sleep(ctx, auditInterval) {
+		if !wait.For(ctx, auditInterval) {
 			return ctx.Err()
 		}
 	}

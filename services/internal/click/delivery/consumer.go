@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 // defaultStallTimeout is the watchdog's patience.
@@ -172,7 +173,7 @@ func (c *Consumer) serve(ctx context.Context, m *member) error {
 
 // stayMember sends heartbeats until the generation is over.
 func (c *Consumer) stayMember(ctx context.Context, m *member) error {
-	for heard := time.Now(); sleep(ctx, heartbeatInterval); {
+	for heard := time.Now(); wait.For(ctx, heartbeatInterval); {
 		switch err := m.heartbeat(ctx); {
 		case err == nil:
 			heard = time.Now()

@@ -18,15 +18,18 @@ func (c *Consumer) setAside(ctx context.Context, m message, why error) {
 	defer cancel()
 	topic := c.cluster.Topic + deadSuffix
 	origin := fmt.Sprintf("%s/%d/%d", c.cluster.Topic, m.partition.id, m.offset)
+	send := func() error {
+		if _, err := c.cluster.ensureTopic(ctx, topic, 1); err != nil {
+			return err
+		}
+		return c.cluster.produce(ctx, topic, 0, kafka.Record{
+			Key: kafka.NewBytes(m.key), Value: kafka.NewBytes(m.value),
+			Headers: []kafka.Header{{Key: "origin", Value: []byte(origin)}, {Key: "error", Value: []byte(why.Error())}},
+		})
+	}
 	var refused error
 	err := c.kafkaFailures.retry(ctx, func() error {
-		_, err := c.cluster.ensureTopic(ctx, topic, 1)
-		if err == nil {
-			err = c.cluster.produce(ctx, topic, 0, kafka.Record{
-				Key: kafka.NewBytes(m.key), Value: kafka.NewBytes(m.value),
-				Headers: []kafka.Header{{Key: "origin", Value: []byte(origin)}, {Key: "error", Value: []byte(why.Error())}},
-			})
-		}
+		err := send()
 		if isRefusal(err) {
 			refused = err
 			return nil

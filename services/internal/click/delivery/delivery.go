@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 // Sink stores clicks.
@@ -91,19 +92,9 @@ func (f *failures) retry(ctx context.Context, try func() error) (last error) {
 		}
 		last = err
 		f.note(err)
-		if !sleep(ctx, pause/2+rand.N(pause/2)) {
+		if !wait.For(ctx, pause/2+rand.N(pause/2)) {
 			return last
 		}
-	}
-}
-
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 func must(t testing.TB, err error) {
@@ -66,7 +67,7 @@ func (l *ledger) Split(_ context.Context, batches []click.Batch, _ func(int64) b
 
 func (l *ledger) write(ctx context.Context, batches []click.Batch) error {
 	for l.frozen.Load() {
-		if !sleep(ctx, 10*time.Millisecond) {
+		if !wait.For(ctx, 10*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

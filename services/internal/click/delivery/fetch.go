@@ -11,6 +11,7 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 const (
@@ -72,7 +73,7 @@ func (c *Consumer) follow(ctx context.Context, p *partition, out chan<- []messag
 		if time.Since(healthy) > c.stallTimeout {
 			return fmt.Errorf("%w at offset %d of partition %d", errStalled, p.next, p.id)
 		}
-		sleep(ctx, longPause/4)
+		wait.For(ctx, longPause/4)
 	}
 }
 

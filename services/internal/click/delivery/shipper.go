@@ -13,6 +13,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 // shipInterval is how long clicks gather into a batch.
@@ -80,7 +81,7 @@ func (s *Shipper) Run(ctx context.Context) error {
 		var recorder sync.WaitGroup
 		defer recorder.Wait()
 		recorder.Go(func() {
-			for sleep(ctx, auditInterval) {
+			for wait.For(ctx, auditInterval) {
 				s.kafka.recordProgress(ctx)
 			}
 		})
@@ -92,7 +93,7 @@ func (s *Shipper) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		_, _ = s.ship(ctx, func() {}) // fails only when ctx ends
 		if s.spool.Backlog() < spool.MaxRunBytes {
-			sleep(ctx, shipInterval)
+			wait.For(ctx, shipInterval)
 		}
 	}
 	return nil
@@ -181,7 +182,7 @@ func (s *Shipper) store(ctx context.Context, first spool.Run) error {
 		if lanes.stored(first.End) == first.End {
 			break
 		}
-		if (len(run.Clicks) == 0 && !sleep(ctx, shipInterval)) || ctx.Err() != nil {
+		if (len(run.Clicks) == 0 && !wait.For(ctx, shipInterval)) || ctx.Err() != nil {
 			return cmp.Or(s.failures.latest(), ctx.Err())
 		}
 		var err error

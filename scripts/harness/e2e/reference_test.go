@@ -219,6 +219,12 @@ func TestAMistypedFilterIsRefused(t *testing.T) {
 	sheet := "/api/v1/campaigns/" + finishedJob(t, api, "/api/v1/campaigns") + "/sheet"
 	api.Get(sheet+"?not_clicked=true").WantProblem(422, "not_clicked", "nearest is clicked")
 	api.Get("/api/v1/export?tags=x").WantProblem(422, "tags", "nearest is tag")
+	api.Get(sheet+"?clicked=").WantProblem(422, "clicked", "true or false")
+	api.Get(sheet+"?failed").WantProblem(422, "failed", "true or false")
+	api.Get("/api/v1/workspace/clicks?bot=").WantProblem(422, "bot", "true or false")
+	api.Get("/api/v1/workspace/clicks?outcome=").WantProblem(422, "outcome", "is empty")
+	api.Get("/api/v1/export?state=").WantProblem(422, "state", "is empty")
+	api.Get("/api/v1/links?q=&cursor=").Want(200)
 	api.Get(sheet + "?clicked=false&_=1700000000").Want(200)
 	api.Get("/api/v1/workspace/stats?format=csv").Want(200)
 	api.As("").Get("/api/v1/export?tags=x").WantProblem(401)

@@ -162,14 +162,14 @@ func (c *Call) id(name string) int64 {
 
 // choice returns a query parameter that is true or false, or nil if it is absent.
 func (c *Call) choice(name string) (*bool, error) {
+	if !c.QueryArgs().Has(name) {
+		return nil, nil
+	}
 	on, err := strconv.ParseBool(c.Query(name))
-	switch {
-	case err == nil:
-		return &on, nil
-	case c.Query(name) != "":
+	if err != nil {
 		return nil, problem.Field(name, "invalid_option:boolean", "must be true or false")
 	}
-	return nil, nil
+	return &on, nil
 }
 
 // Number returns a query parameter that is a whole number within bounds.

@@ -45,9 +45,18 @@ func withKnownQuery(route Route, handler Handler) Handler {
 		if err := checkQuery(route, given); err != nil {
 			return err
 		}
+		for _, name := range given {
+			if slices.Contains(listedFilters, name) && c.Query(name) == "" {
+				return problem.Field(name, "invalid_option:empty_filter", "is empty; give it a value, or leave it out to get everything")
+			}
+		}
 		return handler(ctx, c)
 	}
 }
+
+// listedFilters take one of a few words. An empty one is more likely a variable
+// that was never set than a request for everything.
+var listedFilters = []string{"state", "outcome"}
 
 func checkQuery(route Route, given []string) error {
 	if len(given) == 0 {

@@ -327,5 +327,6 @@ errors:
   has_owner: 该工作区已有所有者，可由其邀请他人。
   invalid_url:other_port: 网址的端口必须是域名中写明的 {port}。
   unknown_parameter: 此接口没有该查询参数，最接近的是 {nearest}。可用的参数：{known}。
+  invalid_option:empty_filter: 该筛选条件为空。请填写一个值；如需全部结果，请去掉它。
   repeated_parameter: 该查询参数只能给出一次。
   unknown_parameter:none: 此接口没有查询参数。

@@ -270,7 +270,13 @@ func TestARestoreOfAnOlderBackupRunsTheSameSteps(t *testing.T) {
 	storetest.EachConfig(t, func(t *testing.T, cfg store.Config) {
 		cfg = cfg.WithSteps(everyKindOfStep)
 		cfg.Shards = 1
-		must(t, maintenance.Restore(t.Context(), storetest.Open(t, cfg), bytes.NewReader(file)))
+		s, began := storetest.Open(t, cfg), time.Now().UnixMilli()
+		must(t, maintenance.Restore(t.Context(), s, bytes.NewReader(file)))
+		// The one difference: a restore notes its time, as the end of its original's clicks.
+		noted, err := s.Control().Exec(t.Context(), "UPDATE $.click_sources SET taken_until = 0 WHERE taken_until BETWEEN ? AND ?", began, time.Now().UnixMilli())
+		if noted != 1 || err != nil {
+			t.Errorf("the restore noted its time for %d sources of clicks: %v", noted, err)
+		}
 		wantContents(t, storetest.Open(t, cfg), want)
 	})
 }

@@ -96,6 +96,7 @@ func TestGoOnIsNotOfferedWhenItWouldBeRefused(t *testing.T) {
 	b.open("/-/campaigns/" + id)
 	b.follow("#stop")
 	b.see("#stopped", "It was cancelled", "Go on")
+	in.Creators[0].Start(t)
 	api.Post("/api/v1/campaigns/"+id+"/erase", nil).Want(200)
 	b.open("/-/campaigns/" + id)
 	b.see("#stopped", "cannot go on")

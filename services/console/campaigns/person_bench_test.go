@@ -28,6 +28,7 @@ func BenchmarkFindPerson(b *testing.B) {
 			db, job := storePeople(b, s, actor)
 			var reading, finding time.Duration
 			const searches = 5
+			must(campaign.PersonWith("+86 13800138000")) // loads the table of calling codes, once a process
 			for b.Loop() {
 				start := time.Now()
 				for seq := range job.Spec.Chunks {

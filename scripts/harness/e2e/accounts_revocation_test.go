@@ -21,7 +21,7 @@ func accountsFeed(t *testing.T, url, token string) io.Reader {
 		t.Fatal(err)
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
-	answer, err := http.DefaultClient.Do(request) //nolint:bodyclose // at the end of the test
+	answer, err := http.DefaultClient.Do(request)
 	if err != nil || answer.StatusCode != http.StatusOK {
 		t.Fatal(answer, err)
 	}

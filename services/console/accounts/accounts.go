@@ -14,6 +14,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/platform/redis"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 )
@@ -72,10 +73,8 @@ func (s *Service) Run(ctx context.Context) error {
 		if err := s.tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			s.cfg.Log.WarnContext(ctx, "cannot remove expired sessions and audit entries", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, upkeepInterval) {
 			return nil
-		case <-time.After(upkeepInterval):
 		}
 	}
 }

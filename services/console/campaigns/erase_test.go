@@ -180,10 +180,10 @@ func TestCampaignsAreErasedByAge(t *testing.T) {
 		job := f.finish(f.create("phone\n13800138000\n", byPhone))
 		f.finish(f.Erase(f.ctx, f.actor, job.ID, Kept{Links: true}))
 		db := must(f.shard(f.ctx, job.GroupID))
-		sweepAfter := func(days time.Duration, want int) {
+		sweepAfter := func(days, want int) {
 			t.Helper()
 			for range 2 { // as two consoles would
-				must(0, f.sweep(f.ctx, time.Now().Add(days*24*time.Hour), map[int64]int64{}))
+				must(0, f.sweep(f.ctx, time.Now().Add(time.Duration(days)*24*time.Hour), map[int64]int64{}))
 			}
 			started := must(campaigndb.Busy(f.ctx, db, job.WorkspaceID))
 			if len(started) != want {

@@ -10,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/controldb"
@@ -39,10 +40,8 @@ func (s *Service) EraseByAge(ctx context.Context) error {
 				s.cfg.Log.Warn("cannot erase old campaigns yet", "error", err)
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, agePoll) {
 			return nil
-		case <-time.After(agePoll):
 		}
 	}
 }

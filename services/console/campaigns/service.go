@@ -18,6 +18,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/fair"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -149,10 +150,8 @@ func (s *Service) reload(ctx context.Context, job campaign.Job) (campaign.Job, e
 // first, it returns the job as it then was, and the job goes on.
 func (s *Service) Wait(ctx context.Context, job campaign.Job) (campaign.Job, error) {
 	for pause := 5 * time.Millisecond; job.Busy(); pause = min(2*pause, 100*time.Millisecond) {
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return job, nil
-		case <-time.After(pause):
 		}
 		switch now, err := s.reload(ctx, job); {
 		case err == nil:

@@ -145,16 +145,6 @@ type listPage[T any] struct {
 	paging.Page[T]
 }
 
-func renderList[T any](ctx context.Context, d *Dashboard, r *request, name string,
-	list func(context.Context, account.Actor, string, int) (paging.Page[T], error),
-) error {
-	items, err := list(ctx, r.actor, r.text("cursor"), pageSize)
-	if err != nil {
-		return err
-	}
-	return d.render(ctx, r, name, &listPage[T]{Page: items})
-}
-
 func (d *Dashboard) auditPage(ctx context.Context, r *request) error {
 	return d.renderAudit(ctx, r, "settings/audit", d.cfg.Accounts.Audit)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/spool"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 // Config says who makes the samples, and where.
@@ -53,7 +54,7 @@ func (d *Demo) Run(ctx context.Context) error {
 	}
 	d.awaitClicks(ctx)
 	close(d.ready)
-	for pause(ctx, time.Second+time.Duration(d.random.Int64N(int64(6*time.Second)))) {
+	for wait.For(ctx, time.Second+time.Duration(d.random.Int64N(int64(6*time.Second)))) {
 		if l := &d.links[d.random.IntN(len(d.links))]; l.State(time.Now().UnixMilli()) == link.StateActive {
 			d.click(&l.Link, time.Now(), referrers)
 		}
@@ -75,15 +76,6 @@ func (d *Demo) fill(ctx context.Context, now time.Time) error {
 
 // awaitClicks returns once the clicks so far have been stored, or ctx has ended.
 func (d *Demo) awaitClicks(ctx context.Context) {
-	for d.cfg.Spool.Backlog() > 0 && pause(ctx, 20*time.Millisecond) {
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
+	for d.cfg.Spool.Backlog() > 0 && wait.For(ctx, 20*time.Millisecond) {
 	}
 }

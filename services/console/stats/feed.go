@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
@@ -55,10 +56,8 @@ func (f *Feed) Close() { f.release() }
 // it returns none, so that the caller can see whether anyone still listens.
 func (f *Feed) Next(ctx context.Context) ([]Click, error) {
 	for range feedIdle / feedPoll {
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, feedPoll) {
 			return nil, ctx.Err()
-		case <-time.After(feedPoll):
 		}
 		rows, err := f.poll(ctx)
 		if err != nil {

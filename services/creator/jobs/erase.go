@@ -12,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -214,10 +215,7 @@ func (r *run) endErasure(ctx context.Context) error {
 	}
 	for _, db := range shards {
 		if err := r.inTurn(ctx, db, func() error { return db.Scrub(ctx) }); err != nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(scrubPause):
-			}
+			wait.For(ctx, scrubPause)
 			return err
 		}
 	}

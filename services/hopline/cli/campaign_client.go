@@ -20,6 +20,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
 const (
@@ -54,14 +56,7 @@ func (c *jobClient) patiently(ctx context.Context, request func() error) error {
 		if c.reached = true; !warned {
 			notice("Waiting for the server: %v", err)
 		}
-		rest(ctx, time.Second)
-	}
-}
-
-func rest(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
+		wait.For(ctx, time.Second)
 	}
 }
 
@@ -157,7 +152,7 @@ func (c *jobClient) follow(ctx context.Context, path, label string, out any, sta
 			return nil
 		}
 		_ = bar.Set64(min(done, total))
-		rest(ctx, progressPoll)
+		wait.For(ctx, progressPoll)
 		if err := c.get(ctx, path, out); err != nil {
 			return fmt.Errorf("stopped waiting, but the job goes on at the server: %w", err)
 		}

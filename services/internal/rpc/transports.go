@@ -113,7 +113,7 @@ func admitGRPC(next endpoint.Endpoint) endpoint.Endpoint {
 }
 
 type admittingStream struct {
-	streaming.Stream //nolint:staticcheck // the generated handlers read from it
+	streaming.Stream // the generated handlers read from it
 }
 
 func (s admittingStream) RecvMsg(into any) error {

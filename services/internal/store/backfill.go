@@ -17,7 +17,8 @@ import (
 var backfills = map[string]func(context.Context, Slice) error{}
 
 // RegisterBackfill gives a name to the Go code of a migration. Call it from an
-// init function, in a package that testkit/backfills lists. A schema file runs it with
+// init function, in a package that testkit/backfills lists. A schema file runs
+// it with
 //
 //	BACKFILL table [BY rows] WITH name;
 //

@@ -59,7 +59,7 @@ func TestMessagesThatWouldGoOutWrongAreRefused(t *testing.T) {
 	scope.OwnCode = true
 	for id, texts := range map[string][]string{
 		"invalid_template:brace":       {"Hi {name", "Hi name}", "{{name}"},
-		"unknown_column":               {"{nmae}", "{}"},
+		"unknown_column":               {"{nickname}", "{}"},
 		"invalid_message:link":         {"{link}", "{link:sale}", "{code:sale}"},
 		"invalid_message:code":         {"{code}"},
 		"invalid_message:dollar":       {"Hi ${name}"},

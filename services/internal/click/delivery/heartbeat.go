@@ -25,10 +25,10 @@ type (
 func init() { protocol.Register(&heartbeatRequest{}, &heartbeatResponse{}) }
 
 // ApiKey implements protocol.Message.
-func (*heartbeatRequest) ApiKey() protocol.ApiKey { return protocol.Heartbeat } //nolint:revive,staticcheck // the library's spelling
+func (*heartbeatRequest) ApiKey() protocol.ApiKey { return protocol.Heartbeat }
 
 // ApiKey implements protocol.Message.
-func (*heartbeatResponse) ApiKey() protocol.ApiKey { return protocol.Heartbeat } //nolint:revive,staticcheck // the library's spelling
+func (*heartbeatResponse) ApiKey() protocol.ApiKey { return protocol.Heartbeat }
 
 // Group implements protocol.GroupMessage.
 func (r *heartbeatRequest) Group() string { return r.GroupID }

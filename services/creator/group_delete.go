@@ -104,8 +104,8 @@ func (s *Service) clearDue(ctx context.Context) error {
 }
 
 // clear leaves the group due again when its lease ends, unless it has finished.
-func (s *Service) clear(ctx context.Context, group link.Group) error {
-	ctx, cancel := context.WithTimeout(ctx, clearLease+stepTimeout)
+func (s *Service) clear(untimed context.Context, group link.Group) error {
+	ctx, cancel := context.WithTimeout(untimed, clearLease+stepTimeout)
 	defer cancel()
 	control, shard, began := s.cfg.Store.Control(), s.cfg.Store.Shard(group.Shard), s.cfg.Now()
 	if taken, err := groupdb.Take(ctx, control, group.ID, began, began.Add(clearLease)); err != nil || !taken {
@@ -115,7 +115,11 @@ func (s *Service) clear(ctx context.Context, group link.Group) error {
 		return err
 	}
 	done, err := groupdb.Clear(ctx, shard, group.ID, time.Now().Add(clearLease))
-	if !done || began.Sub(time.UnixMilli(group.DeletedAt)) < clearGrace {
+	if !done {
+		return err
+	}
+	// A large file may need longer to be written anew.
+	if err := s.WipeGroup(untimed, group); err != nil || began.Sub(time.UnixMilli(group.DeletedAt)) < clearGrace {
 		return err
 	}
 	return groupdb.Finish(ctx, control, group.ID)

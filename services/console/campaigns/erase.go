@@ -81,7 +81,9 @@ func (s *Service) startErasure(ctx context.Context, actor account.Actor, e campa
 	if err != nil {
 		return job, err
 	}
-	if err := campaigndb.Insert(ctx, db, job); err != nil {
+	// A follow-up either starts before this or sees it; see startCopy.
+	err = campaigndb.Exclusively(ctx, s.cfg.Store, job.WorkspaceID, func(on through) error { return campaigndb.Insert(ctx, on(db), job) })
+	if err != nil {
 		return job, err
 	}
 	s.cfg.Wake()

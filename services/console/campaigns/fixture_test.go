@@ -25,6 +25,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
+	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -62,7 +63,9 @@ func eachStore(t *testing.T, test func(*testing.T, *fixture)) {
 
 func onSQLite(t *testing.T) *fixture { return newFixture(t, storetest.Open(t, storetest.SQLite(t))) }
 
-func newFixture(t *testing.T, s *store.Store) *fixture {
+func newFixture(t *testing.T, s *store.Store) *fixture { return withRedis(t, s, nil) }
+
+func withRedis(t *testing.T, s *store.Store, cache *redis.Client) *fixture {
 	log, credential := slog.New(slog.DiscardHandler), account.Credential{Token: adminKey}
 	ctx := account.WithCredential(t.Context(), credential)
 	must(0, directory.SetBaseURL(ctx, s, "https://go.example", true))
@@ -71,8 +74,9 @@ func newFixture(t *testing.T, s *store.Store) *fixture {
 	dir := must(directory.Open(ctx, s))
 	writes := must(creator.New(creator.Config{
 		Store: s, Directory: dir, Follower: changelog.New(changelog.Config{Store: s, Log: log}), Guard: guard, Limiter: ratelimit.New(ratelimit.Config{Off: true}), Log: log,
+		Redis: cache,
 	}))
-	worker := jobs.New(jobs.Config{Store: s, Directory: dir, Creator: writes, Log: log})
+	worker := jobs.New(jobs.Config{Store: s, Directory: dir, Creator: writes, Redis: cache, Log: log})
 	service := New(Config{Store: s, Directory: dir, Creator: writes, Links: links.New(s, dir, writes), Audit: guard.Record, Wake: worker.Wake, TempDir: t.TempDir(), Log: log})
 	return &fixture{Service: service, t: t, ctx: ctx, actor: must(guard.Authenticate(ctx, dir.Current(), credential)), worker: worker}
 }

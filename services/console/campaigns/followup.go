@@ -63,6 +63,9 @@ func (s *Service) FollowUp(ctx context.Context, actor account.Actor, id int64, f
 	if err != nil {
 		return campaign.Job{}, err
 	}
+	if err := sub.beginCopy(ctx, source); err != nil {
+		return campaign.Job{}, err
+	}
 	st, err := s.stageFollowUp(ctx, plan)
 	if err != nil {
 		return campaign.Job{}, err
@@ -114,11 +117,9 @@ func (s *Service) readToFollow(ctx context.Context, actor account.Actor, id int6
 	if err != nil {
 		return nil, err
 	}
-	busy, err := campaigndb.Busy(ctx, db, actor.WorkspaceID)
-	for _, other := range busy {
-		if slices.ContainsFunc(other.Spec.Erasure.Targets, func(t campaign.ErasureTarget) bool { return t.JobID == id }) {
-			return nil, stillRunning(other)
-		}
+	erasure, err := erasureIn(ctx, db, source.job)
+	if erasure != nil {
+		return nil, stillRunning(*erasure)
 	}
 	return source, err
 }

@@ -227,23 +227,40 @@ func (s *Service) ErasePerson(ctx context.Context, actor account.Actor, contact 
 	if err := actor.Require(account.Editor); err != nil {
 		return 0, nil, err
 	}
-	sightings, rows, err := s.locate(ctx, actor.WorkspaceID, contact)
+	sightings, _, err := s.locate(ctx, actor.WorkspaceID, contact)
 	if err != nil {
 		return 0, nil, err
 	}
-	// One erasure a shard, since each ends by writing a SQLite file anew.
-	byShard := map[int][]campaign.ErasureTarget{}
-	for _, at := range sightings {
-		byShard[at.db.Index] = append(byShard[at.db.Index], campaign.ErasureTarget{GroupID: at.job.GroupID, JobID: at.job.ID, First: at.seq, Chunks: 1, Rows: at.rows})
-	}
-	for _, targets := range byShard {
-		job, err := s.startErasure(ctx, actor, campaign.Erasure{Targets: targets})
-		if err != nil {
-			return 0, nil, err
-		}
-		started = append(started, job)
+	if rows, started, err = s.eraseWithCopies(ctx, actor, contact, sightings); err != nil {
+		return 0, nil, err
 	}
 	s.recordPerson(ctx, actor, "erase", rows)
+	return rows, started, nil
+}
+
+// eraseWithCopies looks for the person again once the erasures have begun, since a
+// follow-up may have started in between.
+func (s *Service) eraseWithCopies(ctx context.Context, actor account.Actor, contact string, sightings []sighting) (rows int, started []campaign.Job, err error) {
+	begun := map[int64]bool{} // by campaign
+	for len(sightings) > 0 {
+		// One erasure a shard, since each ends by writing a SQLite file anew.
+		byShard := map[int][]campaign.ErasureTarget{}
+		for _, at := range sightings {
+			byShard[at.db.Index] = append(byShard[at.db.Index], campaign.ErasureTarget{GroupID: at.job.GroupID, JobID: at.job.ID, First: at.seq, Chunks: 1, Rows: at.rows})
+			begun[at.job.ID], rows = true, rows+len(at.rows)
+		}
+		for _, targets := range byShard {
+			job, err := s.startErasure(ctx, actor, campaign.Erasure{Targets: targets})
+			if err != nil {
+				return 0, nil, err
+			}
+			started = append(started, job)
+		}
+		if sightings, _, err = s.locate(ctx, actor.WorkspaceID, contact); err != nil {
+			return 0, nil, err
+		}
+		sightings = slices.DeleteFunc(sightings, func(at sighting) bool { return begun[at.job.ID] })
+	}
 	return rows, started, nil
 }
 

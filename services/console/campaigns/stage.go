@@ -65,8 +65,8 @@ func (st *staged) add(ctx context.Context, rows []sheet.Row) error {
 	return nil
 }
 
-// store copies the chunks to the job's shard, and starts the job. It is safe
-// to repeat with the same file.
+// store copies the chunks to the job's shard, and leaves the job Staging. It is
+// safe to repeat with the same file.
 func (s *Service) store(ctx context.Context, job campaign.Job, st *staged) (campaign.Job, error) {
 	db, err := s.shard(ctx, job.GroupID)
 	if err != nil {
@@ -92,5 +92,5 @@ func (s *Service) store(ctx context.Context, job campaign.Job, st *staged) (camp
 		}
 		batch, stored = nil, offset
 	}
-	return s.start(ctx, job, campaign.Running, 0)
+	return job, nil
 }

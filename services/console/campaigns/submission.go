@@ -23,6 +23,8 @@ type submission struct {
 	body    []byte
 	request controldb.Request
 	job     campaign.Job // its ID is zero until an attempt has reserved one
+	// source is the campaign whose rows a follow-up copies, and nil for any other job.
+	source *campaign.Job
 }
 
 func (s *Service) newSubmission(ctx context.Context, actor account.Actor, kind campaign.Kind, key string, body []byte) (*submission, error) {
@@ -72,6 +74,9 @@ func (t *submission) launch(ctx context.Context, group link.Group, st *staged, s
 	if err != nil {
 		return campaign.Job{}, err
 	}
+	if job, err = t.start(ctx, job); err != nil {
+		return campaign.Job{}, err
+	}
 	if !job.Spec.DryRun {
 		s.record(ctx, t.actor, job, "create", fmt.Sprintf("%d rows", job.Total))
 	}
@@ -80,6 +85,13 @@ func (t *submission) launch(ctx context.Context, group link.Group, st *staged, s
 		job, err = s.reload(ctx, job)
 	}
 	return asStarted(job), err
+}
+
+func (t *submission) start(ctx context.Context, job campaign.Job) (campaign.Job, error) {
+	if t.source != nil {
+		return t.startCopy(ctx, job)
+	}
+	return t.service.start(ctx, job, campaign.Running, 0)
 }
 
 // reserve gives the job its id and its group, which is created if its ID is

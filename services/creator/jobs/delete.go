@@ -7,27 +7,45 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/groupdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-// deleteStep purges the links of a campaign's next chunk. After the last it
-// removes the campaign, whose record is what makes a broken-off deletion go on.
+// deleteStep purges the links of a campaign's next chunk.
 func (r *run) deleteStep(ctx context.Context) error {
 	db := r.home.db
 	if err := campaigndb.DeleteChunks(ctx, db, r.job, r.job.Position); err != nil {
 		return err
 	}
-	if r.job.Position < r.job.Spec.Chunks {
-		ids, err := campaigndb.OwnLinks(ctx, db, r.job, r.job.Position)
-		if err != nil {
-			return err
-		}
-		return r.edit(ctx, ids, r.job.Position+1, purge)
+	ids, err := campaigndb.OwnLinks(ctx, db, r.job, r.job.Position)
+	if err != nil {
+		return err
+	}
+	return r.edit(ctx, ids, r.job.Position+1, purge)
+}
+
+func (r *run) deletionIsWritten() bool {
+	return r.job.Kind != campaign.KindErasure && r.job.State == campaign.Deleting && r.job.Position >= r.job.Spec.Chunks
+}
+
+// endDeletion clears Redis and the files as an erasure does. It removes the campaign
+// last, since its record is what makes a broken-off deletion go on.
+func (r *run) endDeletion(ctx context.Context) error {
+	db := r.home.db
+	if err := campaigndb.DeleteChunks(ctx, db, r.job, r.job.Position); err != nil {
+		return err
 	}
 	if err := r.announce(ctx); err != nil {
 		return err
 	}
 	if err := deleteFixes(ctx, db, r.job.GroupID, r.job.ID); err != nil {
+		return err
+	}
+	if err := r.cfg.Creator.EvictPurged(ctx, r.home.group); err != nil {
+		return err
+	}
+	if err := r.scrub(ctx, db); err != nil {
 		return err
 	}
 	if err := r.remove(ctx); err != nil {
@@ -51,8 +69,28 @@ func (r *run) remove(ctx context.Context) error {
 	if shared {
 		return campaigndb.Discard(ctx, db, r.job)
 	}
-	_, err = r.cfg.Creator.RemoveGroup(ctx, group) // which drops its jobs
-	return err
+	if ended, err := r.cfg.Creator.RemoveGroup(ctx, group); err != nil || !ended { // which drops its jobs
+		return err
+	}
+	return groupdb.MarkWiped(ctx, db, group.ID) // endDeletion has done that
+}
+
+// eraseIfDeleted finishes an erasure in a campaign that was deleted under it. Which
+// links were meant has gone with the campaign, so it takes the group's purged ones.
+func (r *run) eraseIfDeleted(ctx context.Context, at place, target campaign.ErasureTarget) error {
+	if _, found, err := campaigndb.Get(ctx, at.db, target.GroupID, target.JobID); found || err != nil {
+		return err
+	}
+	if err := r.cfg.Creator.WipeGroup(ctx, at.group); err != nil {
+		return err
+	}
+	return linkdb.EachPurged(ctx, at.db, target.GroupID, func(some []linkdb.Remains) error {
+		ids := make([]int64, len(some))
+		for i, l := range some {
+			ids[i] = l.ID
+		}
+		return clickdb.Anonymize(ctx, at.db, target.GroupID, ids)
+	})
 }
 
 func purge(_ context.Context, _ store.DB, links []link.Link, _ *campaign.Progress) (changes []linkdb.Change, _ error) {

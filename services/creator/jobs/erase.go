@@ -2,30 +2,22 @@ package jobs
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
-
-	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/wait"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-const (
-	// redisPatience is how long an erasure waits for Redis. By then its copies have lapsed.
-	redisPatience = 2 * time.Hour
-	// scrubPause follows a failure to write a file anew, since each try holds up its writers.
-	scrubPause = 15 * time.Second
-)
+// scrubPause follows a failure to write a file anew, since each try holds up its writers.
+const scrubPause = 15 * time.Second
 
 // An erasure goes through its chunks twice: first in the database and then in Redis,
 // so that no redirect puts an old copy back. Each step can be repeated.
@@ -100,6 +92,9 @@ func (r *run) eraseChunk(ctx context.Context, tx store.DB, target campaign.Erasu
 	if err := c.save(ctx, tx, source, seq); err != nil {
 		return err
 	}
+	if err := campaigndb.CountErasedChunk(ctx, tx, source); err != nil {
+		return err
+	}
 	if err := clickdb.Anonymize(ctx, tx, source.GroupID, ids); err != nil {
 		return err
 	}
@@ -165,29 +160,23 @@ func (r *run) evictChunk(ctx context.Context, db store.DB, target campaign.Erasu
 	if err != nil {
 		return err
 	}
-	var names []string
+	var keys []link.Key
 	for i, o := range outcomes {
 		for _, made := range o.Links {
 			if target.Whole() || slices.Contains(target.Rows, i) {
-				key := r.view.DomainByID(made.DomainID).Key(made.Code)
-				names = append(names, r.cfg.Redis.Key(fmt.Sprint(link.SharedPrefix, key.DomainID, ":", key.Code)))
+				keys = append(keys, r.view.DomainByID(made.DomainID).Key(made.Code))
 			}
 		}
 	}
-	for some := range slices.Chunk(names, 200) {
-		err := r.cfg.Redis.Do(ctx, func(ctx context.Context, conn goredis.UniversalClient) error {
-			pipe := conn.Pipeline()
-			for _, name := range some {
-				pipe.Del(ctx, name)
-			}
-			_, err := pipe.Exec(ctx)
-			return err
-		})
-		if err != nil && time.Since(time.UnixMilli(r.job.CreatedAt)) < redisPatience {
-			return problem.Outage("Redis", err)
-		}
+	return r.cfg.Creator.Evict(ctx, keys, r.job.CreatedAt)
+}
+
+func (r *run) scrub(ctx context.Context, db store.DB) error {
+	err := r.inTurn(ctx, db, func() error { return db.Scrub(ctx) })
+	if err != nil {
+		wait.For(ctx, scrubPause)
 	}
-	return nil
+	return err
 }
 
 func (r *run) erasureIsWritten() bool {
@@ -205,6 +194,9 @@ func (r *run) endErasure(ctx context.Context) error {
 			return err
 		}
 		shards[at.group.Shard], byGroup[target.GroupID] = at.db, at.db
+		if err := r.eraseIfDeleted(ctx, at, target); err != nil {
+			return err
+		}
 		if !target.Whole() {
 			continue
 		}
@@ -214,8 +206,7 @@ func (r *run) endErasure(ctx context.Context) error {
 		}
 	}
 	for _, db := range shards {
-		if err := r.inTurn(ctx, db, func() error { return db.Scrub(ctx) }); err != nil {
-			wait.For(ctx, scrubPause)
+		if err := r.scrub(ctx, db); err != nil {
 			return err
 		}
 	}

@@ -242,6 +242,9 @@ func (r *run) step(ctx context.Context) (err error) {
 	if r.erasureIsWritten() {
 		return r.endErasure(ctx) // a large file may need more than a step's time
 	}
+	if r.deletionIsWritten() {
+		return r.endDeletion(ctx) // likewise
+	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	if r.view, err = r.cfg.Directory.Fresh(ctx); err != nil {

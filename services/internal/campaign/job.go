@@ -118,6 +118,9 @@ type Spec struct {
 	OwnGroup bool `json:"own_group,omitempty"`
 	// Follows is nil unless the campaign is a follow-up.
 	Follows *Origin `json:"follows,omitempty"`
+	// CopiedAfter counts the chunks of that campaign that erasures had rewritten
+	// before its rows were copied.
+	CopiedAfter int64 `json:"copied_after,omitempty"`
 
 	// Of an import.
 	DryRun bool `json:"dry_run,omitempty"`

@@ -92,6 +92,19 @@ func Lock(ctx context.Context, tx store.DB, groupID, id int64) (campaign.Job, bo
 	return jobs[0], true, nil
 }
 
+// CountErasedChunk adds one to ErasedChunks. It commits with the chunk.
+func CountErasedChunk(ctx context.Context, tx store.DB, j campaign.Job) error {
+	_, err := tx.Exec(ctx, "UPDATE $.jobs SET erased_chunks = erased_chunks + 1"+theJob, j.GroupID, j.ID)
+	return err
+}
+
+// ErasedChunks returns a number that rises whenever an erasure rewrites some of a
+// campaign's rows, or -1 if the campaign is deleted or being deleted.
+func ErasedChunks(ctx context.Context, db store.DB, j campaign.Job) (n int64, err error) {
+	err = db.Get(ctx, &n, "SELECT COALESCE(MAX(erased_chunks), -1) FROM $.jobs"+theJob+" AND state <> ?", j.GroupID, j.ID, string(campaign.Deleting))
+	return n, err
+}
+
 // MarkErased records that a campaign's recipients have been erased, and whether
 // that kept nothing.
 func MarkErased(ctx context.Context, db store.DB, groupID, id int64, whole bool) error {

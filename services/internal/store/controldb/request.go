@@ -77,6 +77,12 @@ func SaveAnswer(ctx context.Context, db store.DB, r Request, answer []byte) erro
 	return err
 }
 
+// ForgetAnswer lets the next attempt at a request begin afresh, unless one has.
+func ForgetAnswer(ctx context.Context, db store.DB, r Request) error {
+	_, err := db.Exec(ctx, "UPDATE $.requests SET answer = NULL WHERE request_key = ? AND answer = ?", r.key, r.Answer)
+	return err
+}
+
 // ExpireRequests forgets the idempotency keys that were first used before t.
 func ExpireRequests(ctx context.Context, db store.DB, t time.Time) error {
 	for {

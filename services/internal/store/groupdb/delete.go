@@ -11,6 +11,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -32,8 +33,9 @@ func Delete(ctx context.Context, s *store.Store, g link.Group, at int64) error {
 }
 
 // Close makes every link of a deleted group count as purged, even one that is
-// inserted later, tells all nodes, and drops the group's jobs. It reports
-// whether the group was still open.
+// inserted later, tells all nodes, and drops the group's jobs. Erasures
+// stay, since they may have work in other groups. It reports whether the group
+// was still open.
 func Close(ctx context.Context, shard store.DB, groupID, at int64) (wasOpen bool, err error) {
 	err = shard.Tx(ctx, func(tx store.DB) error {
 		added, err := tx.Insert(ctx, "deleted_groups", "group_id, deleted_at", []any{groupID, at}, tx.KeepExisting("group_id"))
@@ -41,12 +43,30 @@ func Close(ctx context.Context, shard store.DB, groupID, at int64) (wasOpen bool
 			return err
 		}
 		wasOpen = added > 0
-		if _, err := tx.Exec(ctx, "DELETE FROM $.jobs WHERE group_id = ?", groupID); err != nil || !wasOpen {
+		_, err = tx.Exec(ctx, "UPDATE $.deleted_groups SET unwiped = 1 WHERE group_id = ? AND EXISTS (SELECT 1 FROM $.jobs WHERE group_id = ? AND kind = ?)",
+			groupID, groupID, string(campaign.KindCampaign))
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(ctx, "DELETE FROM $.jobs WHERE group_id = ? AND kind <> ?", groupID, string(campaign.KindErasure)); err != nil || !wasOpen {
 			return err
 		}
 		return linkdb.LogEdits(ctx, tx, []uint64{link.GroupHash(groupID)})
 	})
 	return wasOpen, err
+}
+
+// Unwiped reports whether a group was closed with a campaign in it, and has not
+// been marked as wiped since.
+func Unwiped(ctx context.Context, shard store.DB, groupID int64) (unwiped bool, err error) {
+	err = shard.Get(ctx, &unwiped, "SELECT EXISTS (SELECT 1 FROM $.deleted_groups WHERE group_id = ? AND unwiped = 1)", groupID)
+	return unwiped, err
+}
+
+// MarkWiped records that neither Redis nor a free page holds a closed group's recipients.
+func MarkWiped(ctx context.Context, shard store.DB, groupID int64) error {
+	_, err := shard.Exec(ctx, "UPDATE $.deleted_groups SET unwiped = 0 WHERE group_id = ?", groupID)
+	return err
 }
 
 // Due returns some of the deleted groups that are waiting to be closed and

@@ -42,6 +42,7 @@ terms:
 
 errors:
   erased:follow_up: 活动 {id} 的收件人信息已清除，无法跟进。
+  erased:while_copying: 创建跟进活动期间，活动 {id} 有收件人信息被清除，请重试。
   field_too_large:follow_up: "{name} 超过了 {limit} 字节的上限。"
   invalid_option:audience: 请选择未点击或已点击的收件人。
   invalid_option:results_by: 请选择链接、版本或表格中的一列。

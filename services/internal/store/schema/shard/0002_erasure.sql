@@ -11,3 +11,6 @@ BACKFILL job_chunks BY 20 WITH filterContacts;
 
 -- Set once an erasure has kept nothing. Those of format 1 left the links as they were.
 ALTER TABLE $.jobs ADD COLUMN erased_whole TINYINT NOT NULL DEFAULT 0;
+
+-- How many times an erasure has rewritten one of its chunks.
+ALTER TABLE $.jobs ADD COLUMN erased_chunks BIGINT NOT NULL DEFAULT 0;

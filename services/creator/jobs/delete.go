@@ -118,5 +118,5 @@ func deleteFixes(ctx context.Context, db store.DB, groupID, campaignID int64) er
 			return err
 		}
 	}
-	return nil
+	return deleteSpentFixes(ctx, db, groupID)
 }

@@ -205,6 +205,11 @@ func (r *run) endErasure(ctx context.Context) error {
 			return err
 		}
 	}
+	for groupID, db := range byGroup {
+		if err := deleteSpentFixes(ctx, db, groupID); err != nil {
+			return err
+		}
+	}
 	for _, db := range shards {
 		if err := r.scrub(ctx, db); err != nil {
 			return err

@@ -37,6 +37,12 @@ func Fixes(ctx context.Context, db store.DB, groupIDs ...int64) ([]campaign.Job,
 	return selectJobs(ctx, db, "SELECT "+jobColumns+" FROM $.jobs WHERE group_id IN "+list+" AND kind = ?", append(args, string(campaign.KindFix))...)
 }
 
+// RecordedFixes returns the ids of the fixes that are in the history of a group's links.
+func RecordedFixes(ctx context.Context, db store.DB, groupID int64) (ids []int64, err error) {
+	err = db.Select(ctx, &ids, "SELECT DISTINCT rewrite_id FROM $.link_history WHERE group_id = ? AND rewrite_id <> 0", groupID)
+	return ids, err
+}
+
 // Candidates looks at up to limit of the group's links after j.Position, and
 // returns those that the fix may match. last is zero at the group's end.
 func Candidates(ctx context.Context, db store.DB, j campaign.Job, limit int) (ids []int64, last int64, err error) {

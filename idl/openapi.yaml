@@ -2799,7 +2799,7 @@ components:
           items:
             type: object
             properties:
-              code: { type: string, enum: [no_signature, no_opt_out_phrase, stray_brackets, link_unused, link_touches_text] }
+              code: { type: string, enum: [no_signature, no_opt_out_phrase, stray_brackets, link_unused, link_touches_text, starts_like_formula] }
               detail: { type: string }
               rows: { type: integer }
     SheetPreview:

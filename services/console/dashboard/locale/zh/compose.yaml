@@ -10,6 +10,8 @@ sentences:
   '%s is not in the message.': 文案中没有 %s。
   A header in braces stands for that row's cell. {city|your town} has a default for an empty one.: 用花括号括起列名，即代表该行的单元格。{城市|本地} 表示单元格为空时填“本地”。
   A marketing text must end in %s.: 营销短信必须以“%s”结尾。
+  ? A message that starts with =, @, + or - gets an apostrophe in a CSV file, which a gateway would send. Start with a word, or download for Excel.
+  : 以 =、@、+ 或 - 开头的文案在 CSV 文件中会被加上单引号，短信平台会照样发出。请改用文字开头，或下载 Excel。
   A row that repeats an earlier one gets no link. Phone numbers are compared as numbers, and addresses without case.: 与前面重复的行不会生成链接。手机号不论写法，邮箱不分大小写。
   Add a column of bare codes, for a gateway's template: 另加一列短码，供短信平台的模板变量使用
   Add a link: 添加链接

@@ -127,7 +127,8 @@ func TestWhoClicked(t *testing.T) {
 		}
 		sheetWant(t, sheetColumn(t, job.sheet(t, "clicked=true"), "name"), "Ann")
 		sheetWant(t, sheetColumn(t, job.sheet(t, "clicked=false&format=xlsx"), "name"), "Bob", "Cy")
-		sheetWant(t, []string{fmt.Sprint(api.Get(job.path + "/reach").Want(200).JSON())}, "map[clicked:1 clicks:2 recipients:3]")
+		reach := api.Get(job.path + "/reach").Want(200).JSON()
+		sheetWant(t, []string{fmt.Sprint(reach["clicked"], reach["clicks"], reach["recipients"], reach["click_rate"], reach["opted_out"])}, "1 2 3 0.3333 0")
 
 		api.Post(job.path+"/erase", rig.JSON{"keep_links": true}).Want(200)
 		report = job.sheet(t, "report=true")

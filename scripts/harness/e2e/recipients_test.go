@@ -119,6 +119,14 @@ func TestViewersGetOnlyTotals(t *testing.T) {
 		owner.WaitClicks(code, 1, 0)
 		secrets := []string{"Annabel", "13866660001", "goldcard", code}
 
+		owner.Patch(rig.LinkPath(code), rig.JSON{"forward_query": true}).Want(200)
+		owner.Patch(rig.LinkPath(plain.Code), rig.JSON{"forward_query": true}).Want(200)
+		audit := string(in.API(t).As(readOnly).Get("/api/v1/audit").Want(200).Body)
+		wantNone(t, "the audit log", audit, secrets...)
+		if whole := string(owner.Get("/api/v1/audit").Want(200).Body); !strings.Contains(whole, code) || !strings.Contains(audit, plain.Code) {
+			t.Errorf("the owner's audit log is %s, and the read-only key's %s", whole, audit)
+		}
+
 		open := strings.Fields(`links links?sort=clicks links?tag=goldcard links?q=13866660001 links?group=$g tags export campaigns campaigns/$c campaigns/$c/reach
 			campaigns/$c/rewrites groups/$g/rewrites groups/$g/top-links groups/$g/clicks groups/$g/clicks.csv groups/$g/stats workspace/top-links workspace/clicks`)
 		closed := strings.Fields("campaigns/$c/sheet campaigns/$c/rows links/$l links/$l/history links/$l/qr links/$l/stats links/$l/clicks")

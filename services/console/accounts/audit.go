@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net/url"
+	"path"
 	"strings"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 )
 
@@ -18,7 +21,30 @@ func (s *Service) Audit(ctx context.Context, actor account.Actor, cursor string,
 	if actor.Role < account.Owner {
 		return paging.Page[account.Event]{}, actor.Require(account.Owner)
 	}
-	return s.events(ctx, actor.WorkspaceID, cursor, size)
+	page, err := s.events(ctx, actor.WorkspaceID, cursor, size)
+	if err != nil || actor.SeesRecipients() {
+		return page, err
+	}
+	return page, s.hideRecipients(ctx, actor, page.Items)
+}
+
+// hideRecipients blanks the entries about links that the actor may not see, since a
+// recipient's short URL tells whose it is by where it leads.
+func (s *Service) hideRecipients(ctx context.Context, actor account.Actor, events []account.Event) error {
+	view := s.cfg.Directory.Current()
+	for i, e := range events {
+		shortURL, err := url.Parse(e.Subject)
+		if err != nil || !strings.HasPrefix(e.Action, "link.") {
+			continue
+		}
+		_, _, err = view.Link(ctx, actor, link.Ref{Domain: shortURL.Hostname(), Code: path.Base(shortURL.Path)})
+		if problem.Is(err, problem.Forbidden) {
+			events[i].Subject, events[i].Detail = "", ""
+		} else if err != nil && !problem.Is(err, problem.NotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // InstallationAudit lists, for an administrator, the changes to accounts,

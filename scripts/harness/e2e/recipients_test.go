@@ -70,10 +70,11 @@ func TestOnePersonsRequest(t *testing.T) {
 		erase := in.Command(t, "recipient", "erase")
 		erase.Stdin = strings.NewReader("138 7777 0001\n")
 		rig.Run(t, erase).WantSuccess()
-		rig.Eventually(t, func() error { return in.Node(0).CheckStatus(codes[0], 410) })
 		sheetWant(t, []string{fmt.Sprint(api.Post(recipientsPath+"/erase", rig.JSON{"value": "13877770001"}).Want(200).JSON())}, "map[erased:0]")
 		report := job.sheet(t, "report=true")
 		sheetWant(t, append(sheetColumn(t, report, "name"), sheetColumn(t, report, "clicks")...), "", "Roberta", "1", "1")
+		// After the report, because a node may redirect, and count, for another second.
+		rig.Eventually(t, func() error { return in.Node(0).CheckStatus(codes[0], 410) })
 		clicks := func() string { return string(api.Get("/api/v1/groups/" + job.Group + "/clicks").Want(200).Body) }
 		if n := strings.Count(clicks(), agent); n != 1 {
 			t.Errorf("%d clicks have the agent, want the other person's", n)

@@ -43,7 +43,7 @@ require (
 
 require github.com/agnivade/levenshtein v1.2.2
 
-require github.com/nyaruka/phonenumbers v1.8.1 // indirect
+require github.com/nyaruka/phonenumbers v1.8.1
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect

@@ -98,7 +98,9 @@ func TestAnErasureOutlastsItsGroup(t *testing.T) {
 		}
 		db := must(f.shard(f.ctx, newest.GroupID))
 		_, started, err := f.ErasePerson(f.ctx, f.actor, annsPhone)
-		must(err, f.cfg.Creator.DeleteGroup(f.ctx, newest.GroupID))
+		if err := f.cfg.Creator.DeleteGroup(f.ctx, newest.GroupID); err != nil {
+			t.Fatal(err)
+		}
 		f.finishAll(must(started, err))
 		f.wantHeld(other, []string{"u=13800138001"}, annsPhone)
 		if must(groupdb.Unwiped(f.ctx, db, newest.GroupID)) {

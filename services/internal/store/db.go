@@ -27,10 +27,11 @@ type DB struct {
 	Schema string
 
 	store     *Store
-	qualifier string   // what "$." stands for
-	tx        *sqlx.Tx // nil outside a transaction
-	stale     bool     // reads may go to the replica
-	wrote     *bool    // whether tx has changed a row
+	qualifier string         // what "$." stands for
+	tx        *sqlx.Tx       // nil outside a transaction
+	stale     bool           // reads may go to the replica
+	wrote     *bool          // whether tx has changed a row
+	outboxes  map[int]outbox // what tx has yet to write, by shard
 	urgent    bool
 	unheld    bool
 	untimed   bool // a transaction's statements may take any time
@@ -70,7 +71,7 @@ func (db DB) With(other DB) DB {
 	if db.Server != other.Server {
 		panic("store: a transaction cannot span servers")
 	}
-	other.tx, other.wrote = db.tx, db.wrote
+	other.tx, other.wrote, other.outboxes = db.tx, db.wrote, db.outboxes
 	return other
 }
 
@@ -220,8 +221,11 @@ func (db DB) attempt(ctx context.Context, pool *sqlx.DB, options *sql.TxOptions,
 		return classify(err)
 	}
 	defer tx.Rollback()
-	db.tx, db.wrote = tx, new(bool)
+	db.tx, db.wrote, db.outboxes = tx, new(bool), map[int]outbox{}
 	if err := fn(db); err != nil {
+		return err
+	}
+	if err := db.writeOutbox(ctx); err != nil {
 		return err
 	}
 	committed, err := db.countCommit(ctx)

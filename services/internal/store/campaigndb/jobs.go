@@ -15,6 +15,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/eventdb"
 )
 
 // ErrOvertaken reports that a job is no longer as the caller last saw it:
@@ -211,8 +212,21 @@ func Start(ctx context.Context, db store.DB, j campaign.Job, state campaign.Stat
 
 // Finish ends a job, or returns ErrOvertaken. cause is nil unless it has failed.
 func Finish(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, cause *problem.Error) error {
-	return changeOne(db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ? AND position = ?",
-		string(state), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID, string(j.State), j.Position))
+	return changeOne(end(ctx, db, j, state, cause, "state = ? AND position = ?", string(j.State), j.Position))
+}
+
+// end puts a job that meets a condition into a final state.
+func end(ctx context.Context, db store.DB, j campaign.Job, state campaign.State, cause *problem.Error, condition string, args ...any) (changed int64, err error) {
+	err = db.Tx(ctx, func(tx store.DB) (err error) {
+		changed, err = tx.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND "+condition,
+			append([]any{string(state), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID}, args...)...)
+		if changed == 1 && j.Kind == campaign.KindCampaign {
+			items := []eventdb.Item{{ID: j.ID, Note: string(state)}}
+			eventdb.Append(tx, eventdb.Entry{Type: eventdb.CampaignFinished, WorkspaceID: j.WorkspaceID, GroupID: j.GroupID, Items: items})
+		}
+		return err
+	})
+	return changed, err
 }
 
 // Discard removes a job and its rows, if it is still in j.State.
@@ -234,7 +248,6 @@ func changeOne(changed int64, err error) error {
 
 // Cancel fails a job if it is Running, wherever it has got to.
 func Cancel(ctx context.Context, db store.DB, j campaign.Job, cause *problem.Error) error {
-	_, err := db.Exec(ctx, "UPDATE $.jobs SET state = ?, error = ?, due_at = 0, finished_at = ?"+theJob+" AND state = ?",
-		string(campaign.Failed), encodeCause(cause), time.Now().UnixMilli(), j.GroupID, j.ID, string(campaign.Running))
+	_, err := end(ctx, db, j, campaign.Failed, cause, "state = ?", string(campaign.Running))
 	return err
 }

@@ -71,6 +71,7 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 	if err := noteBlocks(ctx, tx, changes, cause); err != nil {
 		return err
 	}
+	reportChanges(tx, changes)
 	return LogEdits(ctx, tx, subjects)
 }
 

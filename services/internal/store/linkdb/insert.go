@@ -65,6 +65,7 @@ func Insert(ctx context.Context, tx store.DB, links []New) error {
 			return err
 		}
 	}
+	reportCreated(tx, links)
 	return nil
 }
 

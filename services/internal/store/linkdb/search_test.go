@@ -48,7 +48,7 @@ func TestSearchFindsWhatPeopleRead(t *testing.T) {
 			l.ID, l.GroupID, l.WorkspaceID, l.Key = int64(i+1), 1, 1, link.Key{DomainID: 1, Code: l.Code}
 			rows = append(rows, New{Link: &l})
 		}
-		check(t, Insert(t.Context(), s.Shard(0), rows))
+		check(t, s.Shard(0).Tx(t.Context(), func(tx store.DB) error { return Insert(t.Context(), tx, rows) }))
 		schools := []string{"title", "path", "ascii"}
 		for text, want := range map[string][]string{
 			"école": schools, "ÉCOLE": schools, "e\u0301cole": schools, "ecole": schools, "ＥＣＯＬＥ": schools, "%C3%A9cole": schools,
@@ -86,7 +86,7 @@ func TestBlockedLinksOfAllWorkspacesAreListed(t *testing.T) {
 		for i := range links {
 			id := int64(i + 1)
 			links[i] = link.Link{ID: id, GroupID: id, WorkspaceID: id, Key: link.Key{DomainID: 1, Code: fmt.Sprint(id)}, Blocked: i == 5, UpdatedAt: 1}
-			check(t, Insert(t.Context(), s.Shard(i%2), []New{{Link: &links[i]}}))
+			check(t, s.Shard(i%2).Tx(t.Context(), func(tx store.DB) error { return Insert(t.Context(), tx, []New{{Link: &links[i]}}) }))
 			change(i, 100-id, func(l *link.Link) { l.Blocked = true })
 		}
 		change(0, 200, func(l *link.Link) { l.Life = link.Binned })

@@ -18,6 +18,7 @@ import (
 // it. A backup leaves them out, and a restored installation makes its own.
 var layoutTables = []string{
 	"accepted_commits", "migrations", "migration_progress", "installation", "shards", "process_reports", "shard_identity", "routes", "route_log", "edit_log", "log_heads",
+	"event_log", "event_head",
 }
 
 // workspaceTables sum up the groups of one shard, which a restore deals out anew.

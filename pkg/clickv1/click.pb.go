@@ -236,9 +236,18 @@ type Click struct {
 	Pseudonym uint64 `protobuf:"fixed64,15,opt,name=pseudonym,proto3" json:"pseudonym,omitempty"`
 	// Where the node's --geo-db puts the whole address: an ISO 3166 country code,
 	// and the region and city in English.
-	PlaceCountry  []byte `protobuf:"bytes,16,opt,name=place_country,json=placeCountry,proto3" json:"place_country,omitempty"`
-	PlaceRegion   []byte `protobuf:"bytes,17,opt,name=place_region,json=placeRegion,proto3" json:"place_region,omitempty"`
-	PlaceCity     []byte `protobuf:"bytes,18,opt,name=place_city,json=placeCity,proto3" json:"place_city,omitempty"`
+	PlaceCountry []byte `protobuf:"bytes,16,opt,name=place_country,json=placeCountry,proto3" json:"place_country,omitempty"`
+	PlaceRegion  []byte `protobuf:"bytes,17,opt,name=place_region,json=placeRegion,proto3" json:"place_region,omitempty"`
+	PlaceCity    []byte `protobuf:"bytes,18,opt,name=place_city,json=placeCity,proto3" json:"place_city,omitempty"`
+	// How the request came, as a sum of flags: 1, the others were looked for; 2, it
+	// had Accept; 4, Accept-Language; 8, a Sec-Fetch header; 16, it came over HTTPS;
+	// 32, from loopback or a private network.
+	Traits uint32 `protobuf:"varint,19,opt,name=traits,proto3" json:"traits,omitempty"`
+	// The random part of the click id that was added to the destination, or zero.
+	Nonce uint64 `protobuf:"fixed64,20,opt,name=nonce,proto3" json:"nonce,omitempty"`
+	// The number and name of the address's autonomous system, if the node looked it up.
+	PlaceAs       uint32 `protobuf:"varint,21,opt,name=place_as,json=placeAs,proto3" json:"place_as,omitempty"`
+	PlaceNetwork  []byte `protobuf:"bytes,22,opt,name=place_network,json=placeNetwork,proto3" json:"place_network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -399,6 +408,34 @@ func (x *Click) GetPlaceCity() []byte {
 	return nil
 }
 
+func (x *Click) GetTraits() uint32 {
+	if x != nil {
+		return x.Traits
+	}
+	return 0
+}
+
+func (x *Click) GetNonce() uint64 {
+	if x != nil {
+		return x.Nonce
+	}
+	return 0
+}
+
+func (x *Click) GetPlaceAs() uint32 {
+	if x != nil {
+		return x.PlaceAs
+	}
+	return 0
+}
+
+func (x *Click) GetPlaceNetwork() []byte {
+	if x != nil {
+		return x.PlaceNetwork
+	}
+	return nil
+}
+
 var File_click_proto protoreflect.FileDescriptor
 
 const file_click_proto_rawDesc = "" +
@@ -408,7 +445,7 @@ const file_click_proto_rawDesc = "" +
 	"\asegment\x18\x01 \x01(\fR\asegment\x12\x14\n" +
 	"\x05first\x18\x02 \x01(\x04R\x05first\x12/\n" +
 	"\x06clicks\x18\x03 \x03(\v2\x17.hopline.click.v1.ClickR\x06clicks\x12\"\n" +
-	"\finstallation\x18\x04 \x01(\tR\finstallation\"\xf9\x03\n" +
+	"\finstallation\x18\x04 \x01(\tR\finstallation\"\xe7\x04\n" +
 	"\x05Click\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12\x19\n" +
 	"\bgroup_id\x18\x02 \x01(\x03R\agroupId\x12\x17\n" +
@@ -430,7 +467,11 @@ const file_click_proto_rawDesc = "" +
 	"\rplace_country\x18\x10 \x01(\fR\fplaceCountry\x12!\n" +
 	"\fplace_region\x18\x11 \x01(\fR\vplaceRegion\x12\x1d\n" +
 	"\n" +
-	"place_city\x18\x12 \x01(\fR\tplaceCity*\xa2\x02\n" +
+	"place_city\x18\x12 \x01(\fR\tplaceCity\x12\x16\n" +
+	"\x06traits\x18\x13 \x01(\rR\x06traits\x12\x14\n" +
+	"\x05nonce\x18\x14 \x01(\x06R\x05nonce\x12\x19\n" +
+	"\bplace_as\x18\x15 \x01(\rR\aplaceAs\x12#\n" +
+	"\rplace_network\x18\x16 \x01(\fR\fplaceNetwork*\xa2\x02\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12OUTCOME_REDIRECTED\x10\x01\x12\x14\n" +

@@ -55,6 +55,7 @@ func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64)
 		GroupID: c.GroupID, LinkID: c.LinkID, At: min(max(c.At, 1), clickdb.AllTime().To-1),
 		Outcome: c.Outcome, Rule: ordinal(c.Rule), Variant: ordinal(c.Variant),
 		Visitor: int64(c.Pseudonym ^ ua.digest), IP: c.IP, UserAgent: ua.text, Referrer: referrer.text,
+		Traits: c.Traits, Nonce: int64(c.Nonce),
 		Values: dimension.Values{
 			Country: place.Country, Region: place.Region, City: place.City, ReferrerHost: referrer.host,
 			Device: ua.Device, Browser: ua.Browser, OS: ua.OS, BotReason: botReason(c, ua.Agent),

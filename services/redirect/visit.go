@@ -56,10 +56,21 @@ func (v *visit) describe(ctx context.Context, e *entry) {
 	c := &v.click
 	c.GroupID, c.LinkID, c.DomainID, c.Code = e.groupID, e.linkID, e.key.DomainID, e.key.Code
 	c.Head, c.UserAgent = header.IsHead(), header.UserAgent()
+	c.Traits = click.TraitsOf(v.addr)
 	header.VisitAllCustomHeader(func(name, value []byte) {
 		switch string(name) {
 		case "Referer":
 			c.Referrer = value
+		case "Accept":
+			c.Traits |= click.HasAccept
+		case "Accept-Language":
+			c.Traits |= click.HasLanguage
+		case "Sec-Fetch-Mode", "Sec-Fetch-Site", "Sec-Fetch-Dest":
+			c.Traits |= click.HasFetchHints
+		case "X-Forwarded-Proto":
+			if bytes.HasPrefix(value, []byte("https")) && httpserver.FromTrustedProxy(ctx) {
+				c.Traits |= click.OverHTTPS
+			}
 		case "Sec-Purpose", "Purpose", "X-Purpose", "X-Moz":
 			c.Prefetch = c.Prefetch || speculative(value)
 		case v.cfg.CountryHeader:

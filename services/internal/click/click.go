@@ -69,6 +69,8 @@ type Click struct {
 	UserAgent []byte
 	Referrer  []byte
 	Country   []byte // from a trusted CDN's header, if there is one
+	Traits    Traits
+	Nonce     uint64 // of the click id that was added to the destination, or zero
 
 	// A Masker sets these, and cuts IP. The first release recorded whole addresses
 	// and neither of them.

@@ -99,6 +99,8 @@ func toClick(c *clickv1.Click) click.Click {
 		UserAgent: cut(c.GetUserAgent(), click.MaxUserAgent),
 		Referrer:  cut(c.GetReferrer(), click.MaxReferrer),
 		Country:   cut(c.GetCountry(), click.MaxCountry),
+		Traits:    click.Traits(c.GetTraits() & math.MaxInt16),
+		Nonce:     c.GetNonce(),
 		Pseudonym: c.GetPseudonym(),
 		Place: geo.Place{
 			Country: geo.Country(c.GetPlaceCountry()),

@@ -78,12 +78,19 @@ func AppendClick(b []byte, c *click.Click) []byte {
 	b = appendBytes(b, 12, c.UserAgent, click.MaxUserAgent)
 	b = appendBytes(b, 13, c.Referrer, click.MaxReferrer)
 	b = appendBytes(b, 14, c.Country, click.MaxCountry)
-	if c.Pseudonym != 0 {
-		b = protowire.AppendFixed64(protowire.AppendTag(b, 15, protowire.Fixed64Type), c.Pseudonym)
-	}
+	b = appendFixed(b, 15, c.Pseudonym)
 	b = appendBytes(b, 16, c.Place.Country, click.MaxCountry)
 	b = appendBytes(b, 17, c.Place.Region, click.MaxPlace)
-	return appendBytes(b, 18, c.Place.City, click.MaxPlace)
+	b = appendBytes(b, 18, c.Place.City, click.MaxPlace)
+	b = appendNumber(b, 19, uint64(c.Traits))
+	return appendFixed(b, 20, c.Nonce)
+}
+
+func appendFixed(b []byte, field protowire.Number, value uint64) []byte {
+	if value == 0 {
+		return b
+	}
+	return protowire.AppendFixed64(protowire.AppendTag(b, field, protowire.Fixed64Type), value)
 }
 
 func appendNumber(b []byte, field protowire.Number, value uint64) []byte {

@@ -29,6 +29,7 @@ func TestClicksAreEncodedAsTheGeneratedTypeWould(t *testing.T) {
 			UserAgent: header.Draw(t, "agent"), Referrer: header.Draw(t, "referrer"),
 			Country:   rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(t, "country"),
 			Pseudonym: rapid.Uint64().Draw(t, "pseudonym"), PlaceCountry: place.Draw(t, "place")[:2], PlaceRegion: place.Draw(t, "region"), PlaceCity: place.Draw(t, "city"),
+			Traits: rapid.Uint32Max(math.MaxUint16).Draw(t, "traits"), Nonce: rapid.Uint64().Draw(t, "nonce"),
 		}
 		address, _ := netip.AddrFromSlice(ip)
 		got := AppendClick(nil, &click.Click{
@@ -36,6 +37,7 @@ func TestClicksAreEncodedAsTheGeneratedTypeWould(t *testing.T) {
 			Outcome: click.Outcome(want.Outcome), Rule: int(want.Rule), Variant: int(want.Variant), Head: want.Head,
 			Prefetch: want.Prefetch, IP: address, UserAgent: want.UserAgent, Referrer: want.Referrer, Country: want.Country,
 			Pseudonym: want.Pseudonym, Place: geo.Place{Country: string(want.PlaceCountry), Region: string(want.PlaceRegion), City: string(want.PlaceCity)},
+			Traits: click.Traits(want.Traits), Nonce: want.Nonce,
 		})
 		if marshalled, err := proto.Marshal(want); err != nil || !bytes.Equal(got, marshalled) {
 			t.Fatalf("got %x, want %x (%v)", got, marshalled, err)
@@ -57,7 +59,7 @@ func TestTheLargestClickIsCutToFitAFrame(t *testing.T) {
 	frame := putFrame(make([]byte, maxFrame), 0, 0, &click.Click{
 		At: -1, GroupID: -1, LinkID: -1, DomainID: -1, Code: string(long), Outcome: 255, Rule: -1, Variant: -1,
 		Head: true, Prefetch: true, IP: netip.IPv6Loopback(), UserAgent: long, Referrer: long, Country: long,
-		Pseudonym: 1, Place: geo.Place{Country: string(long), Region: string(long), City: string(long)},
+		Traits: math.MaxUint16, Nonce: 1, Pseudonym: 1, Place: geo.Place{Country: string(long), Region: string(long), City: string(long)},
 	})
 	_, encoded := parseFrame(frame, 0)
 	var got clickv1.Click

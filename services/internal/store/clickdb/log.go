@@ -19,7 +19,7 @@ import (
 // logColumns is all of them. Both end with the stored dimensions.
 var (
 	countedColumns = withDimensions("at, outcome, firsts, rule, variant")
-	logColumns     = "workspace_id, group_id, seq, link_id, visitor, ip, referrer, user_agent, " + countedColumns
+	logColumns     = "workspace_id, group_id, seq, link_id, visitor, ip, referrer, user_agent, traits, nonce, signals, " + countedColumns
 )
 
 func withDimensions(columns string) string {
@@ -41,6 +41,11 @@ func (r *Row) countedFields() []any {
 // InsertRows writes rows to the log and does nothing else. It is the part of
 // Append that benchmarks compare the whole with.
 func InsertRows(ctx context.Context, db store.DB, rows []*Row) error {
+	return writeRows(ctx, db, rows, "")
+}
+
+// writeRows takes the suffix of [store.DB.Insert].
+func writeRows(ctx context.Context, db store.DB, rows []*Row, suffix string) error {
 	values := make([]any, 0, (strings.Count(logColumns, ",")+1)*len(rows))
 	shortened := map[string]any{}
 	for _, r := range rows {
@@ -54,12 +59,12 @@ func InsertRows(ctx context.Context, db store.DB, rows []*Row) error {
 			ip = []byte{} // nil would be NULL
 		}
 		values = append(values, r.WorkspaceID, r.GroupID, r.Seq, r.LinkID, r.Visitor, ip, r.Referrer, userAgent,
-			r.At, int64(r.Outcome), int64(r.Firsts), int64(r.Rule), int64(r.Variant))
+			int64(r.Traits), r.Nonce, int64(r.Signals), r.At, int64(r.Outcome), int64(r.Firsts), int64(r.Rule), int64(r.Variant))
 		for i := range dimension.Stored {
 			values = append(values, *dimension.Stored[i].In(&r.Values))
 		}
 	}
-	_, err := db.Insert(ctx, "click_log", logColumns, values, "")
+	_, err := db.Insert(ctx, "click_log", logColumns, values, suffix)
 	return err
 }
 
@@ -67,7 +72,8 @@ func InsertRows(ctx context.Context, db store.DB, rows []*Row) error {
 func queryRows(ctx context.Context, db store.DB, from string, args []any) (found []Row, err error) {
 	r := Row{Shard: db.Index}
 	var ip []byte
-	fields := append([]any{&r.WorkspaceID, &r.GroupID, &r.Seq, &r.LinkID, &r.Visitor, &ip, &r.Referrer, &r.UserAgent}, r.countedFields()...)
+	fields := append([]any{&r.WorkspaceID, &r.GroupID, &r.Seq, &r.LinkID, &r.Visitor, &ip, &r.Referrer, &r.UserAgent, &r.Traits, &r.Nonce, &r.Signals},
+		r.countedFields()...)
 	err = db.Each(ctx, func(rows *sqlx.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 )
 
 // The longest values that the log holds, in bytes.
@@ -40,6 +41,9 @@ type Row struct {
 	IP        netip.Addr
 	UserAgent string
 	Referrer  string
+	Traits    click.Traits
+	Nonce     int64 // of its click id, or zero
+	Signals   verdict.Signals
 	dimension.Values
 }
 

@@ -107,6 +107,8 @@ linters:
             - "!$test"
           allow:
             - github.com/hopline/hopline/services/internal/store
+            - github.com/hopline/hopline/services/internal/conversion
+            - github.com/hopline/hopline/services/internal/money
             - github.com/hopline/hopline/services/internal/link
             - github.com/hopline/hopline/services/internal/account
             - github.com/hopline/hopline/services/internal/campaign
@@ -123,8 +125,12 @@ linters:
             - "**/services/internal/account/**"
             - "**/services/internal/campaign/**"
             - "**/services/internal/click/**"
+            - "**/services/internal/conversion/**"
+            - "**/services/internal/money/**"
             - "!$test"
           allow:
+            - github.com/hopline/hopline/services/internal/conversion
+            - github.com/hopline/hopline/services/internal/money
             - github.com/hopline/hopline/services/internal/link
             - github.com/hopline/hopline/services/internal/account
             - github.com/hopline/hopline/services/internal/campaign

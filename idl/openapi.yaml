@@ -3250,6 +3250,7 @@ components:
         account: { type: string }
         account_name: { type: string }
         read_only: { type: boolean, description: Also true while its account is a viewer. }
+        conversions_only: { type: boolean }
         admin: { type: boolean, description: False while its account is no administrator. }
         suspended: { type: boolean, description: True while its account is disabled. }
         created_at: { type: string, format: date-time }
@@ -3267,6 +3268,7 @@ components:
       properties:
         name: { type: string, maxLength: 200 }
         read_only: { type: boolean, description: A viewer must set it. }
+        conversions_only: { type: boolean, description: "The key can record, list and delete conversions, and gets 403 everywhere else." }
         admin: { type: boolean, description: "For administrators: the key may do all that your session may." }
         expires_at: { type: string, format: date-time, nullable: true }
     Signup:

@@ -23,6 +23,8 @@ type KeyDraft struct {
 	ExpiresAt int64
 	// Lifetime, unless it is zero, sets ExpiresAt from the time of the call.
 	Lifetime time.Duration
+	// A draft's JSON tells a repeated request, so this is left out while it is false.
+	ConversionsOnly bool `json:",omitempty"`
 }
 
 // NewKey is a key with its secret, which is shown only once.
@@ -42,6 +44,8 @@ func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
 	switch {
 	case d.Admin && !actor.Admin:
 		return actor.RequireAdmin()
+	case d.ConversionsOnly && (d.Admin || d.ReadOnly):
+		return problem.Field("conversions_only", "conflicting_options:conversions_key", "cannot be set on a read-only key or an administrator's")
 	case d.Admin && d.ReadOnly:
 		return problem.Field("admin", "conflicting_options:admin_key", "cannot be set on a read-only key")
 	case !d.Admin && !d.ReadOnly && actor.Role < account.Editor:
@@ -74,6 +78,7 @@ func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyD
 	key := account.Key{
 		WorkspaceID: actor.WorkspaceID, AccountID: actor.AccountID, AccountName: actor.Name, Name: draft.Name,
 		Hint: secret[:keyHintLength], ReadOnly: draft.ReadOnly, Admin: draft.Admin, CreatedAt: now, ExpiresAt: draft.ExpiresAt,
+		ConversionsOnly: draft.ConversionsOnly,
 	}
 	id, repeat, err := controldb.CreateOnce(ctx, s.cfg.Store, request, func(tx store.DB) (int64, error) { return insertKey(ctx, tx, &key, hash) })
 	if err != nil {

@@ -28,12 +28,14 @@ type keyJSON struct {
 	CreatedAt   Time   `json:"created_at"`
 	ExpiresAt   Time   `json:"expires_at"`
 	LastUsedAt  Time   `json:"last_used_at"`
+
+	ConversionsOnly bool `json:"conversions_only"`
 }
 
 func keyOf(k account.Key) keyJSON {
 	return keyJSON{
 		ID: link.FormatID(k.ID), Name: k.Name, Hint: k.Hint, Account: link.FormatID(k.AccountID), AccountName: k.AccountName,
-		ReadOnly: k.ReadOnly, Admin: k.Admin, Suspended: k.AccountDisabled,
+		ReadOnly: k.ReadOnly, ConversionsOnly: k.ConversionsOnly, Admin: k.Admin, Suspended: k.AccountDisabled,
 		CreatedAt: Time(k.CreatedAt), ExpiresAt: Time(k.ExpiresAt), LastUsedAt: Time(k.LastUsedAt),
 	}
 }
@@ -49,6 +51,8 @@ func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 		ReadOnly  bool    `json:"read_only"`
 		Admin     bool    `json:"admin"`
 		ExpiresAt *string `json:"expires_at"`
+
+		ConversionsOnly bool `json:"conversions_only"`
 	}
 	if err := c.Decode(&body); err != nil {
 		return err
@@ -57,7 +61,7 @@ func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	draft := accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, Admin: body.Admin, ExpiresAt: expiresAt}
+	draft := accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, ConversionsOnly: body.ConversionsOnly, Admin: body.Admin, ExpiresAt: expiresAt}
 	made, err := h.accounts.CreateKey(ctx, c.Actor, draft, c.IdempotencyKey())
 	if err != nil {
 		return err

@@ -128,6 +128,7 @@ func (d *Dashboard) createKey(ctx context.Context, r *request) error {
 	access := r.text("access")
 	key, err := d.cfg.Accounts.CreateKey(ctx, r.actor, accounts.KeyDraft{
 		Name: r.text("name"), ReadOnly: access == "read", Admin: access == "admin", Lifetime: time.Duration(min(hours, century)) * time.Hour,
+		ConversionsOnly: access == "conversions",
 	}, r.idempotencyKey())
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/conversiondb"
 	"github.com/hopline/hopline/services/internal/store/groupdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -43,6 +44,10 @@ func (r *run) endDeletion(ctx context.Context) error {
 		return err
 	}
 	if err := r.cfg.Creator.EvictPurged(ctx, r.home.group); err != nil {
+		return err
+	}
+	// Nothing could find these buyers again, to erase them.
+	if err := conversiondb.AnonymizeJob(ctx, db, r.job.GroupID, r.job.ID); err != nil {
 		return err
 	}
 	if err := r.scrub(ctx, db); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/conversiondb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
@@ -96,6 +97,9 @@ func (r *run) eraseChunk(ctx context.Context, tx store.DB, target campaign.Erasu
 		return err
 	}
 	if err := clickdb.Anonymize(ctx, tx, source.GroupID, ids); err != nil {
+		return err
+	}
+	if err := conversiondb.Anonymize(ctx, tx, source.GroupID, ids); err != nil {
 		return err
 	}
 	if err := linkdb.DeleteHistory(ctx, tx, source.GroupID, ids); err != nil {

@@ -53,6 +53,8 @@ type Actor struct {
 	KeyID       int64 // zero for a session and for HOPLINE_ADMIN_KEY
 	SessionID   int64 // zero for a key
 	ReadOnly    bool  // the key may change nothing
+	// ConversionsOnly means that the key may do nothing else; see ForConversions.
+	ConversionsOnly bool
 	// ViewersSeeRecipients is the workspace's setting of that name.
 	ViewersSeeRecipients bool
 

@@ -51,6 +51,8 @@ type Key struct {
 	Name        string `db:"name"`
 	Hint        string `db:"hint"` // how the secret starts
 	ReadOnly    bool   `db:"read_only"`
+	// ConversionsOnly keeps the key from everything but conversions.
+	ConversionsOnly bool `db:"conversions_only"`
 	// Admin lets the key use its account's rights as an administrator.
 	Admin      bool  `db:"admin"`
 	CreatedAt  int64 `db:"created_at"`

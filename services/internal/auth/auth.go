@@ -123,6 +123,9 @@ func (g *Guard) Authenticate(ctx context.Context, view *directory.View, c accoun
 	if last := h.lastUsed.Load(); h.actor.KeyID != 0 && now-last > touchInterval.Milliseconds() && h.lastUsed.CompareAndSwap(last, now) {
 		g.touches.Send(h.actor.KeyID)
 	}
+	if err := h.actor.RequirePurpose(ctx); err != nil {
+		return account.Actor{}, err
+	}
 	return h.actIn(c)
 }
 
@@ -206,7 +209,7 @@ func (g *Guard) loadKey(ctx context.Context, h *holder, hash []byte) error {
 		return err
 	}
 	h.actor.KeyID, h.actor.ReadOnly, h.actor.Admin = key.ID, key.ReadOnly, h.actor.Admin && key.Admin
-	h.expiresAt = key.ExpiresAt
+	h.actor.ConversionsOnly, h.expiresAt = key.ConversionsOnly, key.ExpiresAt
 	h.lastUsed.Store(key.LastUsedAt)
 	for _, member := range h.members {
 		if member.WorkspaceID == key.WorkspaceID {

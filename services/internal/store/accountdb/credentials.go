@@ -52,7 +52,7 @@ func DeleteSessions(ctx context.Context, tx store.DB, accountID, keep int64) err
 	return err
 }
 
-const selectKeys = `SELECT k.id, k.workspace_id, k.account_id, a.name AS account_name, k.name, k.hint, k.read_only, k.admin,
+const selectKeys = `SELECT k.id, k.workspace_id, k.account_id, a.name AS account_name, k.name, k.hint, k.read_only, k.conversions_only, k.admin,
 	k.created_at, k.expires_at, k.last_used_at, m.role AS account_role, a.admin AS account_admin, a.disabled AS account_disabled
 	FROM $.api_keys k JOIN $.accounts a ON a.id = k.account_id
 	JOIN $.members m ON m.workspace_id = k.workspace_id AND m.account_id = k.account_id`
@@ -74,8 +74,8 @@ func InsertKey(ctx context.Context, tx store.DB, k *account.Key, hash []byte) (e
 	if k.ID, err = store.Next(ctx, tx, "key", 1); err != nil {
 		return err
 	}
-	_, err = tx.Insert(ctx, "api_keys", "id, token_hash, workspace_id, account_id, name, hint, read_only, admin, created_at, expires_at, last_used_at",
-		[]any{k.ID, hash, k.WorkspaceID, k.AccountID, k.Name, k.Hint, k.ReadOnly, k.Admin, k.CreatedAt, k.ExpiresAt, 0}, "")
+	_, err = tx.Insert(ctx, "api_keys", "id, token_hash, workspace_id, account_id, name, hint, read_only, conversions_only, admin, created_at, expires_at, last_used_at",
+		[]any{k.ID, hash, k.WorkspaceID, k.AccountID, k.Name, k.Hint, k.ReadOnly, k.ConversionsOnly, k.Admin, k.CreatedAt, k.ExpiresAt, 0}, "")
 	return err
 }
 

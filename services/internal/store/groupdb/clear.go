@@ -17,6 +17,7 @@ var dropped = []struct {
 	table string
 	rows  int
 }{
+	{"conversions", sliceRows},
 	{"link_tags", 5 * sliceRows}, {"blocked_links", sliceRows}, {"job_chunks", 20}, {"job_filters", 20}, {"job_outcomes", 20}, {"link_keys", 5 * sliceRows},
 }
 

@@ -85,8 +85,14 @@ func Take(ctx context.Context, control store.DB, groupID int64, now, until time.
 	return changed == 1, err
 }
 
-// Finish records that a group is never due again.
-func Finish(ctx context.Context, control store.DB, groupID int64) error {
-	_, err := control.Exec(ctx, "UPDATE $.link_groups SET clear_at = 0 WHERE id = ?", groupID)
+// Finish drops what the control schema holds of a cleared group's conversions, and
+// records that the group is never due again.
+func Finish(ctx context.Context, control store.DB, groupID int64) (err error) {
+	for more := true; more; {
+		if more, err = control.DeleteSome(ctx, "conversion_claims", groupID, sliceRows); err != nil {
+			return err
+		}
+	}
+	_, err = control.Exec(ctx, "UPDATE $.link_groups SET clear_at = 0 WHERE id = ?", groupID)
 	return err
 }

@@ -1,0 +1,4 @@
+terms:
+  audit:
+    conversion.create: Recorded a conversion
+    conversion.delete: Deleted a conversion

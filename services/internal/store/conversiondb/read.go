@@ -1,0 +1,101 @@
+package conversiondb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/money"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
+)
+
+// ByID returns those that exist of some of a group's conversions, deleted ones too.
+func ByID(ctx context.Context, db store.DB, groupID int64, ids ...string) (map[string]conversion.Conversion, error) {
+	found := map[string]conversion.Conversion{}
+	for some := range slices.Chunk(ids, MaxBatch) {
+		list, args := store.In(some)
+		err := each(ctx, db, func(c conversion.Conversion) { found[c.ID] = c },
+			db.UsePrimaryKey("conversions")+" WHERE id IN "+list+" AND group_id = ?", append(args, groupID)...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// EachOfJob visits the conversions of a campaign's rows, from the position from up to
+// but not including to, in the order of the rows. visit must run no statement.
+func EachOfJob(ctx context.Context, db store.DB, groupID, jobID, from, to int64, visit func(conversion.Conversion)) error {
+	return each(ctx, db, visit, db.UseIndex("conversions_by_row")+
+		" WHERE group_id = ? AND job_id = ? AND job_row >= ? AND job_row < ? AND deleted = 0 ORDER BY job_row", groupID, jobID, from, to)
+}
+
+// within returns the index, condition and arguments for the conversions that count.
+func within(scope clickdb.Scope, span clickdb.Span) (index, where string, args []any) {
+	where, args = " WHERE deleted = 0 AND at >= ? AND at < ?", []any{span.From, span.To}
+	switch {
+	case scope.LinkID != 0:
+		return "conversions_by_link", where + " AND group_id = ? AND link_id = ?", append(args, scope.GroupID, scope.LinkID)
+	case scope.GroupID != 0:
+		return "conversions_by_group", where + " AND group_id = ?", append(args, scope.GroupID)
+	}
+	return "conversions_by_workspace", where + " AND workspace_id = ?", append(args, scope.WorkspaceID)
+}
+
+// ByVariant sums up conversions by the id of their variant, which is zero for none.
+func ByVariant(ctx context.Context, db store.DB, scope clickdb.Scope, span clickdb.Span) (map[int]conversion.Totals, error) {
+	return sumBy[int](ctx, db, "variant", scope, span)
+}
+
+// ByBucket sums up conversions by the start of their tally.Bucket.
+func ByBucket(ctx context.Context, db store.DB, scope clickdb.Scope, span clickdb.Span) (map[int64]conversion.Totals, error) {
+	return sumBy[int64](ctx, db, fmt.Sprint("at - at % ", tally.BucketMillis), scope, span)
+}
+
+func sumBy[Key comparable](ctx context.Context, db store.DB, key string, scope clickdb.Scope, span clickdb.Span) (map[Key]conversion.Totals, error) {
+	sums := map[Key]conversion.Totals{}
+	index, where, args := within(scope, span)
+	return sums, db.Each(ctx, func(rows *sqlx.Rows) error {
+		var key Key
+		var count int64
+		var amount money.Amount
+		err := rows.Scan(&key, &amount.Currency, &count, &amount.Minor)
+		sum := sums[key]
+		sum.Add(conversion.Totals{Conversions: count, Revenue: money.Sums{amount}})
+		sums[key] = sum
+		return err
+	}, "SELECT "+key+", currency, COUNT(*), SUM(amount) FROM $.conversions"+db.UseIndex(index)+where+" GROUP BY 1, 2", args...)
+}
+
+// Filter selects conversions. An empty Event, ExternalID or BeforeID filters nothing.
+type Filter struct {
+	clickdb.Scope
+	clickdb.Span
+	Event, ExternalID string
+	// BeforeAt and BeforeID are those of the last conversion of the page before.
+	BeforeAt int64
+	BeforeID string
+}
+
+// List returns the latest conversions that count, by their At and then their ID.
+func List(ctx context.Context, db store.DB, f Filter, limit int) (found []conversion.Conversion, err error) {
+	index, where, args := within(f.Scope, f.Span)
+	if f.Event != "" {
+		where, args = where+" AND event = ?", append(args, f.Event)
+	}
+	if f.ExternalID != "" {
+		index, where, args = "conversions_by_order", where+" AND workspace_id = ? AND external_id = ?", append(args, f.WorkspaceID, f.ExternalID)
+	}
+	if f.BeforeID != "" {
+		before, more := db.Compare("at", "id", "<", f.BeforeAt, f.BeforeID)
+		where, args = where+" AND "+before, append(args, more...)
+	}
+	err = each(ctx, db, func(c conversion.Conversion) { found = append(found, c) },
+		db.UseIndex(index)+where+" ORDER BY at DESC, id DESC LIMIT ?", append(args, limit)...)
+	return found, err
+}

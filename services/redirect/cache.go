@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hopline/hopline/services/internal/link"
 )
@@ -16,6 +17,8 @@ const (
 	maxStripes  = 64
 	// sampled is how many entries compete to be evicted.
 	sampled = 8
+	// keptShare is the part of the budget that is never lent.
+	keptShare = 16
 )
 
 // cache holds entries within a budget of bytes. While it has room it keeps
@@ -25,7 +28,8 @@ const (
 // It knows nothing of edits: the follower decides whether an entry may be used.
 type cache struct {
 	stripes []stripe
-	budget  int // of each stripe
+	total   int          // the budget
+	lent    atomic.Int64 // the part of it that runs have
 	absent  *sketch
 }
 
@@ -37,8 +41,7 @@ type stripe struct {
 }
 
 func newCache(bytes int) *cache {
-	c := &cache{stripes: make([]stripe, min(max(bytes/stripeBytes, 1), maxStripes)), absent: new(sketch)}
-	c.budget = bytes / len(c.stripes)
+	c := &cache{stripes: make([]stripe, min(max(bytes/stripeBytes, 1), maxStripes)), total: bytes, absent: new(sketch)}
 	for i := range c.stripes {
 		c.stripes[i].entries = map[uint64]*entry{}
 	}
@@ -69,13 +72,14 @@ func (c *cache) offer(e *entry, hash uint64, now moment) {
 		e.heat.word.Store(old.heat.word.Load())
 		s.remove(hash)
 	}
-	if int(e.size) > c.budget {
+	budget := c.stripeBudget()
+	if int(e.size) > budget {
 		return
 	}
 	e.heat.add(now.half, 1)
-	if s.bytes+int(e.size) > c.budget {
+	if s.bytes+int(e.size) > budget {
 		hotness := max(e.heat.at(now), c.absent.touch(hash, now))
-		if !s.evict(c.budget-int(e.size), hotness, now) {
+		if !s.evict(budget-int(e.size), hotness, now) {
 			return
 		}
 		e.heat.add(now.half, 1) // it was asked for before, or it would not have won
@@ -83,6 +87,37 @@ func (c *cache) offer(e *entry, hash uint64, now moment) {
 	s.entries[hash] = e
 	s.bytes += int(e.size)
 }
+
+func (c *cache) stripeBudget() int { return (c.total - int(c.lent.Load())) / len(c.stripes) }
+
+// lend gives up part of the budget, and reports whether it could. For that it
+// evicts only entries that had fewer than three requests within the window.
+func (c *cache) lend(bytes int, now moment) bool {
+	ok := c.lent.Add(int64(bytes)) <= int64(c.total-c.total/keptShare)
+	for i := 0; ok && i < len(c.stripes); i++ {
+		ok = c.stripes[i].shrink(c.stripeBudget(), now)
+	}
+	if !ok {
+		c.takeBack(bytes)
+	}
+	return ok
+}
+
+func (s *stripe) shrink(downTo int, now moment) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for hash, e := range s.entries {
+		if s.bytes <= downTo {
+			break
+		}
+		if e.heat.at(now) < 3 {
+			s.remove(hash)
+		}
+	}
+	return s.bytes <= downTo
+}
+
+func (c *cache) takeBack(bytes int) { c.lent.Add(int64(-bytes)) }
 
 // evict removes entries that are cooler than hotness until the stripe is down
 // to the given size, and reports whether it got there.

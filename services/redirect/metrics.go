@@ -12,19 +12,21 @@ type layer uint8
 
 const (
 	byCache layer = iota
+	byRun
 	byFilter
 	byNegative
 	byRedis
 	byDatabase
 )
 
-var layerNames = [...]string{byCache: "cache", byFilter: "filter", byNegative: "negative", byRedis: "redis", byDatabase: "database"}
+var layerNames = [...]string{byCache: "cache", byRun: "run", byFilter: "filter", byNegative: "negative", byRedis: "redis", byDatabase: "database"}
 
 // metrics holds each labelled counter itself, so that a request looks none up.
 type metrics struct {
 	lookups   [len(layerNames)]prometheus.Counter
 	responses [600]prometheus.Counter // by status
 	loads     prometheus.Counter
+	runLoads  prometheus.Counter
 	duration  prometheus.Histogram
 }
 
@@ -33,6 +35,9 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 	m := &metrics{
 		loads: factory.NewCounter(prometheus.CounterOpts{
 			Name: "hopline_redirect_loads_total", Help: "Loads from Redis or the database, each shared by concurrent requests.",
+		}),
+		runLoads: factory.NewCounter(prometheus.CounterOpts{
+			Name: "hopline_redirect_run_loads_total", Help: "Reads of a run of up to 4,096 links that were made together.",
 		}),
 		duration: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "hopline_redirect_duration_seconds", Help: "Time in the redirect handler.",
@@ -54,14 +59,14 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 	return m
 }
 
-func watchCache(registerer prometheus.Registerer, c *cache) {
+func watchCache(registerer prometheus.Registerer, c *cache, runs *runTable) {
 	factory := promauto.With(registerer)
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "hopline_redirect_cache_links", Help: "Links in the local cache."}, func() float64 {
 		entries, _ := c.size()
-		return float64(entries)
+		return float64(entries) + float64(runs.links.Load())
 	})
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "hopline_redirect_cache_bytes", Help: "Size of the local cache."}, func() float64 {
 		_, bytes := c.size()
-		return float64(bytes)
+		return float64(bytes) + float64(c.lent.Load())
 	})
 }

@@ -84,7 +84,7 @@ func New(cfg Config) *Node {
 	for range cfg.Store.Servers() {
 		n.spending = append(n.spending, make(chan struct{}, 8))
 	}
-	watchCache(cfg.Metrics, n.resolver.cache)
+	watchCache(cfg.Metrics, n.resolver.cache, n.resolver.runs)
 	return n
 }
 

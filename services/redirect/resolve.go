@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -22,14 +23,19 @@ const (
 	// lagWait, to learn whether the shard is cut off or the node was just slow.
 	lagging = 800 * time.Millisecond
 	lagWait = 500 * time.Millisecond
+	// offeredOneIn is how seldom a link of a run is offered to the cache. A hot one
+	// soon gets there, and those that are opened once hardly ever do.
+	offeredOneIn = 32
 )
 
-// resolver finds links: in the local cache, or past the filter in Redis, or in
-// the database.
+// resolver finds links: in the local cache or a loaded run, or past the filter
+// in Redis, or in the database.
 type resolver struct {
 	cfg     Config
 	metrics *metrics
 	cache   *cache
+	runs    *runTable
+	loader  *runLoader
 	shared  *shared
 	flights singleflight.Group
 
@@ -43,6 +49,8 @@ type resolver struct {
 
 func newResolver(cfg Config, m *metrics) *resolver {
 	r := &resolver{cfg: cfg, metrics: m, cache: newCache(cfg.CacheBytes), shared: newShared(cfg.Redis)}
+	r.runs = &runTable{cache: r.cache}
+	r.loader = &runLoader{cfg: cfg, metrics: m, table: r.runs}
 	options := coalesce.Options{MaxSize: 500, MaxQueued: 20_000, Timeout: loadTimeout}
 	for range cfg.Store.Servers() {
 		r.routes = append(r.routes, coalesce.New(options, linkdb.Owners))
@@ -58,6 +66,10 @@ func (r *resolver) resolve(ctx context.Context, key link.Key, arrived changelog.
 	if e := r.cache.get(key, hash); e != nil && r.usable(e, hash, arrived) {
 		e.heat.add(uint64(arrived/windowHalf), 1)
 		r.metrics.lookups[byCache].Inc()
+		return e, nil
+	}
+	if e := r.fromRun(key, hash, arrived); e != nil {
+		r.metrics.lookups[byRun].Inc()
 		return e, nil
 	}
 	if link.CheckCode(key.Code) != nil {
@@ -81,6 +93,28 @@ func (r *resolver) resolve(ctx context.Context, key link.Key, arrived changelog.
 			return f.entry, nil
 		}
 	}
+}
+
+// fromRun returns a link from a loaded run, or nil if none has a current copy.
+func (r *resolver) fromRun(key link.Key, hash uint64, arrived changelog.Instant) *entry {
+	run, rec := r.runs.find(key, hash)
+	if run == nil {
+		return nil
+	}
+	// The new stamp takes the entry past edits of the group's other runs.
+	stamp, ok := r.cfg.Follower.Renew(run.stamp, hash, run.hash, run.allHash)
+	if !ok {
+		return nil
+	}
+	e := run.entry(&rec, stamp)
+	if !r.usable(e, hash, arrived) {
+		return nil
+	}
+	run.heat.add(uint64(arrived/windowHalf), 1)
+	if rand.N(offeredOneIn) == 0 {
+		r.cache.offer(e, hash, momentOf(arrived))
+	}
+	return e
 }
 
 // usable reports whether a copy of a link may answer a request.
@@ -147,6 +181,7 @@ func (r *resolver) load(key link.Key, name string, hash uint64) (flight, error) 
 	}
 	if f.entry != nil {
 		r.cache.offer(f.entry, hash, momentOf(began))
+		r.loader.missed(f.entry, momentOf(began))
 	}
 	return f, nil
 }

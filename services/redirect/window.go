@@ -42,6 +42,9 @@ func (h *heat) add(half, n uint64) {
 	h.word.Store(half<<48 | previous<<24 | min(current+n, countMask))
 }
 
+// idleFor returns how many halves have begun since the last request.
+func (h *heat) idleFor(half uint64) int { return int(int16(uint16(half) - uint16(h.word.Load()>>48))) }
+
 func (h *heat) at(m moment) float64 {
 	previous, current := h.counts(m.half)
 	return float64(current) + float64(previous)*(1-m.progress)

@@ -18,7 +18,7 @@ const (
 )
 
 // Layers are the parts of the read path that can answer a look-up, the cheapest first.
-var Layers = []string{"cache", "filter", "negative", "redis", "database"}
+var Layers = []string{"cache", "run", "filter", "negative", "redis", "database"}
 
 // Report is what a process says about itself. Its JSON form is stored. Times
 // are Unix milliseconds.

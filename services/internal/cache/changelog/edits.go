@@ -56,12 +56,28 @@ func (f *Follower) Stamp(index int) Stamp {
 // knows of, given the hashes of its key and its group. See Age for how recent
 // that knowledge is.
 func (f *Follower) Admits(stamp Stamp, keyHash, groupHash uint64) bool {
+	_, ok := f.Renew(stamp, keyHash, groupHash)
+	return ok
+}
+
+// Renew reports whether a copy reflects every known edit of some subjects. If it
+// does, it is as good as one read now, and the stamp for that is returned.
+func (f *Follower) Renew(stamp Stamp, subjects ...uint64) (Stamp, bool) {
 	if stamp.Shard < 0 || stamp.Shard >= len(f.shards) {
-		return false
+		return stamp, false
 	}
 	e := f.shards[stamp.Shard].edits.Load()
-	return e != nil && stamp.Epoch == e.epoch && stamp.Position >= e.floor &&
-		stamp.Position >= e.fence(keyHash).Load() && stamp.Position >= e.fence(groupHash).Load()
+	if e == nil || stamp.Epoch != e.epoch || stamp.Position < e.floor {
+		return stamp, false
+	}
+	known := e.known.Load() // first, since it is raised after the fences
+	for _, subject := range subjects {
+		if stamp.Position < e.fence(subject).Load() {
+			return stamp, false
+		}
+	}
+	stamp.Position = max(stamp.Position, known)
+	return stamp, true
 }
 
 func (f *Follower) followEdits(ctx context.Context, db store.DB, head linkdb.Head) error {

@@ -3,7 +3,6 @@ package linkdb
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
@@ -24,16 +23,11 @@ type Cause struct {
 	Unrecorded bool
 }
 
-// maxNamedEdits is the most links of one commit that the log names one by one.
-// For more, it names their groups.
-const maxNamedEdits = 16
-
 // Save stores changes to locked links of one shard, with their history and
 // their entry in the edit log, and raises the Version of each After. It comes
 // last in a transaction.
 func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error {
 	var rows, history []any
-	var subjects []uint64
 	for i := range changes {
 		before, after := &changes[i].Before, &changes[i].After
 		after.Version, after.UpdatedAt, after.HasPassword = before.Version+1, cause.At, after.PasswordHash != ""
@@ -45,14 +39,6 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 		} else if !cause.Unrecorded {
 			history = append(history, before.GroupID, before.ID, before.Version, cause.At, cause.By, string(cause.Action), cause.FixID, encode(before.Settings))
 		}
-		subjects = append(subjects, before.Key.Hash())
-	}
-	if len(subjects) > maxNamedEdits {
-		for i := range changes {
-			subjects[i] = link.GroupHash(changes[i].Before.GroupID)
-		}
-		slices.Sort(subjects)
-		subjects = slices.Compact(subjects)
 	}
 	// The rows exist and are locked, so this only updates, many to a statement.
 	var set []string
@@ -72,7 +58,7 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 		return err
 	}
 	reportChanges(tx, changes)
-	return LogEdits(ctx, tx, subjects)
+	return LogEdits(ctx, tx, editSubjects(changes))
 }
 
 // History returns at most limit of a link's changes, newest first, starting

@@ -33,8 +33,8 @@ func LogRoutes(ctx context.Context, tx store.DB, hashes []uint64) error {
 }
 
 // LogEdits tells every node to read some links again. A subject is the hash of
-// a link's key, or link.GroupHash for all links of a group. It locks the log
-// until commit, so it comes last in a transaction.
+// a link's key, or link.GroupHash together with the hashes of the runs concerned.
+// It locks the log until commit, so it comes last in a transaction.
 func LogEdits(ctx context.Context, tx store.DB, subjects []uint64) error {
 	if len(subjects) == 0 {
 		return nil

@@ -27,6 +27,7 @@ errors:
 terms:
   layer:
     cache: 本地缓存
+    run: 已预载的群发链接
     filter: 布隆过滤器（短码不存在）
     negative: 本地缓存（短码不存在）
     redis: Redis

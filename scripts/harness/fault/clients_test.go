@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,7 +38,11 @@ type clients struct {
 	t      *testing.T
 	in     *rig.Installation
 	groups []string // the last is the crowd's
-	began  time.Time
+	// sendGroup holds the sender's links, and fromRuns says that a node has served some from a run.
+	sendGroup string
+	fromRuns  atomic.Bool
+
+	began time.Time
 
 	mu      sync.Mutex // guards the rest
 	history History
@@ -53,7 +58,7 @@ func newClients(t *testing.T, in *rig.Installation) *clients {
 		group := rig.JSON{"name": rig.Unique(strategy), "code_strategy": strategy, "code_length": 3}
 		c.groups = append(c.groups, in.API(t).Post("/api/v1/groups", group).Want(http.StatusCreated).Text("id"))
 	}
-	c.groups = append(c.groups, in.API(t).NewGroup())
+	c.groups, c.sendGroup = append(c.groups, in.API(t).NewGroup()), in.API(t).NewGroup()
 	return c
 }
 
@@ -84,6 +89,11 @@ func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func(
 	repeat(crowdPause, func(*rand.Rand) { crowd.rush(ctx) })
 	for _, node := range slices.Repeat(nodes, visitorsPerNode) {
 		repeat(visitPause, func(random *rand.Rand) { c.visit(node, c.pickCode(random)) })
+	}
+	send := &sender{writer: writer{clients: c, api: consoles[0].API(c.t).Unchecked(), nodes: nodes}}
+	repeat(fixPause, func(random *rand.Rand) { send.step(ctx, random) })
+	for _, node := range nodes {
+		repeat(sendVisitPause, func(random *rand.Rand) { send.open(node, random) })
 	}
 	stop = func() {
 		cancel()
@@ -259,7 +269,7 @@ func (c *clients) readClicks() {
 	type row struct{ Code, Outcome, Referrer string }
 	api := c.in.API(c.t).Unchecked()
 	c.history.Clicks = map[string]int{}
-	for _, group := range c.groups {
+	for _, group := range append(c.groups, c.sendGroup) {
 		for _, r := range rig.List[row](api, "/api/v1/groups/"+group+"/clicks?limit=1000&outcome=redirected") {
 			id, err := strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix))
 			if err != nil {

@@ -48,6 +48,9 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	// The checker reads lists, which must not lag.
 	network.cut("replica0")
 	wantPromisesKept(t, c.finish())
+	if !c.fromRuns.Load() {
+		t.Error("no link of the send was served from a loaded run")
+	}
 }
 
 // nemesis injects faults.

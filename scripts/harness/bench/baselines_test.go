@@ -37,9 +37,9 @@ func startHertz(b *testing.B, t traffic, flags ...string) server {
 	return launch(b, addr, append([]string{program, "-listen", addr, "-links", t.links}, flags...)...)
 }
 
-// startNginx serves a static map, with the default access log: one unbuffered
-// line in the combined format for each request.
-func startNginx(b *testing.B, links []rig.Link) server {
+// startNginx serves a static map. With no options its access log is the default:
+// one unbuffered line in the combined format for each request.
+func startNginx(b *testing.B, links []rig.Link, logOptions ...string) server {
 	var entries strings.Builder
 	for _, l := range links {
 		fmt.Fprintf(&entries, "/%s %q;\n", l.Code, l.URL)
@@ -49,12 +49,12 @@ func startNginx(b *testing.B, links []rig.Link) server {
 		daemon off; master_process off; pid nginx.pid;
 		events { worker_connections 4096; }
 		http {
-			access_log access.log;
+			access_log access.log combined %s;
 			client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
 			keepalive_requests 10000000;
-			map_hash_max_size 524288; map_hash_bucket_size 128;
+			map_hash_max_size %d; map_hash_bucket_size 256;
 			map $uri $destination { %s }
 			server { listen %s; location / { return 302 $destination; } }
-		}`, &entries, addr))
+		}`, strings.Join(logOptions, " "), 4*len(links), &entries, addr))
 	return launch(b, addr, rig.Tool(b, "nginx"), "-p", dir, "-e", "error.log", "-c", config)
 }

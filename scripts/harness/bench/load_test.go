@@ -21,6 +21,8 @@ const linkCount = 100_000
 type traffic struct {
 	links, order string
 	reconnect    bool
+	// once is for once.lua instead, which needs no order.
+	once bool
 }
 
 func write(b *testing.B, name, text string) string {
@@ -51,9 +53,13 @@ func makeLinks(b *testing.B, api *rig.Client, group string, n int) []rig.Link {
 		}
 		return err
 	})
-	// An nginx map ignores case, so it cannot hold two codes that differ in nothing else.
+	return withoutTwins(kept)
+}
+
+// withoutTwins is for nginx, whose map cannot hold two codes that differ only in case.
+func withoutTwins(links []rig.Link) []rig.Link {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(kept, func(l rig.Link) (twin bool) {
+	return slices.DeleteFunc(links, func(l rig.Link) (twin bool) {
 		twin, seen[strings.ToLower(l.Code)] = seen[strings.ToLower(l.Code)], true
 		return twin
 	})
@@ -105,6 +111,9 @@ type server struct {
 func serverOf(p *rig.Process) server { return server{p.URL(), p.PID()} }
 
 func (s server) open(b *testing.B, t traffic, length int) sample {
+	if t.once {
+		return s.load(b, "1", length, "once.lua", t.links)
+	}
 	args := []string{t.links, t.order}
 	if t.reconnect {
 		args = append(args, "close")

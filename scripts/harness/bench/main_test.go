@@ -53,8 +53,10 @@ type contender struct {
 
 // race lets the contenders take turns, so that all meet the same noise, and
 // prints their medians, with half the range as the spread.
-func race(title string, contenders ...*contender) {
-	for range *rounds {
+func race(title string, contenders ...*contender) { raceFor(*rounds, title, contenders...) }
+
+func raceFor(rounds int, title string, contenders ...*contender) {
+	for range rounds {
 		for _, c := range contenders {
 			c.samples = append(c.samples, c.turn())
 		}

@@ -11,13 +11,7 @@ local place = 0
 sent, wrong = 0, 0
 
 function init(args)
-  local rest = " HTTP/1.1\r\nHost: " .. wrk.host .. ":" .. wrk.port .. "\r\n"
-    .. "Connection: " .. (args[3] or "keep-alive") .. "\r\n"
-    .. "Upgrade-Insecure-Requests: 1\r\n"
-    .. "User-Agent: Mozilla/5.0 (Linux; Android 14; Pixel 8) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 Mobile Safari/537.36\r\n"
-    .. "Accept: text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8\r\n"
-    .. "Sec-Fetch-Site: none\r\nSec-Fetch-Mode: navigate\r\nSec-Fetch-Dest: document\r\n"
-    .. "Accept-Encoding: gzip, deflate, br\r\nAccept-Language: zh-CN,zh;q=0.9,en;q=0.8\r\n\r\n"
+  local rest = browser_headers(args[3] or "keep-alive")
   for line in io.lines(args[1]) do
     local code, url = line:match("(%S+) (%S+)")
     requests[#requests + 1], urls[#urls + 1], owed[url] = "GET /" .. code .. rest, url, 0

@@ -21,8 +21,10 @@ func BenchmarkCached(b *testing.B) {
 	ours, theirs, bare := s.contend("Hopline", spread), nginx.contend(b, "nginx", spread), hertz.contend(b, "bare Hertz", spread)
 	hot := s.contend("Hopline, one hot link", inTurn(b, s.links[:1]))
 	ours.turn() // lets the broker's JIT compiler settle
-	race("Cached redirect", theirs, bare, startHertz(b, spread, "-netpoll").contend(b, "bare Hertz on netpoll", spread), ours, hot)
+	buffered := startNginx(b, s.links, "buffer=64k").contend(b, "nginx with a buffered log", spread)
+	race("Cached redirect", theirs, buffered, bare, ours, hot)
 	compare("CPU", sample.cpuEach, ours, theirs)
+	compare("CPU", sample.cpuEach, ours, buffered)
 	compare("p99", sample.p99Millis, ours, theirs)
 	compare("CPU", sample.cpuEach, ours, bare)
 	compare("CPU", sample.cpuEach, hot, ours)
@@ -85,7 +87,7 @@ func BenchmarkCold(b *testing.B) {
 	s.quiet()
 	move()
 	// One address sends all of the flood, and would only be told to slow down.
-	s.node().Args = append(s.node().Args, "--rate-limits", "off")
+	s.node().Args = append(s.node().Args, "--rate-limits", "off", "--cache-size", "0")
 	var queries []float64
 	cold := &contender{name: "each link opened once", turn: func() sample {
 		servers.Kill(b, "redis")

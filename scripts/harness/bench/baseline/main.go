@@ -12,7 +12,6 @@ import (
 
 	"github.com/cloudwego/hertz/pkg/app"
 	"github.com/cloudwego/hertz/pkg/app/server"
-	"github.com/cloudwego/hertz/pkg/common/config"
 	"github.com/cloudwego/hertz/pkg/common/hlog"
 	"github.com/cloudwego/hertz/pkg/network/standard"
 	"github.com/redis/go-redis/v9"
@@ -24,7 +23,6 @@ func main() {
 	listen := flag.String("listen", "", "address")
 	file := flag.String("links", "", "file with a code and a URL on each line")
 	redisURL := flag.String("redis", "", "keep the links in this Redis")
-	netpoll := flag.Bool("netpoll", false, "use Hertz's other transport")
 	flag.Parse()
 
 	data, err := os.ReadFile(*file)
@@ -42,11 +40,7 @@ func main() {
 	}
 
 	hlog.SetLevel(hlog.LevelFatal)
-	options := []config.Option{server.WithHostPorts(*listen)}
-	if !*netpoll {
-		options = append(options, server.WithTransport(standard.NewTransporter))
-	}
-	h := server.New(options...)
+	h := server.New(server.WithHostPorts(*listen), server.WithTransport(standard.NewTransporter))
 	h.GET("/:code", func(ctx context.Context, c *app.RequestContext) {
 		if url := find(ctx, c.Param("code")); url != "" {
 			c.Redirect(http.StatusFound, []byte(url))

@@ -57,7 +57,7 @@ func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64)
 		Visitor: int64(c.Pseudonym ^ ua.digest), IP: c.IP, UserAgent: ua.text, Referrer: referrer.text,
 		Traits: c.Traits, Nonce: int64(c.Nonce),
 		Values: dimension.Values{
-			Country: place.Country, Region: place.Region, City: place.City, ReferrerHost: referrer.host,
+			Country: place.Country, Region: place.Region, City: place.City, Network: place.Network.Name, ReferrerHost: referrer.host,
 			Device: ua.Device, Browser: ua.Browser, OS: ua.OS, BotReason: botReason(c, ua.Agent),
 		},
 	}}
@@ -109,18 +109,16 @@ func (e *enricher) referrer(header []byte) knownReferrer {
 // where the two agree. What a node could not locate is looked up here, by what is
 // left of the address.
 func (e *enricher) place(c *click.Click) geo.Place {
-	place := c.Place
-	if place == (geo.Place{}) {
-		place = e.cfg.Geo.Lookup(c.IP)
-	}
+	place := e.cfg.Geo.Complete(c.Place, c.IP)
 	if country := geo.Country(c.Country); country != "" && country != place.Country {
-		return geo.Place{Country: country}
+		place = geo.Place{Country: country, Network: place.Network}
 	}
 	clean, ok := e.places[place]
 	if !ok {
 		clean = geo.Place{
 			Country: geo.Country([]byte(place.Country)), Region: cleanText(place.Region, clickdb.MaxPlace), City: cleanText(place.City, clickdb.MaxPlace),
 		}
+		clean.Network = geo.Network{Number: place.Network.Number, Name: cleanText(place.Network.Name, clickdb.MaxPlace)}
 		e.places[place] = clean
 	}
 	return clean

@@ -227,7 +227,7 @@ func (v *visit) matchingRule(rules []link.Rule) int {
 	a := v.cfg.Agents.Parse(v.click.UserAgent)
 	visitor := link.Visitor{Device: a.Device, OS: a.OS, App: a.App, Country: geo.Country(v.click.Country)}
 	if visitor.Country == "" {
-		visitor.Country = v.cfg.Geo.Lookup(v.addr).Country
+		visitor.Country = v.cfg.Geo.Country(v.addr)
 	}
 	visitor.Language = v.language()
 	for i := range rules {

@@ -42,18 +42,18 @@ type Settings struct {
 	redis, redisCA               string
 	redisTimeout                 time.Duration
 
-	trustedProxies       List
-	geoDB, countryHeader string
-	rateLimits           string
-	schemes              List
-	avoidInCodes         List
-	fragments            link.Fragments
-	cacheSize            byteSize
-	maxStale             time.Duration
-	clientTimeout        time.Duration
-	maxConnections       int
-	drainDelay           time.Duration
-	logLevel, logFormat  string
+	trustedProxies, geoDB List
+	countryHeader         string
+	rateLimits            string
+	schemes               List
+	avoidInCodes          List
+	fragments             link.Fragments
+	cacheSize             byteSize
+	maxStale              time.Duration
+	clientTimeout         time.Duration
+	maxConnections        int
+	drainDelay            time.Duration
+	logLevel, logFormat   string
 
 	serving   servingSettings
 	clicks    clickSettings
@@ -71,7 +71,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.opsListen, "ops-listen", "127.0.0.1:8082", "`address` for /healthz, /readyz, /metrics and pprof; keep it private")
 	flags.StringVar(&s.baseURL, "base-url", "", "`URL` of the default short domain (default from --listen)")
 	flags.Var(&s.trustedProxies, "trusted-proxies", "addresses or CIDR ranges whose X-Forwarded-For is believed")
-	flags.StringVar(&s.geoDB, "geo-db", "", "MMDB `file` that locates visitors")
+	flags.Var(&s.geoDB, "geo-db", "MMDB or .xdb `files` that locate visitors, ahead of the built-in table of countries and networks")
 	flags.StringVar(&s.countryHeader, "country-header", "", "`header` in which a trusted proxy names the visitor's country, such as CF-IPCountry")
 	flags.Var(&s.schemes, "schemes", "URL schemes that links may have besides http and https, such as weixin")
 	flags.Var(&s.avoidInCodes, "avoid-in-codes", "fragments that generated codes must not spell, or none (default a short list of offensive ones)")

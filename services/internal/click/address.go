@@ -41,17 +41,24 @@ type Masker struct {
 	// Key must be secret. Addresses are few enough to try them all, so whoever
 	// has it can turn a pseudonym back into one.
 	Key [32]byte
-	Geo *geo.DB // may be nil
+	Geo *geo.DB // nil is the built-in table
 }
 
-// Mask sets the pseudonym and place of a click that has none, and cuts its
-// address. It allocates only for a place that it has not met lately.
+// Mask sets the pseudonym of a click that has none, and as much of its place as
+// analytics could not find later. Then it cuts the address.
 func (m *Masker) Mask(c *Click) {
 	addr := c.IP.Unmap().WithZone("")
 	if c.Pseudonym == 0 {
-		c.Pseudonym, c.Place = m.pseudonym(c.GroupID, addr), m.Geo.Lookup(addr)
+		c.Pseudonym, c.Place = m.pseudonym(c.GroupID, addr), m.place(addr)
 	}
 	c.IP = m.Mode.Cut(addr)
+}
+
+func (m *Masker) place(addr netip.Addr) geo.Place {
+	if m.Mode == NoAddress {
+		return m.Geo.Lookup(addr)
+	}
+	return m.Geo.BeforeCut(addr)
 }
 
 // pseudonym leaves out the low half of an IPv6 address, which a device changes

@@ -19,6 +19,7 @@ type Values struct {
 	Country      string `json:"country"`
 	Region       string `json:"region"`
 	City         string `json:"city"`
+	Network      string `json:"network"` // the name of an autonomous system, or a carrier
 	Site         string `json:"site"`
 	ReferrerHost string `json:"-"` // the API gives the whole referrer
 	Device       string `json:"device"`
@@ -79,6 +80,10 @@ var All = []Dimension{
 		In: func(v *Values) *string { return &v.City },
 	},
 	{
+		Name: "network", List: "networks", Topic: Place, Column: "network", Number: tally.Network,
+		In: func(v *Values) *string { return &v.Network },
+	},
+	{
 		Name: "site", List: "referrers", Topic: Source, Column: "referrer_host", Number: tally.Referrer, Fold: SiteOf, Parse: parseSite,
 		In: func(v *Values) *string { return &v.Site },
 	},
@@ -111,8 +116,7 @@ var Stored = slices.DeleteFunc(slices.Clone(All), func(d Dimension) bool { retur
 func (v *Values) FillFolded() {
 	for _, d := range All {
 		if d.Fold != nil {
-			source := Stored[slices.IndexFunc(Stored, func(s Dimension) bool { return s.Number == d.Number })]
-			*d.In(v) = d.Fold(*source.In(v))
+			*d.In(v) = d.Fold(*d.stored().In(v))
 		}
 	}
 }
@@ -147,19 +151,6 @@ func Named(lookup func(name string) string) (v Values) {
 		*d.In(&v) = lookup(d.Name)
 	}
 	return v
-}
-
-// ParseFilter returns the values that a user filters by as they are stored.
-func ParseFilter(typed Values) (filter Values, err error) {
-	filter = typed
-	for _, d := range All {
-		if value := d.In(&filter); *value != "" && d.Parse != nil {
-			if *value, err = d.Parse(*value); err != nil {
-				return Values{}, err
-			}
-		}
-	}
-	return filter, nil
 }
 
 func parseCountry(text string) (string, error) {

@@ -1,192 +1,138 @@
-// Package geo looks up where an address is, in an MMDB file that the operator
-// supplies and may replace at any time.
+// Package geo looks up where an address is and whose network it is in: in the
+// files that the operator supplies, and then in a table inside the program.
 package geo
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net/netip"
-	"os"
-	"sync"
-	"sync/atomic"
-	"time"
-
-	"github.com/oschwald/maxminddb-golang/v2"
+	"slices"
 )
 
-const (
-	// checkEvery is how often a DB looks for a changed file.
-	checkEvery = 2 * time.Second
-	// maxFileSize is far above the size of any city database.
-	maxFileSize = 2 << 30
-	// cacheSlots is the number of decoded records that are kept.
-	cacheSlots = 1 << 14
-)
+// maxFiles bounds the work of one look-up.
+const maxFiles = 8
 
-// Place is a location. A field that the file does not give is empty.
+// Place is what is known of an address. A field that is not known is empty.
 type Place struct {
 	Country string // ISO 3166-1 alpha-2, in upper case
-	Region  string // the largest subdivision, in English
-	City    string // in English
+	Region  string // the largest subdivision: in English, or from ip2region in Chinese
+	City    string // likewise
+	Network Network
 }
 
-// DB is an open file. It is safe for concurrent use, and a nil DB knows no
-// places.
-type DB struct {
-	path    string
-	log     *slog.Logger
-	current atomic.Pointer[edition]
-
-	mu      sync.Mutex // guards the fields below, and is held through a check
-	timer   *time.Timer
-	tried   os.FileInfo // the file as last read, whether or not it was valid
-	stopped bool
+// Network is an autonomous system.
+type Network struct {
+	Number uint32
+	Name   string // its owner's, or the carrier that ip2region names
 }
 
-// An edition is one version of the file. It is read into memory rather than
-// mapped, because a mapped file that is overwritten in place kills the process.
-type edition struct {
-	reader *maxminddb.Reader
-	places [cacheSlots]atomic.Pointer[decoded]
+// fill takes from other what p lacks, unless they disagree.
+func (p *Place) fill(other Place) {
+	if p.Country == "" || p.Country == other.Country && p.Region == "" && p.City == "" {
+		p.Country, p.Region, p.City = other.Country, other.Region, other.City
+	}
+	if p.Network.Number == 0 {
+		p.Network = Network{other.Network.Number, cmp.Or(p.Network.Name, other.Network.Name)}
+	}
 }
 
-type decoded struct {
-	offset uintptr
-	place  Place
-}
+// DB is the operator's files in front of the built-in table. It is safe for
+// concurrent use, and a nil DB is the table alone. A look-up allocates only in an
+// .xdb file, or for a record of an MMDB file that it has not met lately.
+type DB struct{ files []*file }
 
-// Open reads the file at path, and reads it again within seconds of a change.
-// An empty path gives a nil DB.
-func Open(path string, log *slog.Logger) (*DB, error) {
-	if path == "" {
+// Open reads the files, and reads each again within seconds of a change. An
+// earlier file wins over a later one, but ip2region's come first, since they
+// answer only for China. No paths give a nil DB.
+func Open(paths []string, log *slog.Logger) (*DB, error) {
+	if len(paths) == 0 {
 		return nil, nil
 	}
-	db := &DB{path: path, log: log}
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if _, err := db.load(); err != nil {
-		return nil, fmt.Errorf("location database %s: %w", path, err)
+	if len(paths) > maxFiles {
+		return nil, fmt.Errorf("%d location databases are more than the limit of %d", len(paths), maxFiles)
 	}
-	db.timer = time.AfterFunc(checkEvery, db.check)
+	db, chinese := new(DB), 0
+	for _, path := range paths {
+		f, err := openFile(path, log)
+		if err != nil {
+			db.Close()
+			return nil, fmt.Errorf("location database %s: %w", path, err)
+		}
+		at := len(db.files)
+		if _, ok := f.source().(*xdbSource); ok {
+			at, chinese = chinese, chinese+1
+		}
+		db.files = slices.Insert(db.files, at, f)
+	}
 	return db, nil
 }
 
-// Close stops watching the file. Lookup goes on working.
+// Close stops watching the files. Look-ups go on working.
 func (db *DB) Close() {
 	if db == nil {
 		return
 	}
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	db.stopped = true
-	db.timer.Stop()
+	for _, f := range db.files {
+		f.close()
+	}
 }
 
-func (db *DB) check() {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.stopped {
-		return
+// Lookup returns all that is known of addr.
+func (db *DB) Lookup(addr netip.Addr) Place { return fillFromTable(db.inFiles(addr), addr) }
+
+// Country returns Lookup(addr).Country, for less work.
+func (db *DB) Country(addr netip.Addr) string {
+	if country := db.inFiles(addr).Country; country != "" {
+		return country
 	}
-	if changed, err := db.load(); err != nil {
-		db.log.Warn("keeping the previous location database", "path", db.path, "error", err)
-	} else if changed {
-		db.log.Info("reloaded the location database", "path", db.path)
-	}
-	db.timer.Reset(checkEvery)
+	return builtIn.country(addr)
 }
 
-// load reads the file unless it is as last tried, so a bad one is reported once.
-func (db *DB) load() (changed bool, err error) {
-	info, err := os.Stat(db.path)
-	if err != nil {
-		if db.tried == nil && db.current.Load() != nil {
-			return false, nil
-		}
-		db.tried = nil
-		return false, err
+// Network returns Lookup(addr).Network, for less work.
+func (db *DB) Network(addr netip.Addr) Network {
+	p := db.inFiles(addr)
+	if p.Network.Number == 0 {
+		p.fill(Place{Network: builtIn.network(addr)})
 	}
-	if db.tried != nil && sameVersion(db.tried, info) {
-		return false, nil
-	}
-	db.tried = info
-	reader, err := read(db.path, info)
-	if err != nil {
-		return false, err
-	}
-	db.current.Store(&edition{reader: reader})
-	return true, nil
+	return p.Network
 }
 
-func sameVersion(a, b os.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+// BeforeCut returns what Complete could not find from the first 24 bits of an
+// IPv4 address or 48 of an IPv6 one. With no files that is nearly always nothing,
+// which it learns from one bit.
+func (db *DB) BeforeCut(addr netip.Addr) Place {
+	p := db.inFiles(addr)
+	if p.Country == "" && builtIn.mayBeSplit(addr) {
+		p.Country = builtIn.country(addr)
+	}
+	return p
 }
 
-func read(path string, info os.FileInfo) (*maxminddb.Reader, error) {
-	if info.IsDir() {
-		return nil, errors.New("it is a folder; name the .mmdb file")
-	}
-	if info.Size() > maxFileSize {
-		return nil, errors.New("it is larger than the limit of 2 GiB")
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if after, err := os.Stat(path); err != nil || !sameVersion(info, after) {
-		return nil, errors.New("it is still being written")
-	}
-	if bytes.HasPrefix(data, []byte("\x1f\x8b")) || bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return nil, errors.New("it is compressed; unpack it and name the .mmdb file")
-	}
-	reader, err := maxminddb.OpenBytes(data)
-	if err != nil {
-		return nil, fmt.Errorf("it is not a whole MMDB file: %w", err)
-	}
-	return reader, nil
+// Complete adds to what a redirect node found out, from what it left of the address.
+func (db *DB) Complete(p Place, cut netip.Addr) Place {
+	p.fill(db.inFiles(cut))
+	return fillFromTable(p, cut)
 }
 
-// Lookup returns where addr is, or an empty Place.
-func (db *DB) Lookup(addr netip.Addr) Place {
+func (db *DB) inFiles(addr netip.Addr) (p Place) {
 	if db == nil || !addr.IsValid() {
-		return Place{}
+		return p
 	}
-	e := db.current.Load()
-	result := e.reader.Lookup(addr.Unmap())
-	if !result.Found() {
-		return Place{}
+	for _, f := range db.files {
+		p.fill(f.source().lookup(addr.Unmap()))
 	}
-	offset := result.Offset()
-	slot := &e.places[offset%cacheSlots]
-	if d := slot.Load(); d != nil && d.offset == offset {
-		return d.place
-	}
-	place := decode(result)
-	slot.Store(&decoded{offset, place})
-	return place
+	return p
 }
 
-// decode reads the nested layout of MaxMind's and DB-IP's own files, or else
-// the flat one in which DB-IP's data is often repackaged.
-func decode(r maxminddb.Result) Place {
-	if country := Country([]byte(text(r, "country", "iso_code"))); country != "" {
-		return Place{country, text(r, "subdivisions", 0, "names", "en"), text(r, "city", "names", "en")}
+func fillFromTable(p Place, addr netip.Addr) Place {
+	if p.Country == "" {
+		p.Country = builtIn.country(addr)
 	}
-	if country := Country([]byte(text(r, "country_code"))); country != "" {
-		return Place{country, text(r, "state1"), text(r, "city")}
+	if p.Network.Number == 0 {
+		p.fill(Place{Network: builtIn.network(addr)})
 	}
-	return Place{}
-}
-
-// text returns the string at path, or "" if something else is there.
-func text(r maxminddb.Result, path ...any) string {
-	var s string
-	if r.DecodePath(&s, path...) != nil {
-		return ""
-	}
-	return s
+	return p
 }
 
 // Country returns the country code in a CDN's header in upper case, or "" for

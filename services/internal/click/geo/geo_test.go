@@ -2,6 +2,7 @@ package geo
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"log/slog"
 	"net/netip"
@@ -11,14 +12,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lionsoul2014/ip2region/binding/golang/xdb"
+
 	"github.com/hopline/hopline/services/internal/testkit/geotest"
 )
 
 var visitor = netip.MustParseAddr("203.0.113.9")
 
-func open(t *testing.T, path string) *DB {
+func open(t *testing.T, paths ...string) *DB {
 	t.Helper()
-	db, err := Open(path, slog.New(slog.DiscardHandler))
+	db, err := Open(paths, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +68,7 @@ func TestPlacesMatchMaxMindsJSON(t *testing.T) {
 			if len(record.Subdivisions) > 0 {
 				want.Region = record.Subdivisions[0].Names.En
 			}
-			if got := db.Lookup(prefix.Addr()); got != want {
+			if got := db.inFiles(prefix.Addr()); got != want {
 				t.Errorf("%s is %+v, want %+v", prefix, got, want)
 			}
 		}
@@ -74,16 +77,17 @@ func TestPlacesMatchMaxMindsJSON(t *testing.T) {
 
 func TestCountryDatabase(t *testing.T) {
 	db := open(t, corpusFile(t, "GeoLite2-Country-Test.mmdb"))
-	if got := db.Lookup(netip.MustParseAddr("2001:250::1")); got != (Place{Country: "CN"}) {
+	if got := db.inFiles(netip.MustParseAddr("2001:250::1")); got != (Place{Country: "CN"}) {
 		t.Errorf("got %+v, want CN", got)
 	}
 }
 
 func TestLayouts(t *testing.T) {
-	want := Place{"CN", "Zhejiang", "Hangzhou"}
+	want := Place{Country: "CN", Region: "Zhejiang", City: "Hangzhou"}
 	for name, record := range map[string]map[string]any{
 		"nested": geotest.City("CN", "Zhejiang", "Hangzhou"),
 		"flat":   {"country_code": "CN", "state1": "Zhejiang", "city": "Hangzhou"},
+		"ipinfo": {"country": "CN", "region": "Zhejiang", "city": "Hangzhou"},
 	} {
 		db := open(t, write(t, filepath.Join(t.TempDir(), name), geotest.File(record)))
 		for _, addr := range []netip.Addr{visitor, netip.AddrFrom16(visitor.As16())} {
@@ -99,10 +103,67 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestNoFileKnowsNoPlaces(t *testing.T) {
-	if got := open(t, "").Lookup(visitor); got != (Place{}) {
-		t.Errorf("got %+v", got)
+func TestFilesWinOverTheTableAndFillEachOther(t *testing.T) {
+	mmdb := func(record map[string]any) string {
+		return write(t, filepath.Join(t.TempDir(), "a.mmdb"), geotest.File(record))
 	}
+	google, own := Network{15169, "Google LLC"}, Network{64500, "Own"}
+	country, city := mmdb(map[string]any{"country": "DE", "country_name": "Germany"}), mmdb(geotest.City("DE", "Saxony", "Leipzig"))
+	for _, c := range []struct {
+		paths []string
+		want  Place
+	}{
+		{nil, Place{"US", "", "", google}},
+		{[]string{country}, Place{"DE", "", "", google}},
+		{[]string{country, city}, Place{"DE", "Saxony", "Leipzig", google}},
+		{[]string{mmdb(map[string]any{"country_code": "FR"}), city}, Place{"FR", "", "", google}},
+		{[]string{mmdb(map[string]any{"country": "France", "country_code": "FR", "asn": "AS64500", "as_name": "Own"})}, Place{"FR", "", "", own}},
+		{[]string{mmdb(map[string]any{"asn": "AS64500", "name": "Own"})}, Place{"US", "", "", own}},
+		{[]string{mmdb(map[string]any{"autonomous_system_number": uint32(64500)}), city}, Place{"DE", "Saxony", "Leipzig", Network{64500, "AS64500"}}},
+		{[]string{city, xdbFile(t, 2, "美国|0|加利福尼亚|0|谷歌")}, Place{"DE", "Saxony", "Leipzig", google}},
+		{[]string{city, xdbFile(t, 2, "中国|0|江苏|南京市|移动")}, Place{"CN", "江苏省", "南京市", Network{15169, "中国移动"}}},
+		{[]string{xdbFile(t, 3, "中国|广西壮族自治区|南宁市|电信")}, Place{"CN", "广西", "南宁市", Network{15169, "中国电信"}}},
+		{[]string{xdbFile(t, 3, "中国|0|0|教育网|CN")}, Place{"CN", "", "", Network{15169, "教育网"}}},
+		{[]string{xdbFile(t, 2, "中国|0|香港|0|0")}, Place{"HK", "", "", google}},
+	} {
+		db, addr := open(t, c.paths...), netip.MustParseAddr("8.8.8.8")
+		if got := db.Lookup(addr); got != c.want || db.Country(addr) != got.Country || db.Network(addr) != got.Network {
+			t.Errorf("got %+v, want %+v", got, c.want)
+		}
+	}
+}
+
+// xdbFile gives 8.8.0.0/16 the record, and puts 9.9.0.0/16 in Beijing.
+func xdbFile(t *testing.T, version uint16, record string) string {
+	return write(t, filepath.Join(t.TempDir(), "a.xdb"), xdbData(version, record, "中国|0|北京|北京市|联通"))
+}
+
+func xdbData(version uint16, records ...string) []byte {
+	le, data := binary.LittleEndian, make([]byte, xdb.XdbBufferMinBytes)
+	at := len(data)
+	data = append(data, strings.Join(records, "")...)
+	le.PutUint16(data, version)
+	data[2], data[16] = 1, 4
+	le.PutUint32(data[8:], uint32(len(data)))
+	for i, record := range records {
+		prefix := uint32(8+i) * 0x101
+		for _, field := range []uint32{12, xdb.HeaderInfoLength + 8*prefix, xdb.HeaderInfoLength + 8*prefix + 4} {
+			le.PutUint32(data[field:], uint32(len(data)))
+		}
+		data = le.AppendUint32(le.AppendUint16(le.AppendUint32(le.AppendUint32(data, prefix<<16), prefix<<16|0xffff), uint16(len(record))), uint32(at))
+		at += len(record)
+	}
+	return data
+}
+
+func FuzzChineseRecord(f *testing.F) {
+	f.Add("中国|0|江苏|南京市|移动")
+	f.Add("中国|||")
+	f.Fuzz(func(t *testing.T, record string) {
+		if p := decodeChinese(record); p != (Place{}) && Country([]byte(p.Country)) == "" {
+			t.Errorf("%q gave %+v", record, p)
+		}
+	})
 }
 
 func TestOverwritingInPlace(t *testing.T) {
@@ -112,7 +173,7 @@ func TestOverwritingInPlace(t *testing.T) {
 
 	for _, partial := range [][]byte{nil, next[:len(next)/2]} {
 		write(t, path, partial)
-		db.check()
+		db.files[0].check()
 		if got := db.Lookup(visitor).Country; got != "DE" {
 			t.Fatalf("with %d bytes of the new file written, the country is %q, want DE", len(partial), got)
 		}
@@ -131,11 +192,14 @@ func TestOpenNamesTheCause(t *testing.T) {
 	for path, want := range map[string]string{
 		filepath.Join(dir, "absent"): "absent",
 		dir:                          "folder",
-		write(t, filepath.Join(dir, "a"), []byte("\x1f\x8b\x08")):            "compressed",
-		write(t, filepath.Join(dir, "b"), bytes.Repeat([]byte("1,2\n"), 99)): "not a whole MMDB file",
-		write(t, filepath.Join(dir, "c"), nil):                               "not a whole MMDB file",
+		write(t, filepath.Join(dir, "d"), geotest.File(map[string]any{"is_vpn": "true"})): "locates nobody",
+		write(t, filepath.Join(dir, "e"), xdbData(2, "own|layout")):                       "locates nobody",
+		write(t, filepath.Join(dir, "f"), xdbData(2, "中国|0|0|0|0")[:300000]):              "not a whole .xdb file",
+		write(t, filepath.Join(dir, "a"), []byte("\x1f\x8b\x08")):                         "compressed",
+		write(t, filepath.Join(dir, "b"), bytes.Repeat([]byte("1,2\n"), 99)):              "not a whole MMDB or .xdb file",
+		write(t, filepath.Join(dir, "c"), nil):                                            "not a whole MMDB or .xdb file",
 	} {
-		if _, err := Open(path, slog.Default()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open([]string{path}, slog.Default()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Open(%s) = %v, want an error with %q", path, err, want)
 		}
 	}

@@ -21,6 +21,7 @@ const (
 	Referrer Dimension = 5  // see Bounded
 	Rule     Dimension = 10 // the id, in decimal
 	Variant  Dimension = 11 // the id, in decimal
+	Network  Dimension = 12 // see Bounded
 )
 
 // Count is a number of clicks.
@@ -176,30 +177,32 @@ func (t Tally) Without(dimensions ...Dimension) (rest Tally) {
 	return rest
 }
 
-// MaxReferrers is how many hosts a stored Tally names. Visitors choose their
-// referrer, so it is the one dimension that could grow without end.
-const MaxReferrers = 2000
+// MaxValues is how many referrers a stored Tally names, and how many networks.
+// Visitors choose their referrer, and there are tens of thousands of networks.
+const MaxValues = 2000
 
-// Bounded returns t without its least common referrers, if it has more than
-// MaxReferrers. Their clicks still count in every other dimension.
-func (t Tally) Bounded() Tally {
+// Bounded returns t without its least common referrers and networks, if it has more
+// than MaxValues of either. Their clicks still count in every other dimension.
+func (t Tally) Bounded() Tally { return t.bounded(Referrer).bounded(Network) }
+
+func (t Tally) bounded(d Dimension) Tally {
 	const smallestEntry = 6
-	if len(t) <= MaxReferrers*smallestEntry {
+	if len(t) <= MaxValues*smallestEntry {
 		return t
 	}
-	var hosts []entry
+	var values []entry
 	for e := range t.entries {
-		if Dimension(e.key[0]) == Referrer {
-			hosts = append(hosts, e)
+		if Dimension(e.key[0]) == d {
+			values = append(values, e)
 		}
 	}
-	if len(hosts) <= MaxReferrers {
+	if len(values) <= MaxValues {
 		return t
 	}
-	slices.SortFunc(hosts, commonestFirst)
+	slices.SortFunc(values, commonestFirst)
 	bounded := make(Tally, 0, len(t))
 	for e := range t.entries {
-		if Dimension(e.key[0]) != Referrer || commonestFirst(e, hosts[MaxReferrers]) < 0 {
+		if Dimension(e.key[0]) != d || commonestFirst(e, values[MaxValues]) < 0 {
 			bounded = bounded.with(e)
 		}
 	}

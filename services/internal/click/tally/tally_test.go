@@ -81,7 +81,7 @@ func TestAClickInTheNewestBucketChangesOneNode(t *testing.T) {
 
 func TestRarestReferrersAreDropped(t *testing.T) {
 	var b Builder
-	for i := range MaxReferrers + 50 {
+	for i := range MaxValues + 50 {
 		b.AddTime(7, Count{Clicks: int64(i)})
 		b.Add(Referrer, strconv.Itoa(i), Count{Clicks: int64(i)})
 	}
@@ -91,7 +91,7 @@ func TestRarestReferrersAreDropped(t *testing.T) {
 			t.Errorf("kept %s", host)
 		}
 	}
-	if hosts != MaxReferrers || bounded.Total() != b.Tally().Total() {
+	if hosts != MaxValues || bounded.Total() != b.Tally().Total() {
 		t.Errorf("%d hosts and %+v", hosts, bounded.Total())
 	}
 }

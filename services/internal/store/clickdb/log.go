@@ -151,19 +151,15 @@ func (f Filter) clauses(db store.DB, scope Scope) (string, []any) {
 	and(f.Bot != nil && !*f.Bot, "bot_reason = ''")
 	and(f.Outcome != 0, "outcome = ?", f.Outcome)
 	for _, d := range dimension.All {
-		value := *d.In(&f.Values)
-		and(value != "" && d.Fold == nil, d.Column+" = ?", value)
-		and(value != "" && d.Fold != nil, "INSTR("+d.Column+", ?) > 0", value)
+		// SQL cannot fold a value, so a Matcher finishes what this begins.
+		if value := *d.In(&f.Values); value == dimension.None {
+			and(true, d.Column+" = ''")
+		} else {
+			and(value != "" && d.Fold == nil, d.Column+" = ?", value)
+			and(value != "" && d.Fold != nil, "INSTR("+d.Column+", ?) > 0", value)
+		}
 	}
 	return query, args
-}
-
-// refuses finishes what clauses begins: SQL cannot fold a value.
-func (f Filter) refuses(r Row) bool {
-	return slices.ContainsFunc(dimension.All, func(d dimension.Dimension) bool {
-		wanted := *d.In(&f.Values)
-		return wanted != "" && wanted != *d.In(&r.Values)
-	})
 }
 
 // Newest returns at most limit of a scope's rows, newest first.
@@ -172,6 +168,7 @@ func Newest(ctx context.Context, db store.DB, scope Scope, f Filter, limit int) 
 	if scope.GroupID == 0 {
 		order = " ORDER BY at DESC, group_id DESC, seq DESC LIMIT ?"
 	}
+	matches := f.Matcher()
 	for page := limit; len(found) < limit; page = max(limit, refusedPage) {
 		from, args := f.clauses(db, scope)
 		rows, err := queryRows(ctx, db, from+order, append(args, page))
@@ -182,7 +179,7 @@ func Newest(ctx context.Context, db store.DB, scope Scope, f Filter, limit int) 
 		if more {
 			f.Before = new(rows[page-1].Position())
 		}
-		if found = append(found, slices.DeleteFunc(rows, f.refuses)...); !more {
+		if found = append(found, slices.DeleteFunc(rows, func(r Row) bool { return !matches(&r.Values) })...); !more {
 			break
 		}
 	}

@@ -94,8 +94,8 @@ func (v *verifier) checkWorkspace(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Each tree drops its own rarest referrers.
-	own, sum := tally.Sum(totals.Parts...).Without(tally.Referrer), tally.Sum(v.sum...).Without(tally.Referrer)
+	// Each tree drops its own rarest referrers and networks.
+	own, sum := tally.Sum(totals.Parts...).Without(tally.Referrer, tally.Network), tally.Sum(v.sum...).Without(tally.Referrer, tally.Network)
 	if !bytes.Equal(own, sum) {
 		v.report("its totals, of %d clicks, are not the sum of its groups', of %d", own.Total().Clicks, sum.Total().Clicks)
 	}

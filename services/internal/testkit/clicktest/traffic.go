@@ -24,7 +24,7 @@ func Locations(tb testing.TB, records ...map[string]any) *geo.DB {
 	if err := os.WriteFile(path, geotest.File(records...), 0o600); err != nil {
 		tb.Fatal(err)
 	}
-	db, err := geo.Open(path, slog.New(slog.DiscardHandler))
+	db, err := geo.Open([]string{path}, slog.New(slog.DiscardHandler))
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -427,6 +427,16 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksNetwork"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -454,6 +464,7 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksNetwork"
         - $ref: "#/components/parameters/ClicksBot"
         - $ref: "#/components/parameters/ClicksOutcome"
         - $ref: "#/components/parameters/ClicksCountry"
@@ -500,6 +511,16 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksNetwork"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -526,6 +547,16 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksNetwork"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/TopLimit"
       responses:
         "200": { $ref: "#/components/responses/TopLinks" }
@@ -540,6 +571,7 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksNetwork"
         - $ref: "#/components/parameters/ClicksBot"
         - $ref: "#/components/parameters/ClicksOutcome"
         - $ref: "#/components/parameters/ClicksCountry"
@@ -584,6 +616,16 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksNetwork"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -609,6 +651,16 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksCountry"
+        - $ref: "#/components/parameters/ClicksRegion"
+        - $ref: "#/components/parameters/ClicksCity"
+        - $ref: "#/components/parameters/ClicksNetwork"
+        - $ref: "#/components/parameters/ClicksReferrer"
+        - $ref: "#/components/parameters/ClicksSite"
+        - $ref: "#/components/parameters/ClicksDevice"
+        - $ref: "#/components/parameters/ClicksBrowser"
+        - $ref: "#/components/parameters/ClicksSystem"
+        - $ref: "#/components/parameters/ClicksBotReason"
         - $ref: "#/components/parameters/TopLimit"
       responses:
         "200": { $ref: "#/components/responses/TopLinks" }
@@ -622,6 +674,7 @@ paths:
         - $ref: "#/components/parameters/StatsFrom"
         - $ref: "#/components/parameters/StatsTo"
         - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/ClicksNetwork"
         - $ref: "#/components/parameters/ClicksBot"
         - $ref: "#/components/parameters/ClicksOutcome"
         - $ref: "#/components/parameters/ClicksCountry"
@@ -2236,7 +2289,7 @@ components:
     ClicksReferrer:
       name: referrer
       in: query
-      description: Only requests referred by this host.
+      description: Only requests referred by this host, or with `(none)` by none.
       schema: { type: string }
     ClicksSite:
       name: site
@@ -2252,6 +2305,11 @@ components:
       name: city
       in: query
       description: Only requests from this city.
+      schema: { type: string }
+    ClicksNetwork:
+      name: network
+      in: query
+      description: Only requests from the network of this name.
       schema: { type: string }
     ClicksBrowser:
       name: browser
@@ -2573,11 +2631,12 @@ components:
             breakdowns:
               type: object
               description: A click with no known value is left out of that breakdown.
-              required: [country, region, city, site, referrer, browser, os, device, bot_reason]
+              required: [country, region, city, network, site, referrer, browser, os, device, bot_reason]
               properties:
                 country: { $ref: "#/components/schemas/Breakdown" }
                 region: { $ref: "#/components/schemas/Breakdown" }
                 city: { $ref: "#/components/schemas/Breakdown" }
+                network: { $ref: "#/components/schemas/Breakdown" }
                 site: { $ref: "#/components/schemas/Breakdown" }
                 referrer: { $ref: "#/components/schemas/Breakdown" }
                 browser: { $ref: "#/components/schemas/Breakdown" }
@@ -2590,14 +2649,15 @@ components:
               type: integer
               format: int64
               description: The part of a link's all-time clicks that is in no series or breakdown.
-            exact: { type: boolean, description: False if the answer needed log rows that have expired. }
+            exact: { type: boolean, description: "False if the answer needed log rows that have expired, or more than a filter reads." }
+            counted_from: { type: string, format: date-time, description: Given when a filtered report leaves out clicks from before this time. }
             notes:
               type: array
               items:
                 type: object
                 required: [code, detail]
                 properties:
-                  code: { type: string, enum: [no_location, undated_clicks, rows_expired, visitor_zone] }
+                  code: { type: string, enum: [no_location, undated_clicks, rows_expired, visitor_zone, partial, no_comparison] }
                   detail: { type: string }
     Breakdown:
       type: array
@@ -2659,6 +2719,7 @@ components:
         country: { type: string }
         region: { type: string }
         city: { type: string }
+        network: { type: string, description: "The name of the autonomous system, or a carrier." }
         browser: { type: string }
         os: { type: string }
         device: { type: string }

@@ -52,6 +52,7 @@ func TestReportOfALink(t *testing.T) {
 
 	b.open("/-/analytics")
 	b.follow("#list-referrers a")
+	b.follow("#scope-tabs a[href*=clicks]")
 	b.see("#chips a", "facebook.com")
 	b.count("#log tbody a", 10)
 

@@ -84,6 +84,7 @@ func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) err
 	q := statsQuery{call: c}
 	asCSV, query := q.wantsCSV(), stats.Query{
 		Period: q.period(), Interval: c.Query("interval"), Bots: q.flag("bots"), Compare: q.flag("compare"), Limit: q.limit(stats.MaxBreakdown),
+		Where: dimension.Named(c.Query),
 	}
 	if q.err != nil {
 		return q.err
@@ -101,7 +102,7 @@ func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) err
 
 func (h statsRoutes) topLinks(ctx context.Context, c *Call, scope stats.Scope) error {
 	q := statsQuery{call: c}
-	query := stats.TopQuery{Period: q.period(), Limit: q.limit(stats.MaxTopLinks)}
+	query := stats.TopQuery{Period: q.period(), Where: dimension.Named(c.Query), Limit: q.limit(stats.MaxTopLinks)}
 	if q.err != nil {
 		return q.err
 	}

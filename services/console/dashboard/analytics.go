@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -25,11 +26,12 @@ type scopedPage struct {
 	Period period
 
 	scope stats.Scope
+	where dimension.Values
 }
 
 // Scoped returns the address of another page about the same clicks.
 func (p *scopedPage) Scoped(path string, pairs ...string) string {
-	return address(path, slices.Concat(p.params("code", "domain", "group"), p.periodParams(), pairs)...)
+	return address(path, slices.Concat(p.params("code", "domain", "group"), p.periodParams(), p.filterParams(), pairs)...)
 }
 
 // InPeriod returns an address of ours with the period and zone of this page, if it has any.
@@ -67,6 +69,9 @@ func (d *Dashboard) scopedPage(ctx context.Context, r *request) (p scopedPage, e
 	r.zone = p.Period.zone
 	r.values.Set("tz", p.Period.TZ) // so that a copied address shows the same days
 	if p.scope, err = r.scope(); err != nil {
+		return p, err
+	}
+	if p.where, err = dimension.ParseFilter(dimension.Named(r.text)); err != nil {
 		return p, err
 	}
 	if p.scope.Code != "" {
@@ -127,7 +132,12 @@ func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
 	if err := d.addRankings(ctx, r, page, report, shown.name == "bots"); err != nil {
 		return err
 	}
-	recent, err := d.cfg.Stats.Clicks(ctx, r.actor, page.scope, stats.LogQuery{Period: stats.Period{TZ: page.Period.TZ}, Limit: liveRows})
+	latest := stats.LogQuery{Period: stats.Period{TZ: page.Period.TZ}, Where: page.where, Limit: liveRows}
+	if report.Filtered() {
+		// The search for a rare value would otherwise read the whole log.
+		latest.From = time.Now().Add(-time.Hour).Format(time.RFC3339)
+	}
+	recent, err := d.cfg.Stats.Clicks(ctx, r.actor, page.scope, latest)
 	if err != nil {
 		return err
 	}
@@ -137,16 +147,10 @@ func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
 
 // report counts by day, or by hour where there are too few days to draw.
 func (d *Dashboard) report(ctx context.Context, r *request, p *scopedPage, rows int) (*stats.Report, error) {
-	query := stats.Query{
-		Period: p.Period.Period, Interval: p.Period.interval,
+	return d.cfg.Stats.Report(ctx, r.actor, p.scope, stats.Query{
+		Period: p.Period.Period, Interval: p.Period.interval, HourlyDays: hourlyDays, Where: p.where, TopLinks: breakdownRows,
 		Bots: r.text("metric") == "bots", Compare: p.Period.From != "", Limit: rows,
-	}
-	report, err := d.cfg.Stats.Report(ctx, r.actor, p.scope, query)
-	if err != nil || query.Interval == "hour" || len(report.Series) > hourlyDays {
-		return report, err
-	}
-	query.Interval = "hour"
-	return d.cfg.Stats.Report(ctx, r.actor, p.scope, query)
+	})
 }
 
 func (p *analyticsPage) addFigures(report *stats.Report, shown metric) {
@@ -181,6 +185,10 @@ var noteWords = map[string]func(*locale.Locale, *stats.Report) string{
 	stats.NoteRowsExpired: func(l *locale.Locale, _ *stats.Report) string {
 		return l.T("Part of this period is older than the click log, so some figures may be too low.")
 	},
+	stats.NotePartial: func(l *locale.Locale, r *stats.Report) string {
+		return l.T("This period has too many clicks to filter, so only those since %s are counted. Choose a shorter period, or one group.", l.Format("second", r.CountedFrom))
+	},
+	stats.NoteNoComparison: func(*locale.Locale, *stats.Report) string { return "" }, // the figures show no change
 	stats.NoteVisitorZone: func(l *locale.Locale, r *stats.Report) string {
 		return l.T("Visitors are counted once a day in the workspace's time zone, %s, whose days differ from those shown here.", r.VisitorZone)
 	},

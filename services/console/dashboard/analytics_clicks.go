@@ -38,7 +38,7 @@ func (p *scopedPage) showClicks(clicks []stats.Click) []shownClick {
 	for i, c := range clicks {
 		shown[i] = shownClick{
 			Click: c, Time: r.Format("second", c.At.In(r.zone)), Source: c.Referrer,
-			Place:  joinKnown(c.City, r.Country(c.Country)),
+			Place:  joinKnown(c.City, r.Country(c.Country), c.Network),
 			Client: joinKnown(r.valueName("browser", c.Browser), r.valueName("os", c.OS)),
 		}
 		if !c.Purged {
@@ -66,18 +66,6 @@ func (*clicksPage) Outcomes() (names []string) {
 		names = append(names, outcome.String())
 	}
 	return names
-}
-
-// chip is a dimension's value that the log is filtered by.
-type chip struct{ Name, Value, Label string }
-
-func (p *clicksPage) Chips() (chips []chip) {
-	for _, d := range dimension.All {
-		if value := p.r.text(d.Name); value != "" {
-			chips = append(chips, chip{d.Name, value, p.r.valueName(d.Name, value)})
-		}
-	}
-	return chips
 }
 
 func (r *request) logQuery(p period) stats.LogQuery {
@@ -131,8 +119,10 @@ func (d *Dashboard) liveClicks(ctx context.Context, r *request) error {
 	r.c.Response.HijackWriter(resp.NewChunkedBodyWriter(&r.c.Response, r.c.GetWriter()))
 	// However the stream ends, the browser opens another, and hears of an error then.
 	var clicks []stats.Click
+	matches := scoped.where.Matcher()
 	for err == nil && d.sendClicks(&scoped, clicks) == nil {
 		clicks, err = feed.Next(ctx)
+		clicks = slices.DeleteFunc(clicks, func(c stats.Click) bool { return !matches(&c.Values) })
 	}
 	return nil
 }

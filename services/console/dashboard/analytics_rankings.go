@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hopline/hopline/services/console/stats"
@@ -53,6 +52,8 @@ func (d *Dashboard) addRankings(ctx context.Context, r *request, page *analytics
 	case bots:
 	case page.Link != nil:
 		first = append(k.choices(), first...)
+	case report.Top != nil:
+		first = []ranking{k.topLinks(report.Top)}
 	default:
 		top, err := d.cfg.Stats.TopLinks(ctx, r.actor, page.scope, stats.TopQuery{Period: page.Period.Period, Limit: breakdownRows})
 		if err != nil {
@@ -137,7 +138,7 @@ func (k ranker) breakdown(d dimension.Dimension) ranking {
 	for _, s := range k.report.Breakdowns[d.Name] {
 		row := rank{
 			Badge: s.Country, Label: k.r.valueName(d.Name, s.Value), Value: s.Clicks,
-			Href: k.Scoped("/-/analytics/clicks", "country", s.Country, d.Name, s.Value, "bot", strconv.FormatBool(bots)),
+			Href: k.narrowed(d, s.Value, s.Country),
 		}
 		switch {
 		case d.Name == "country":
@@ -152,12 +153,16 @@ func (k ranker) breakdown(d dimension.Dimension) ranking {
 		rows = append(rows, row)
 	}
 	if direct := k.report.Unknown[d.Name]; direct > 0 && d.Number == tally.Referrer {
-		rows = append(rows, rank{Icon: "message", Label: k.r.T("Direct, SMS or e-mail"), Value: direct})
+		rows = append(rows, rank{Icon: "message", Label: k.r.T("Direct, SMS or e-mail"), Value: direct, Href: k.narrowed(d, dimension.None, "")})
 		slices.SortStableFunc(rows, func(a, b rank) int { return cmp.Compare(b.Value, a.Value) })
 	}
 	list := newRanking(d.List, k.r.Term("ranking", d.List), total, rows)
-	if d.Topic == dimension.Place && total > 0 {
-		list.Empty = k.r.T("Places come from a location database, which an administrator can add with --geo-db.")
+	switch {
+	case d.Topic != dimension.Place || total == 0:
+	case d.InCountry:
+		list.Empty = k.r.T("Regions and cities come from a location database, which an administrator can add with --geo-db.")
+	default:
+		list.Empty = k.r.T("Nothing is known of these addresses. Behind a proxy, an administrator must set --trusted-proxies.")
 	}
 	return list
 }

@@ -7,7 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jmoiron/sqlx"
+
 	"github.com/hopline/hopline/services/analytics"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/testkit/clicktest"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
@@ -23,6 +26,41 @@ func BenchmarkStatistics(b *testing.B) {
 		b.Run("group", func(b *testing.B) { compareSizes(b, config, clicks, max(2, clicks/10)) })
 		b.Run("link", func(b *testing.B) { compareSizes(b, config, clicks/2, 1) })
 	})
+}
+
+// BenchmarkFilteredReport times filtered reports, each with its top links, over
+// HOPLINE_BENCH_CLICKS clicks, in turn with a plain read of those clicks' rows. It
+// also gives the ratio to a scan that stays inside the database. Run it with
+// -benchtime 1x.
+func BenchmarkFilteredReport(b *testing.B) {
+	clicks := clicktest.Size(b, "HOPLINE_BENCH_CLICKS", 1_000_000)
+	clicktest.EachEngine(b, func(b *testing.B, config func(testing.TB) store.Config) {
+		l := load(b, config(b), clicks, max(2, clicks/100))
+		for name, filter := range map[string]where{
+			"most": {Device: "phone"}, "direct": {Site: dimension.None}, "few": {Country: "CN", Browser: "WeChat"},
+		} {
+			b.Run(name, func(b *testing.B) {
+				var report, read, inside time.Duration
+				for b.Loop() {
+					report += timed(func(l loaded) { l.report(l.scope, Query{Where: filter, TopLinks: 50}) }, l)
+					read += timed(scanning("*"), l)
+					inside += timed(scanning("SUM(LENGTH(user_agent))"), l)
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(report.Seconds()*1000/float64(b.N), "report-ms")
+				b.ReportMetric(float64(report)/float64(read), "x-reading-rows")
+				b.ReportMetric(float64(report)/float64(inside), "x-scan-in-database")
+			})
+		}
+	})
+}
+
+func scanning(columns string) func(loaded) {
+	return func(l loaded) {
+		db := l.Store.Shard(l.group.Shard)
+		query := "SELECT " + columns + " FROM $.click_log" + db.UsePrimaryKey("click_log") + " WHERE group_id = ?"
+		l.Must(db.Each(l.tb.Context(), func(*sqlx.Rows) error { return nil }, query, l.group.ID))
+	}
 }
 
 func compareSizes(b *testing.B, config func(testing.TB) store.Config, clicks, links int) {

@@ -142,6 +142,7 @@ func (r *Report) rows() (rows [][]string) {
 			add(section, ordinal(c.ID), c.Totals, c.URL, c.condition(), strconv.FormatBool(c.Removed))
 		}
 	}
+	rows = r.filterRows()
 	add("total", "", r.Totals, "", "", "")
 	if r.Previous != nil {
 		add("previous", "", *r.Previous, "", "", "")

@@ -13,10 +13,12 @@ type Note struct {
 
 // The codes of notes.
 const (
-	NoteNoLocation  = "no_location"
-	NoteUndated     = "undated_clicks"
-	NoteRowsExpired = "rows_expired"
-	NoteVisitorZone = "visitor_zone"
+	NoteNoLocation   = "no_location"
+	NoteUndated      = "undated_clicks"
+	NoteRowsExpired  = "rows_expired"
+	NoteVisitorZone  = "visitor_zone"
+	NotePartial      = "partial"
+	NoteNoComparison = "no_comparison"
 )
 
 var notes = []struct {
@@ -24,9 +26,11 @@ var notes = []struct {
 	applies func(*Report) bool
 }{
 	{
-		Note{NoteNoLocation, "No click here has a location. Set --geo-db to an MMDB file, such as DB-IP's free City Lite or MaxMind's " +
-			"GeoLite2 City, or --country-header to the header of a trusted CDN. Private addresses have no location."},
-		func(r *Report) bool { return len(r.Breakdowns["country"]) == 0 && r.Unknown["country"] > 0 },
+		Note{NoteNoLocation, "No click here has a location. Private addresses have none, so behind a proxy set --trusted-proxies. " +
+			"For regions and cities, set --geo-db to a file such as DB-IP's free City Lite."},
+		func(r *Report) bool {
+			return r.where.Country == "" && len(r.Breakdowns["country"]) == 0 && r.Unknown["country"] > 0
+		},
 	},
 	{
 		Note{NoteUndated, "Some clicks were imported as a total, or their log rows expired under an earlier version. " +
@@ -36,7 +40,19 @@ var notes = []struct {
 	{
 		Note{NoteRowsExpired, "The period reaches back past the access log. There, times are rounded up to a quarter of an hour, " +
 			"and clicks that have lost their date are left out."},
-		func(r *Report) bool { return !r.Exact },
+		func(r *Report) bool { return !r.Exact && !r.Filtered() },
+	},
+	{
+		Note{NoteRowsExpired, "The period reaches back past the access log. A filter counts from the log, so it leaves out the clicks that have expired."},
+		func(r *Report) bool { return r.pastLog },
+	},
+	{
+		Note{NotePartial, "The period has more requests than a filter reads, so only those since counted_from are counted. Ask for a shorter period, or one group."},
+		func(r *Report) bool { return !r.CountedFrom.IsZero() },
+	},
+	{
+		Note{NoteNoComparison, "A filter cannot count all of this period and the one before, so previous is left out."},
+		func(r *Report) bool { return r.uncompared },
 	},
 	{
 		Note{NoteVisitorZone, "A person counts once in each day of the workspace's time zone, whose days are not this report's."},

@@ -129,13 +129,17 @@ func (h *history) checkQuery(t *rapid.T) {
 		q.To = time.UnixMilli(span.To).Format(time.RFC3339Nano)
 	}
 
-	rows := h.recount(scope, l, span)
+	if rapid.IntRange(0, 2).Draw(t, "filtered") == 0 {
+		q.Where = h.drawFilter(t)
+	}
+
+	rows := h.recount(scope, l, span, q.Where)
 	r := h.report(scope, q)
 	visitEveryDay(rows, r.From.Location())
 	checkSeries(t, r, rows)
 	checkBreakdowns(t, r, rows, q.Bots)
 	if scope.Code == "" {
-		checkTop(t, h.top(scope, TopQuery{Period: q.Period, Limit: 3}), rows)
+		checkTop(t, h.top(scope, TopQuery{Period: q.Period, Where: q.Where, Limit: 3}), rows)
 	}
 }
 
@@ -146,10 +150,17 @@ type counted struct {
 }
 
 // recount works from the contract's definitions, and uses no stored flag.
-func (h *history) recount(scope Scope, l link.Link, span clickdb.Span) (rows []counted) {
-	seen := map[[2]int64]bool{}
-	for _, row := range h.log {
+func (h *history) recount(scope Scope, l link.Link, span clickdb.Span, filter where) (rows []counted) {
+	seen, log := map[[2]int64]bool{}, slices.Clone(h.log)
+	if filter.Site+filter.ReferrerHost != "" {
+		slices.SortStableFunc(log, func(a, b clickdb.Row) int { return cmp.Compare(a.At, b.At) })
+	}
+	for _, row := range log {
 		if scope.Code != "" && row.LinkID != l.ID || scope.GroupID != 0 && row.GroupID != scope.GroupID {
+			continue
+		}
+		// A person's clicks differ in their referrer, so their first match in the span is their visit.
+		if !passes(row.Values, filter) || filter.Site+filter.ReferrerHost != "" && (row.At < span.From || row.At >= span.To) {
 			continue
 		}
 		c := counted{Row: row}
@@ -231,6 +242,7 @@ func checkBreakdowns(t *rapid.T, r *Report, rows []counted, bots bool) {
 			{"country", row.Country},
 			{"region", row.Country + row.Region},
 			{"city", row.Country + row.City},
+			{"network", row.Network},
 			{"referrer", row.ReferrerHost},
 			{"site", strings.TrimPrefix(row.ReferrerHost, "m.")},
 			{"browser", row.Browser},

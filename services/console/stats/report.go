@@ -7,6 +7,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
@@ -16,10 +17,12 @@ import (
 // query is a checked Query.
 type query struct {
 	period
-	calendar calendar
-	interval string
-	bots     bool
-	limit    int
+	calendar   calendar
+	interval   string
+	bots       bool
+	limit      int
+	where      dimension.Values
+	hourlyDays int
 	// end is To, or else the end of the present bucket.
 	end int64
 	now time.Time
@@ -32,6 +35,10 @@ func (q Query) parse(now time.Time, usual *time.Location) (out query, err error)
 	if out.limit, err = paging.Size(q.Limit, DefaultBreakdown, MaxBreakdown); err != nil {
 		return query{}, err
 	}
+	if out.where, err = dimension.ParseFilter(q.Where); err != nil {
+		return query{}, err
+	}
+	out.hourlyDays = q.HourlyDays
 	out.interval, out.bots, out.end, out.now = cmp.Or(q.Interval, "day"), q.Bots, out.To, now
 	if !out.hasTo {
 		out.end = max(out.From, (tally.BucketOf(now.UnixMilli()) + 1).Start())
@@ -61,6 +68,9 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	if err != nil {
 		return nil, err
 	}
+	if q.where != (dimension.Values{}) {
+		return s.filteredReport(ctx, t, q, asked)
+	}
 	var before clickdb.Span
 	var cut bool
 	if asked.Compare {
@@ -74,8 +84,7 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	r := q.report(all)
 	r.Exact, r.VisitorZone = !totals[0].Rounded, t.zone
 	if asked.Compare {
-		r.Previous = new(totalsOf(q.sum(totals[1]).Total()))
-		r.PreviousFrom, r.PreviousTo = time.UnixMilli(before.From).In(q.zone), time.UnixMilli(before.To).In(q.zone)
+		r.compareWith(q, before, totals[1])
 		// The end that we chose may as well be the next quarter of an hour.
 		r.Exact = r.Exact && (cut || !totals[1].Rounded)
 	}
@@ -86,6 +95,11 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	}
 	r.addNotes()
 	return r, nil
+}
+
+func (r *Report) compareWith(q query, before clickdb.Span, totals clickdb.Totals) {
+	r.Previous = new(totalsOf(q.sum(totals).Total()))
+	r.PreviousFrom, r.PreviousTo = time.UnixMilli(before.From).In(q.zone), time.UnixMilli(before.To).In(q.zone)
 }
 
 // totals returns those of each span, over all the target's shards.
@@ -121,6 +135,10 @@ func (q query) report(t tally.Tally) *Report {
 	r := &Report{
 		Totals: totalsOf(t.Total()), From: from, To: to, TZ: q.zone.String(), Interval: q.interval,
 		Series: q.calendar.series(t, from, to), ofBots: q.bots,
+	}
+	if q.interval == "day" && q.hourlyDays > 0 && len(r.Series) <= q.hourlyDays {
+		q.interval, q.calendar.unit = "hour", time.Hour
+		return q.report(t)
 	}
 	r.addBreakdowns(t, q.limit)
 	return r

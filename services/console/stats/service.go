@@ -34,12 +34,16 @@ type Service struct {
 	feeds     *slots.Pool
 	exports   *slots.Pool
 	now       func() time.Time
+
+	scans        chan struct{} // holds one for each filter that is being counted
+	filteredRows int
 }
 
 // New returns a Service.
 func New(cfg Config) *Service {
 	return &Service{
 		store: cfg.Store, directory: cfg.Directory, now: time.Now,
+		scans: make(chan struct{}, maxScans), filteredRows: MaxFilteredRows,
 		feeds: slots.New("live feeds", maxFeeds), exports: slots.New("downloads of the click log", maxExports),
 	}
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
 // TopLinks ranks the links of a group or of the workspace. Imported clicks
-// count only when the query has neither From nor To.
+// count only when the query has no From, To or Where.
 func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope, q TopQuery) (*Top, error) {
 	if scope.Code != "" {
 		return nil, problem.Field("code", "invalid_option", "top links are ranked within a group or a workspace")
@@ -24,6 +25,17 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	limit, err := paging.Size(q.Limit, DefaultTopLinks, MaxTopLinks)
 	if err != nil {
 		return nil, err
+	}
+	where, err := dimension.ParseFilter(q.Where)
+	if err != nil {
+		return nil, err
+	}
+	if where != (dimension.Values{}) {
+		m, err := s.match(ctx, t, p.Span, where, limit, false)
+		if err != nil {
+			return nil, err
+		}
+		return t.topOf(ctx, m)
 	}
 	type ranking struct {
 		links []clickdb.Ranked

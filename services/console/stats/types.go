@@ -36,6 +36,12 @@ type Query struct {
 	Compare bool
 	// Limit is the length of each breakdown; zero means DefaultBreakdown.
 	Limit int
+	// Where holds the value that clicks must have in each dimension.
+	Where dimension.Values
+	// HourlyDays turns a series of at most that many days into one of hours.
+	HourlyDays int
+	// TopLinks asks a filtered report for so many links, which then cost no second pass.
+	TopLinks int
 }
 
 // The limits of a query.
@@ -80,14 +86,22 @@ type Report struct {
 	// UndatedClicks are those of a link's all-time Clicks that are in no series
 	// or breakdown: imported totals, and those whose dates format 1 let expire.
 	UndatedClicks int64 `json:"undated_clicks"`
-	// Exact is false when the answer needed log rows that have expired.
-	Exact bool `json:"exact"`
+	// Exact is false when the answer needed log rows that have expired, or more than
+	// a filter reads. In that case no click from before CountedFrom is counted.
+	Exact       bool      `json:"exact"`
+	CountedFrom time.Time `json:"counted_from,omitzero"`
+	// Top is given if Query.TopLinks applies.
+	Top *Top `json:"-"`
 	// Notes explain what is missing and how to get it.
 	Notes []Note `json:"notes,omitempty"`
 	// VisitorZone is that of the days in which a person counts once.
 	VisitorZone *time.Location `json:"-"`
 
 	ofBots bool
+	where  dimension.Values
+	// Of a filtered report: clicks of its period have left the log; Previous was
+	// asked for and cannot be given.
+	pastLog, uncompared bool
 }
 
 // Point is one hour or day of a series.
@@ -121,6 +135,7 @@ type Choice struct {
 // TopQuery asks for the most clicked links.
 type TopQuery struct {
 	Period
+	Where dimension.Values
 	Limit int // zero means DefaultTopLinks
 }
 

@@ -28,12 +28,24 @@ terms:
     countries: Countries
     regions: Regions
     cities: Cities
+    networks: Networks
     devices: Devices
     browsers: Browsers and apps
     systems: Systems
     variants: A/B test
     rules: Rules
     bots: Kinds of bot
+  filter:
+    country: Country
+    region: Region
+    city: City
+    network: Network
+    site: Referrer
+    referrer: Host
+    device: Device
+    browser: Browser
+    os: System
+    bot_reason: Bot
   device:
     phone: Phone
     tablet: Tablet
@@ -70,3 +82,4 @@ errors:
   reversed_range: The last day is before the first.
   invalid_interval: This must be hour or day.
   invalid_option:country: This must be a two-letter ISO 3166 code.
+  invalid_option:filter: A filter must be plain text of at most {limit} bytes.

@@ -22,7 +22,15 @@ sentences:
   People or bots: 访问者类型
   Period: 时间范围
   Place: 位置
-  Places come from a location database, which an administrator can add with --geo-db.: 位置信息来自 IP 地址库，管理员可通过 --geo-db 添加。
+  CC BY 4.0: CC BY 4.0 许可
+  NRO: 号码资源组织（NRO）
+  Route Views: Route Views 项目
+  IP Geolocation by DB-IP: IP 位置数据来自 DB-IP
+  No such click in the last hour. The next will show here as it happens.: 最近一小时没有符合条件的点击，有新的点击时会立即显示在这里。
+  Nothing is known of these addresses. Behind a proxy, an administrator must set --trusted-proxies.: 无法识别这些 IP 地址。如果使用了反向代理，管理员需要设置 --trusted-proxies。
+  The built-in table of countries and networks has data of %s.: 内置的国家和运营商地址库数据日期为 %s。
+  This period has too many clicks to filter, so only those since %s are counted. Choose a shorter period, or one group.: 该时段的点击过多，筛选结果只统计了 %s 之后的点击。请缩短时间范围，或选择一个分组。
+  Regions and cities come from a location database, which an administrator can add with --geo-db.: 省份和城市信息来自 IP 地址库，管理员可通过 --geo-db 添加。
   Referrer: 来源
   Removed: 已移除
   Result: 结果
@@ -61,12 +69,24 @@ terms:
     countries: 国家和地区
     regions: 省/州
     cities: 城市
+    networks: 运营商
     devices: 设备
     browsers: 浏览器和应用
     systems: 操作系统
     variants: A/B 测试
     rules: 定向规则
     bots: 机器类型
+  filter:
+    country: 国家或地区
+    region: 省/州
+    city: 城市
+    network: 运营商
+    site: 来源
+    referrer: 主机名
+    device: 设备
+    browser: 浏览器
+    os: 操作系统
+    bot_reason: 机器类型
   device:
     phone: 手机
     tablet: 平板
@@ -124,6 +144,7 @@ terms:
 errors:
   invalid_interval: 间隔只能是小时或天。
   invalid_option:country: 请填写两位字母的国家或地区代码，例如 CN、US。
+  invalid_option:filter: 筛选值必须是不超过 {limit} 字节的纯文本。
   invalid_option:outcome: "{value} 不是有效的访问结果。"
   invalid_time:date: "{value} 不是有效的日期或时间。"
   range_too_long: 图表的数据点将超过 {limit} 个，请缩短时间范围。

@@ -32,12 +32,15 @@ const (
 	LinkUpdated
 	LinkDeleted
 	LinkRestored
-	// ConversionCreated has the link's id, and whatever finds the conversion.
+	// ConversionCreated has the link's id, the conversion's as Note, its amount as
+	// Flags and its currency as Was.
 	ConversionCreated
 	// CampaignFinished has the job's id, and its state as Note.
 	CampaignFinished
 	// GroupDeleted has the group's id.
 	GroupDeleted
+	// ConversionDeleted is as ConversionCreated.
+	ConversionDeleted
 )
 
 // Item is one event. It finds a row, and keeps what may later change in that. It

@@ -35,7 +35,7 @@ paths:
       operationId: createLink
       summary: Make a link
       description: >-
-        Answers 409 if the code is taken. A code is never given out twice, even after deletion.
+        Answers 409 if the code or the external id is taken. A code is never given out twice, even after deletion.
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -62,7 +62,8 @@ paths:
       parameters:
         - { name: group, in: query, description: The id of a group., schema: { type: string } }
         - { name: domain, in: query, description: A host., schema: { type: string } }
-        - { name: q, in: query, description: "Part of a code, title or URL, or a whole short URL.", schema: { type: string } }
+        - { name: q, in: query, description: "Part of a code, title, external id or URL, or a whole short URL.", schema: { type: string } }
+        - { name: external_id, in: query, description: The whole external id of one link., schema: { type: string } }
         - { name: tag, in: query, description: A tag., schema: { type: string } }
         - { name: state, in: query, description: Deleted links are listed only if this asks for them., schema: { $ref: "#/components/schemas/LinkState" } }
         - { name: sort, in: query, description: Newest or most clicked first., schema: { type: string, enum: [created, clicks] } }
@@ -2185,7 +2186,7 @@ components:
       name: code
       in: path
       required: true
-      description: The link's code.
+      description: The link's code, with %2F for each slash.
       schema: { type: string }
     Domain:
       name: domain
@@ -2419,6 +2420,8 @@ components:
         expires_at: { type: string, format: date-time, nullable: true }
         fallback_url: { type: string, nullable: true, description: "Where the link leads once it is disabled, expired or used up." }
         max_clicks: { type: integer, format: int64, nullable: true, minimum: 1 }
+        external_id: { type: string, nullable: true, maxLength: 255, description: "Your own name for the link, unique in the workspace until the link is purged." }
+        metadata: { type: object, nullable: true, additionalProperties: true, description: "Any JSON object of up to 4,096 bytes. A change replaces all of it." }
         password: { type: string, format: password, nullable: true, writeOnly: true }
         rules: { type: array, items: { $ref: "#/components/schemas/Rule" }, nullable: true, maxItems: 50, description: The first that matches wins. }
         variants: { type: array, items: { $ref: "#/components/schemas/Variant" }, nullable: true, maxItems: 20, description: Used when no rule matches. A visitor keeps their variant. }
@@ -2740,6 +2743,8 @@ components:
         title_column: { type: string }
         tags_column: { type: string }
         expires_column: { type: string }
+        external_id_column: { type: string, description: "In a campaign, the main link's. A campaign never takes it, or metadata, from a column unasked." }
+        metadata_column: { type: string, description: "Each cell is a JSON object." }
         sheet: { type: string, description: "The name of a worksheet." }
         header_row: { type: string, description: "A row number, or 'none'." }
         encoding: { type: string, description: "Of a text file that is not UTF-8 and has no byte-order mark, such as gb18030, big5 or windows-1252. Without it such a file gets encoding_needed." }
@@ -2774,6 +2779,7 @@ components:
             redirect_status: { type: integer, enum: [301, 302, 307, 308] }
             title: { type: string, description: "Of every link whose row has none." }
             tags: { type: string, description: "Of every link, with commas between." }
+            metadata: { type: string, description: "A JSON object, for every link whose row has none." }
             code_strategy: { type: string, enum: [snowflake, random, hash, counter], description: "Of the new group." }
             code_length: { type: integer, description: "Of the new group." }
     ImportForm:
@@ -2964,7 +2970,7 @@ components:
             existing: { type: integer, description: "Rows whose links were there already." }
             conflicts: { type: integer, description: "Failed rows with a code that leads somewhere else." }
             new_domains: { type: array, items: { type: string }, description: "Domains that were added, or would be." }
-            base_path: { type: string, description: "The folder that every code of a Shlink export starts with, which is left out." }
+            base_path: { type: string, description: "The folder that every code of a Shlink export starts with. Each link is made with it, and without." }
             may_be_unprotected: { type: boolean, description: "The file needs `allow_unprotected`." }
     JobRow:
       type: object

@@ -64,7 +64,11 @@ type Link struct {
 	// How much of max_clicks is spent.
 	Uses int64 `protobuf:"varint,23,opt,name=uses,proto3" json:"uses,omitempty"`
 	// 1 until the first change.
-	Version       int64 `protobuf:"varint,24,opt,name=version,proto3" json:"version,omitempty"`
+	Version int64 `protobuf:"varint,24,opt,name=version,proto3" json:"version,omitempty"`
+	// Your own name for the link, unique in the workspace.
+	ExternalId string `protobuf:"bytes,30,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	// The text of a JSON object, of up to 4,096 bytes.
+	Metadata      string `protobuf:"bytes,31,opt,name=metadata,proto3" json:"metadata,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -265,6 +269,20 @@ func (x *Link) GetVersion() int64 {
 		return x.Version
 	}
 	return 0
+}
+
+func (x *Link) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *Link) GetMetadata() string {
+	if x != nil {
+		return x.Metadata
+	}
+	return ""
 }
 
 type Rule struct {
@@ -487,6 +505,8 @@ type CreateLinkRequest struct {
 	// A repeat gets the first answer, and the same key with another request is
 	// refused. In a batch, set the batch's key instead.
 	IdempotencyKey string `protobuf:"bytes,18,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	ExternalId     string `protobuf:"bytes,30,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	Metadata       string `protobuf:"bytes,31,opt,name=metadata,proto3" json:"metadata,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -643,6 +663,20 @@ func (x *CreateLinkRequest) GetVariants() []*Variant {
 func (x *CreateLinkRequest) GetIdempotencyKey() string {
 	if x != nil {
 		return x.IdempotencyKey
+	}
+	return ""
+}
+
+func (x *CreateLinkRequest) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *CreateLinkRequest) GetMetadata() string {
+	if x != nil {
+		return x.Metadata
 	}
 	return ""
 }
@@ -1185,7 +1219,9 @@ type UpdateLinkRequest struct {
 	Rules          []*Rule                `protobuf:"bytes,16,rep,name=rules,proto3" json:"rules,omitempty"`
 	Variants       []*Variant             `protobuf:"bytes,17,rep,name=variants,proto3" json:"variants,omitempty"`
 	// If set, the call is refused with version_conflict unless the link has this version.
-	IfVersion     int64 `protobuf:"varint,19,opt,name=if_version,json=ifVersion,proto3" json:"if_version,omitempty"`
+	IfVersion     int64  `protobuf:"varint,19,opt,name=if_version,json=ifVersion,proto3" json:"if_version,omitempty"`
+	ExternalId    string `protobuf:"bytes,30,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	Metadata      string `protobuf:"bytes,31,opt,name=metadata,proto3" json:"metadata,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1337,6 +1373,20 @@ func (x *UpdateLinkRequest) GetIfVersion() int64 {
 		return x.IfVersion
 	}
 	return 0
+}
+
+func (x *UpdateLinkRequest) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *UpdateLinkRequest) GetMetadata() string {
+	if x != nil {
+		return x.Metadata
+	}
+	return ""
 }
 
 type ChangeLinkRequest struct {
@@ -1645,12 +1695,14 @@ func (x *Group) GetCreatedAt() *timestamppb.Timestamp {
 }
 
 type CreateGroupRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	CodeStrategy  string                 `protobuf:"bytes,2,opt,name=code_strategy,json=codeStrategy,proto3" json:"code_strategy,omitempty"`
-	CodeLength    int32                  `protobuf:"varint,3,opt,name=code_length,json=codeLength,proto3" json:"code_length,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	CodeStrategy string                 `protobuf:"bytes,2,opt,name=code_strategy,json=codeStrategy,proto3" json:"code_strategy,omitempty"`
+	CodeLength   int32                  `protobuf:"varint,3,opt,name=code_length,json=codeLength,proto3" json:"code_length,omitempty"`
+	// A repeat gets the same group. Without it, a call that is sent twice makes two.
+	IdempotencyKey string `protobuf:"bytes,4,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateGroupRequest) Reset() {
@@ -1704,6 +1756,129 @@ func (x *CreateGroupRequest) GetCodeLength() int32 {
 	return 0
 }
 
+func (x *CreateGroupRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+type ListGroupsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Part of a name, or empty for all.
+	Q string `protobuf:"bytes,1,opt,name=q,proto3" json:"q,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Up to 1,000; 100 unless given.
+	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListGroupsRequest) Reset() {
+	*x = ListGroupsRequest{}
+	mi := &file_link_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListGroupsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListGroupsRequest) ProtoMessage() {}
+
+func (x *ListGroupsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListGroupsRequest.ProtoReflect.Descriptor instead.
+func (*ListGroupsRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ListGroupsRequest) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
+}
+
+func (x *ListGroupsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListGroupsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListGroupsResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Groups []*Group               `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	// Empty on the last page.
+	NextCursor    string `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListGroupsResponse) Reset() {
+	*x = ListGroupsResponse{}
+	mi := &file_link_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListGroupsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListGroupsResponse) ProtoMessage() {}
+
+func (x *ListGroupsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListGroupsResponse.ProtoReflect.Descriptor instead.
+func (*ListGroupsResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ListGroupsResponse) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *ListGroupsResponse) GetNextCursor() string {
+	if x != nil {
+		return x.NextCursor
+	}
+	return ""
+}
+
 // Changes the fields that are present.
 type UpdateGroupRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1718,7 +1893,7 @@ type UpdateGroupRequest struct {
 
 func (x *UpdateGroupRequest) Reset() {
 	*x = UpdateGroupRequest{}
-	mi := &file_link_proto_msgTypes[21]
+	mi := &file_link_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1730,7 +1905,7 @@ func (x *UpdateGroupRequest) String() string {
 func (*UpdateGroupRequest) ProtoMessage() {}
 
 func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[21]
+	mi := &file_link_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1743,7 +1918,7 @@ func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateGroupRequest.ProtoReflect.Descriptor instead.
 func (*UpdateGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{21}
+	return file_link_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *UpdateGroupRequest) GetId() string {
@@ -1790,7 +1965,7 @@ type DeleteGroupRequest struct {
 
 func (x *DeleteGroupRequest) Reset() {
 	*x = DeleteGroupRequest{}
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1802,7 +1977,7 @@ func (x *DeleteGroupRequest) String() string {
 func (*DeleteGroupRequest) ProtoMessage() {}
 
 func (x *DeleteGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1815,7 +1990,7 @@ func (x *DeleteGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteGroupRequest.ProtoReflect.Descriptor instead.
 func (*DeleteGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{22}
+	return file_link_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DeleteGroupRequest) GetId() string {
@@ -1833,7 +2008,7 @@ type DeleteGroupResponse struct {
 
 func (x *DeleteGroupResponse) Reset() {
 	*x = DeleteGroupResponse{}
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1845,7 +2020,7 @@ func (x *DeleteGroupResponse) String() string {
 func (*DeleteGroupResponse) ProtoMessage() {}
 
 func (x *DeleteGroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1858,7 +2033,7 @@ func (x *DeleteGroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteGroupResponse.ProtoReflect.Descriptor instead.
 func (*DeleteGroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{23}
+	return file_link_proto_rawDescGZIP(), []int{25}
 }
 
 type GroupResponse struct {
@@ -1870,7 +2045,7 @@ type GroupResponse struct {
 
 func (x *GroupResponse) Reset() {
 	*x = GroupResponse{}
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1882,7 +2057,7 @@ func (x *GroupResponse) String() string {
 func (*GroupResponse) ProtoMessage() {}
 
 func (x *GroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1895,7 +2070,7 @@ func (x *GroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupResponse.ProtoReflect.Descriptor instead.
 func (*GroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{24}
+	return file_link_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *GroupResponse) GetGroup() *Group {
@@ -1918,7 +2093,7 @@ type BundleCreateLinksRequest_Call struct {
 
 func (x *BundleCreateLinksRequest_Call) Reset() {
 	*x = BundleCreateLinksRequest_Call{}
-	mi := &file_link_proto_msgTypes[25]
+	mi := &file_link_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1930,7 +2105,7 @@ func (x *BundleCreateLinksRequest_Call) String() string {
 func (*BundleCreateLinksRequest_Call) ProtoMessage() {}
 
 func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[25]
+	mi := &file_link_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1979,7 +2154,7 @@ type BundleCreateLinksResponse_Answer struct {
 
 func (x *BundleCreateLinksResponse_Answer) Reset() {
 	*x = BundleCreateLinksResponse_Answer{}
-	mi := &file_link_proto_msgTypes[26]
+	mi := &file_link_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1991,7 +2166,7 @@ func (x *BundleCreateLinksResponse_Answer) String() string {
 func (*BundleCreateLinksResponse_Answer) ProtoMessage() {}
 
 func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[26]
+	mi := &file_link_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2027,7 +2202,7 @@ const file_link_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"link.proto\x12\n" +
-	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xae\x06\n" +
+	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xeb\x06\n" +
 	"\x04Link\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2058,7 +2233,10 @@ const file_link_proto_rawDesc = "" +
 	"bot_clicks\x18\x15 \x01(\x03R\tbotClicks\x12\x14\n" +
 	"\x05state\x18\x16 \x01(\tR\x05state\x12\x12\n" +
 	"\x04uses\x18\x17 \x01(\x03R\x04uses\x12\x18\n" +
-	"\aversion\x18\x18 \x01(\x03R\aversion\"S\n" +
+	"\aversion\x18\x18 \x01(\x03R\aversion\x12\x1f\n" +
+	"\vexternal_id\x18\x1e \x01(\tR\n" +
+	"externalId\x12\x1a\n" +
+	"\bmetadata\x18\x1f \x01(\tR\bmetadata\"S\n" +
 	"\x04Rule\x12)\n" +
 	"\x04when\x18\x01 \x01(\v2\x15.hopline.v1.ConditionR\x04when\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x0e\n" +
@@ -2072,7 +2250,7 @@ const file_link_proto_rawDesc = "" +
 	"\aVariant\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\x05R\x02id\"\xe5\x04\n" +
+	"\x02id\x18\x03 \x01(\x05R\x02id\"\xa2\x05\n" +
 	"\x11CreateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2094,7 +2272,10 @@ const file_link_proto_rawDesc = "" +
 	"\bpassword\x18\x0f \x01(\tR\bpassword\x12&\n" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
 	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x12'\n" +
-	"\x0fidempotency_key\x18\x12 \x01(\tR\x0eidempotencyKey\"R\n" +
+	"\x0fidempotency_key\x18\x12 \x01(\tR\x0eidempotencyKey\x12\x1f\n" +
+	"\vexternal_id\x18\x1e \x01(\tR\n" +
+	"externalId\x12\x1a\n" +
+	"\bmetadata\x18\x1f \x01(\tR\bmetadata\"R\n" +
 	"\x12CreateLinkResponse\x12$\n" +
 	"\x04link\x18\x01 \x01(\v2\x10.hopline.v1.LinkR\x04link\x12\x16\n" +
 	"\x06reused\x18\x02 \x01(\bR\x06reused\"\x94\x01\n" +
@@ -2138,7 +2319,7 @@ const file_link_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x1d\n" +
 	"\n" +
-	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xec\x04\n" +
+	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xa9\x05\n" +
 	"\x11UpdateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2161,7 +2342,10 @@ const file_link_proto_rawDesc = "" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
 	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x12\x1d\n" +
 	"\n" +
-	"if_version\x18\x13 \x01(\x03R\tifVersion\"\x90\x01\n" +
+	"if_version\x18\x13 \x01(\x03R\tifVersion\x12\x1f\n" +
+	"\vexternal_id\x18\x1e \x01(\tR\n" +
+	"externalId\x12\x1a\n" +
+	"\bmetadata\x18\x1f \x01(\tR\bmetadata\"\x90\x01\n" +
 	"\x11ChangeLinkRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x16\n" +
@@ -2184,12 +2368,21 @@ const file_link_proto_rawDesc = "" +
 	"codeLength\x12\x1a\n" +
 	"\barchived\x18\x05 \x01(\bR\barchived\x129\n" +
 	"\n" +
-	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"n\n" +
+	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\x97\x01\n" +
 	"\x12CreateGroupRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rcode_strategy\x18\x02 \x01(\tR\fcodeStrategy\x12\x1f\n" +
 	"\vcode_length\x18\x03 \x01(\x05R\n" +
-	"codeLength\"\xe6\x01\n" +
+	"codeLength\x12'\n" +
+	"\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\"O\n" +
+	"\x11ListGroupsRequest\x12\f\n" +
+	"\x01q\x18\x01 \x01(\tR\x01q\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"`\n" +
+	"\x12ListGroupsResponse\x12)\n" +
+	"\x06groups\x18\x01 \x03(\v2\x11.hopline.v1.GroupR\x06groups\x12\x1f\n" +
+	"\vnext_cursor\x18\x02 \x01(\tR\n" +
+	"nextCursor\"\xe6\x01\n" +
 	"\x12UpdateGroupRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\x04name\x18\x02 \x01(\tH\x00R\x04name\x88\x01\x01\x12(\n" +
@@ -2205,7 +2398,7 @@ const file_link_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x15\n" +
 	"\x13DeleteGroupResponse\"8\n" +
 	"\rGroupResponse\x12'\n" +
-	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\xdf\x06\n" +
+	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\xac\a\n" +
 	"\vLinkService\x12K\n" +
 	"\n" +
 	"CreateLink\x12\x1d.hopline.v1.CreateLinkRequest\x1a\x1e.hopline.v1.CreateLinkResponse\x12]\n" +
@@ -2219,7 +2412,9 @@ const file_link_proto_rawDesc = "" +
 	"\n" +
 	"ChangeLink\x12\x1d.hopline.v1.ChangeLinkRequest\x1a\x18.hopline.v1.LinkResponse\x12H\n" +
 	"\tRenameTag\x12\x1c.hopline.v1.RenameTagRequest\x1a\x1d.hopline.v1.RenameTagResponse\x12H\n" +
-	"\vCreateGroup\x12\x1e.hopline.v1.CreateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12H\n" +
+	"\vCreateGroup\x12\x1e.hopline.v1.CreateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12K\n" +
+	"\n" +
+	"ListGroups\x12\x1d.hopline.v1.ListGroupsRequest\x1a\x1e.hopline.v1.ListGroupsResponse\x12H\n" +
 	"\vUpdateGroup\x12\x1e.hopline.v1.UpdateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12N\n" +
 	"\vDeleteGroup\x12\x1e.hopline.v1.DeleteGroupRequest\x1a\x1f.hopline.v1.DeleteGroupResponseB*Z(github.com/hopline/hopline/pkg/hoplinev1b\x06proto3"
 
@@ -2235,7 +2430,7 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_link_proto_goTypes = []any{
 	(*Link)(nil),                             // 0: hopline.v1.Link
 	(*Rule)(nil),                             // 1: hopline.v1.Rule
@@ -2258,74 +2453,79 @@ var file_link_proto_goTypes = []any{
 	(*RenameTagResponse)(nil),                // 18: hopline.v1.RenameTagResponse
 	(*Group)(nil),                            // 19: hopline.v1.Group
 	(*CreateGroupRequest)(nil),               // 20: hopline.v1.CreateGroupRequest
-	(*UpdateGroupRequest)(nil),               // 21: hopline.v1.UpdateGroupRequest
-	(*DeleteGroupRequest)(nil),               // 22: hopline.v1.DeleteGroupRequest
-	(*DeleteGroupResponse)(nil),              // 23: hopline.v1.DeleteGroupResponse
-	(*GroupResponse)(nil),                    // 24: hopline.v1.GroupResponse
-	(*BundleCreateLinksRequest_Call)(nil),    // 25: hopline.v1.BundleCreateLinksRequest.Call
-	(*BundleCreateLinksResponse_Answer)(nil), // 26: hopline.v1.BundleCreateLinksResponse.Answer
-	nil,                                      // 27: hopline.v1.Problem.ValuesEntry
-	(*timestamppb.Timestamp)(nil),            // 28: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),            // 29: google.protobuf.FieldMask
+	(*ListGroupsRequest)(nil),                // 21: hopline.v1.ListGroupsRequest
+	(*ListGroupsResponse)(nil),               // 22: hopline.v1.ListGroupsResponse
+	(*UpdateGroupRequest)(nil),               // 23: hopline.v1.UpdateGroupRequest
+	(*DeleteGroupRequest)(nil),               // 24: hopline.v1.DeleteGroupRequest
+	(*DeleteGroupResponse)(nil),              // 25: hopline.v1.DeleteGroupResponse
+	(*GroupResponse)(nil),                    // 26: hopline.v1.GroupResponse
+	(*BundleCreateLinksRequest_Call)(nil),    // 27: hopline.v1.BundleCreateLinksRequest.Call
+	(*BundleCreateLinksResponse_Answer)(nil), // 28: hopline.v1.BundleCreateLinksResponse.Answer
+	nil,                                      // 29: hopline.v1.Problem.ValuesEntry
+	(*timestamppb.Timestamp)(nil),            // 30: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 31: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	28, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	28, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	30, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	30, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
 	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	28, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	28, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	30, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	30, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
 	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	28, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	28, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	30, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	30, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
 	4,  // 12: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
 	10, // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
-	25, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
-	26, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
+	27, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
+	28, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
 	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
 	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	27, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
-	29, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	28, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	28, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	29, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
+	31, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	30, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	30, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 22: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 23: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 24: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	28, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	19, // 26: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
-	4,  // 27: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
-	10, // 28: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
-	11, // 29: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
-	4,  // 30: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
-	6,  // 31: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
-	8,  // 32: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
-	12, // 33: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
-	14, // 34: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
-	13, // 35: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
-	15, // 36: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
-	17, // 37: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
-	20, // 38: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
-	21, // 39: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	22, // 40: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
-	5,  // 41: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 42: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	9,  // 43: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
-	16, // 44: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	16, // 45: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	16, // 46: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	16, // 47: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	18, // 48: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	24, // 49: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	24, // 50: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	23, // 51: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
-	41, // [41:52] is the sub-list for method output_type
-	30, // [30:41] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	30, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	19, // 26: hopline.v1.ListGroupsResponse.groups:type_name -> hopline.v1.Group
+	19, // 27: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
+	4,  // 28: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
+	10, // 29: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
+	11, // 30: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
+	4,  // 31: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
+	6,  // 32: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
+	8,  // 33: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
+	12, // 34: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
+	14, // 35: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
+	13, // 36: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
+	15, // 37: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
+	17, // 38: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
+	20, // 39: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
+	21, // 40: hopline.v1.LinkService.ListGroups:input_type -> hopline.v1.ListGroupsRequest
+	23, // 41: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
+	24, // 42: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
+	5,  // 43: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	7,  // 44: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	9,  // 45: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	16, // 46: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	16, // 47: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	16, // 48: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	16, // 49: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	18, // 50: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	26, // 51: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	22, // 52: hopline.v1.LinkService.ListGroups:output_type -> hopline.v1.ListGroupsResponse
+	26, // 53: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	25, // 54: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
+	43, // [43:55] is the sub-list for method output_type
+	31, // [31:43] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_link_proto_init() }
@@ -2333,14 +2533,14 @@ func file_link_proto_init() {
 	if File_link_proto != nil {
 		return
 	}
-	file_link_proto_msgTypes[21].OneofWrappers = []any{}
+	file_link_proto_msgTypes[23].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
@@ -2367,6 +2567,7 @@ type LinkService interface {
 	ChangeLink(ctx context.Context, req *ChangeLinkRequest) (res *LinkResponse, err error)
 	RenameTag(ctx context.Context, req *RenameTagRequest) (res *RenameTagResponse, err error)
 	CreateGroup(ctx context.Context, req *CreateGroupRequest) (res *GroupResponse, err error)
+	ListGroups(ctx context.Context, req *ListGroupsRequest) (res *ListGroupsResponse, err error)
 	UpdateGroup(ctx context.Context, req *UpdateGroupRequest) (res *GroupResponse, err error)
 	DeleteGroup(ctx context.Context, req *DeleteGroupRequest) (res *DeleteGroupResponse, err error)
 }

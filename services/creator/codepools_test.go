@@ -36,7 +36,7 @@ func TestPooledCodes(t *testing.T) {
 		f, began := start(t, s, nil), time.Now()
 		var elapsed atomic.Int64
 		f.pools.now = func() time.Time { return began.Add(time.Duration(elapsed.Load())) }
-		group := must(f.CreateGroup(f.ctx, link.Group{Name: "busy"}))
+		group := must(f.CreateGroup(f.ctx, link.Group{Name: "busy"}, ""))
 		create := func(code string) link.Link {
 			draft := to("stocked")
 			draft.GroupID, draft.Code = group.ID, code
@@ -73,7 +73,7 @@ func TestScarceAndMeaningfulCodesAreNeverPooled(t *testing.T) {
 			{Strategy: link.Random, CodeLength: leastPooledLength - 1}, {Strategy: link.Hash, CodeLength: 9}, {Strategy: link.Counter, CodeLength: 8},
 		} {
 			given.Name = string(given.Strategy)
-			if codes := f.crowdIn(must(f.CreateGroup(f.ctx, given))); len(codes) > 0 {
+			if codes := f.crowdIn(must(f.CreateGroup(f.ctx, given, ""))); len(codes) > 0 {
 				t.Errorf("%s codes of %d characters were claimed ahead", given.Strategy, given.CodeLength)
 			}
 		}

@@ -65,6 +65,7 @@ func firstSlice(drafts []link.Draft) []link.Draft {
 		if i == sliceSize || size > sliceBytes {
 			return drafts[:i]
 		}
+		size += len(drafts[i].Metadata)
 		_ = drafts[i].EachURL(func(_ string, url *string) error {
 			size += len(*url)
 			return nil

@@ -114,7 +114,7 @@ func (s *Service) authorize(ctx context.Context, role account.Role) (caller, err
 	return c, c.Require(role)
 }
 
-// Run forgets old idempotency keys, once an hour, until ctx ends.
+// Run forgets old idempotency keys and abandoned claims, once an hour, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	ticker := time.NewTicker(time.Hour)
 	defer ticker.Stop()
@@ -136,6 +136,7 @@ func (s *Service) expireKeys(ctx context.Context) error {
 	for _, shard := range s.cfg.Store.Shards() {
 		// Tokens outlive their request's record, which would otherwise lead to none.
 		err = errors.Join(err, linkdb.ExpireRetryTokens(ctx, shard, before.Add(-24*time.Hour)))
+		err = errors.Join(err, linkdb.ExpireClaims(ctx, shard, s.cfg.Now().Add(-time.Hour)))
 	}
 	return err
 }

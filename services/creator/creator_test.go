@@ -99,7 +99,7 @@ func TestCreatorsNeverShareACodeInASmallSpace(t *testing.T) {
 				creators := []fixture{start(t, s, nil), start(t, s, nil)}
 				var groups [2]int64
 				for i := range groups {
-					groups[i] = must(creators[0].CreateGroup(creators[0].ctx, link.Group{Name: "small", Strategy: strategy, CodeLength: 2})).ID
+					groups[i] = must(creators[0].CreateGroup(creators[0].ctx, link.Group{Name: "small", Strategy: strategy, CodeLength: 2}, "")).ID
 				}
 				var mu sync.Mutex
 				given, full := map[string]string{}, 0
@@ -288,7 +288,7 @@ func TestOldKeysExpireAndReuseKeysDoNot(t *testing.T) {
 func TestARouteLeftByACrashIsCompletedOnlyByItsGroup(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		f := start(t, s, nil)
-		ours := must(f.CreateGroup(f.ctx, link.Group{Name: "ours"}))
+		ours := must(f.CreateGroup(f.ctx, link.Group{Name: "ours"}, ""))
 		place := linkdb.RoutePlace(s, link.Key{DomainID: link.DefaultDomainID, Code: "half"})
 		must(linkdb.ClaimRoutes(f.ctx, []linkdb.Route{{Place: place, GroupID: ours.ID}}))
 		if _, err := f.GetLink(f.ctx, link.Ref{Code: "half"}); !problem.Is(err, problem.NotFound) {
@@ -312,7 +312,7 @@ func TestBulkCommitsWithItsCallbackOrNotAtAll(t *testing.T) {
 		f := start(t, s, nil)
 		var seen []string
 		failure := errors.New("lost the lease")
-		bulk := Bulk{Group: must(f.CreateGroup(f.ctx, link.Group{Name: "job"})), Drafts: []link.Draft{to(1), {}}}
+		bulk := Bulk{Group: must(f.CreateGroup(f.ctx, link.Group{Name: "job"}, "")), Drafts: []link.Draft{to(1), {}}}
 		bulk.Commit = func(_ store.DB, results []link.Result) error {
 			seen = append(seen, outcome(results))
 			return failure

@@ -136,7 +136,8 @@ func (s *Service) edit(ctx context.Context, c caller, ref link.Ref, action link.
 		return link.Link{}, ref.NotFound()
 	}
 	var before, after link.Link
-	err = s.cfg.Store.Shard(group.Shard).Tx(ctx, func(tx store.DB) error {
+	ids := idClaimer{store: s.cfg.Store}
+	err = ids.commit(ctx, s.cfg.Store.Shard(group.Shard), func(tx store.DB) error {
 		locked, err := linkdb.Lock(ctx, tx, group.ID, []int64{found.ID})
 		if err != nil {
 			return err
@@ -150,6 +151,11 @@ func (s *Service) edit(ctx context.Context, c caller, ref link.Ref, action link.
 		after.Settings = before.Clone()
 		if err := change(tx, &after); err != nil || reflect.DeepEqual(before, after) {
 			return err
+		}
+		if after.ExternalID != "" && after.ExternalID != before.ExternalID {
+			if err := ids.require(ctx, tx, &after); err != nil {
+				return err
+			}
 		}
 		changes := []linkdb.Change{{Before: before, After: after}}
 		err = linkdb.Save(ctx, tx, changes, s.cause(c, action))

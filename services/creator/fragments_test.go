@@ -24,7 +24,7 @@ func TestGeneratedCodesAvoidFragmentsAndChosenOnesDoNot(t *testing.T) {
 		f := start(t, s, nil)
 		f.cfg.Avoid = must(link.ParseFragments(words))
 		for _, strategy := range []link.Strategy{link.Snowflake, link.Random, link.Hash, link.Counter} {
-			group := must(f.CreateGroup(f.ctx, link.Group{Name: string(strategy), Strategy: strategy, CodeLength: 8}))
+			group := must(f.CreateGroup(f.ctx, link.Group{Name: string(strategy), Strategy: strategy, CodeLength: 8}, ""))
 			drafts := make([]link.Draft, 200)
 			for i := range drafts {
 				drafts[i] = to(i)

@@ -37,7 +37,7 @@ func TestADeletionThatWasCutShortIsFinished(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		var ahead atomic.Int64
 		f := start(t, s, func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) })
-		group := must(f.CreateGroup(f.ctx, link.Group{Name: "Spring"}))
+		group := must(f.CreateGroup(f.ctx, link.Group{Name: "Spring"}, ""))
 		drafts := make([]link.Draft, 2100)
 		for i := range drafts {
 			drafts[i] = to(fmt.Sprint("春", i))
@@ -78,22 +78,22 @@ func TestADeletionThatWasCutShortIsFinished(t *testing.T) {
 func TestDeletingAGroupMakesRoomForAnother(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		f := start(t, s, nil)
-		group := must(f.CreateGroup(f.ctx, link.Group{Name: "Last"}))
+		group := must(f.CreateGroup(f.ctx, link.Group{Name: "Last"}, ""))
 		if n := must(controldb.GroupCount(f.ctx, s.Control(), group.WorkspaceID)); n != 2 {
 			t.Fatalf("the workspace counts %d groups", n)
 		}
 		must(s.Control().Exec(f.ctx, "UPDATE $.workspaces SET group_count = 100000"))
-		if _, err := f.CreateGroup(f.ctx, link.Group{Name: "More"}); problem.From(err).Code != "too_many_groups" {
+		if _, err := f.CreateGroup(f.ctx, link.Group{Name: "More"}, ""); problem.From(err).Code != "too_many_groups" {
 			t.Errorf("past the limit: %v", err)
 		}
 		must(0, f.DeleteGroup(f.ctx, group.ID))
 		if err := f.DeleteGroup(f.ctx, group.ID); !problem.Is(err, problem.NotFound) {
 			t.Errorf("a second deletion: %v", err)
 		}
-		if again := must(f.CreateGroup(f.ctx, link.Group{Name: "Last"})); again.Label() != "Last" {
+		if again := must(f.CreateGroup(f.ctx, link.Group{Name: "Last"}, "")); again.Label() != "Last" {
 			t.Errorf("a deleted group's name gives %q", again.Label())
 		}
-		if _, err := f.CreateGroup(f.ctx, link.Group{Name: "More"}); err == nil {
+		if _, err := f.CreateGroup(f.ctx, link.Group{Name: "More"}, ""); err == nil {
 			t.Error("two deletions of one group made room for two")
 		}
 	})

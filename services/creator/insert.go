@@ -24,9 +24,10 @@ type inserter func(ctx context.Context, shard store.DB, links []linkdb.New, cont
 // insert of a repeat fails on them, and the next round finds the links.
 func (s *Service) finish(ctx context.Context, items []*item, insert inserter) error {
 	pairTwins(items)
+	defer s.dropClaims(ctx, items)
 	for round := range maxRounds {
 		err := s.round(ctx, items, insert, round > 0)
-		if !store.IsDuplicate(err) {
+		if !store.IsDuplicate(err) && !errors.Is(err, linkdb.ErrClaimLost) {
 			return err
 		}
 		for _, it := range at(items, ready) {
@@ -38,6 +39,9 @@ func (s *Service) finish(ctx context.Context, items []*item, insert inserter) er
 
 func (s *Service) round(ctx context.Context, items []*item, insert inserter, again bool) error {
 	if err := s.recall(ctx, where(items, func(it *item) bool { return it.stage != done && (again || it.reuse != "") })); err != nil {
+		return err
+	}
+	if err := s.claimIDs(ctx, items); err != nil {
 		return err
 	}
 	if !again && len(items) <= maxShared {
@@ -91,7 +95,11 @@ func (s *Service) refuse(ctx context.Context, items []*item) error {
 		return err
 	}
 	for _, it := range at(items, refused) {
-		it.fail(codeTaken(it))
+		if it.idTaken {
+			it.fail(externalIDTaken(it.link.ExternalID))
+		} else {
+			it.fail(codeTaken(it))
+		}
 	}
 	return nil
 }
@@ -113,7 +121,7 @@ func (s *Service) insert(ctx context.Context, items []*item, insert inserter, co
 			return err
 		}
 		for _, it := range some {
-			it.stage = done
+			it.stage, it.idClaim = done, nil
 		}
 		s.created.Add(float64(len(some)))
 	}

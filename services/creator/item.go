@@ -15,6 +15,9 @@ type item struct {
 	recipient link.Recipient
 	// retry and reuse are empty where the request has none.
 	retry, reuse linkdb.Token
+	// idClaim is a claim on the link's external id that has not been confirmed.
+	idClaim *linkdb.IDClaim
+	idTaken bool
 
 	stage stage
 	draws int // of codes that reached the database
@@ -30,7 +33,7 @@ type stage uint8
 const (
 	unclaimed stage = iota // it needs a route, and perhaps a code
 	unchecked              // its route is its group's, and another link may have it
-	refused                // its custom code is taken, unless by an earlier try of this request
+	refused                // its custom code or external id is taken, unless by an earlier try of this request
 	ready                  // it can be inserted
 	done
 )

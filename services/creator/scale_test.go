@@ -70,7 +70,7 @@ type filled struct {
 
 func fill(b *testing.B, cfg store.Config, n int) filled {
 	g := filled{fixture: start(b, storetest.Open(b, cfg), nil)}
-	g.group = must(g.CreateGroup(g.ctx, link.Group{Name: "scale"}))
+	g.group = must(g.CreateGroup(g.ctx, link.Group{Name: "scale"}, ""))
 	for first := 0; first < n; first += 5000 {
 		var drafts []link.Draft
 		for i := first; i < min(first+5000, n); i++ {

@@ -47,7 +47,7 @@ type options struct {
 // newEntry keeps what a redirect needs of l, and no reference to key.
 func newEntry(key link.Key, l *link.Link, stamp changelog.Stamp) *entry {
 	o := options{l.Settings, l.Life, l.Blocked}
-	o.URL, o.Title, o.Tags = "", "", nil
+	o.URL, o.Title, o.Tags, o.ExternalID, o.Metadata = "", "", nil, "", ""
 	e := plainEntry(key, l.URL, l.GroupID, l.ID, stamp)
 	e.setOptions(&o)
 	return e

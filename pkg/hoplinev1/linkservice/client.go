@@ -20,6 +20,7 @@ type Client interface {
 	ChangeLink(ctx context.Context, Req *hoplinev1.ChangeLinkRequest, callOptions ...callopt.Option) (r *hoplinev1.LinkResponse, err error)
 	RenameTag(ctx context.Context, Req *hoplinev1.RenameTagRequest, callOptions ...callopt.Option) (r *hoplinev1.RenameTagResponse, err error)
 	CreateGroup(ctx context.Context, Req *hoplinev1.CreateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error)
+	ListGroups(ctx context.Context, Req *hoplinev1.ListGroupsRequest, callOptions ...callopt.Option) (r *hoplinev1.ListGroupsResponse, err error)
 	UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error)
 	DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteGroupResponse, err error)
 }
@@ -96,6 +97,11 @@ func (p *kLinkServiceClient) RenameTag(ctx context.Context, Req *hoplinev1.Renam
 func (p *kLinkServiceClient) CreateGroup(ctx context.Context, Req *hoplinev1.CreateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error) {
 	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
 	return p.kClient.CreateGroup(ctx, Req)
+}
+
+func (p *kLinkServiceClient) ListGroups(ctx context.Context, Req *hoplinev1.ListGroupsRequest, callOptions ...callopt.Option) (r *hoplinev1.ListGroupsResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.ListGroups(ctx, Req)
 }
 
 func (p *kLinkServiceClient) UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error) {

@@ -78,6 +78,13 @@ var serviceMethods = map[string]kitex.MethodInfo{
 		false,
 		kitex.WithStreamingMode(kitex.StreamingUnary),
 	),
+	"ListGroups": kitex.NewMethodInfo(
+		listGroupsHandler,
+		newListGroupsArgs,
+		newListGroupsResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
 	"UpdateGroup": kitex.NewMethodInfo(
 		updateGroupHandler,
 		newUpdateGroupArgs,
@@ -1157,6 +1164,117 @@ func (p *CreateGroupResult) GetResult() interface{} {
 	return p.Success
 }
 
+func listGroupsHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.ListGroupsRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).ListGroups(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *ListGroupsArgs:
+		success, err := handler.(hoplinev1.LinkService).ListGroups(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*ListGroupsResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newListGroupsArgs() interface{} {
+	return &ListGroupsArgs{}
+}
+
+func newListGroupsResult() interface{} {
+	return &ListGroupsResult{}
+}
+
+type ListGroupsArgs struct {
+	Req *hoplinev1.ListGroupsRequest
+}
+
+func (p *ListGroupsArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *ListGroupsArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.ListGroupsRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var ListGroupsArgs_Req_DEFAULT *hoplinev1.ListGroupsRequest
+
+func (p *ListGroupsArgs) GetReq() *hoplinev1.ListGroupsRequest {
+	if !p.IsSetReq() {
+		return ListGroupsArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *ListGroupsArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *ListGroupsArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type ListGroupsResult struct {
+	Success *hoplinev1.ListGroupsResponse
+}
+
+var ListGroupsResult_Success_DEFAULT *hoplinev1.ListGroupsResponse
+
+func (p *ListGroupsResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *ListGroupsResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.ListGroupsResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *ListGroupsResult) GetSuccess() *hoplinev1.ListGroupsResponse {
+	if !p.IsSetSuccess() {
+		return ListGroupsResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *ListGroupsResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.ListGroupsResponse)
+}
+
+func (p *ListGroupsResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ListGroupsResult) GetResult() interface{} {
+	return p.Success
+}
+
 func updateGroupHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
 	switch s := arg.(type) {
 	case *streaming.Args:
@@ -1474,6 +1592,16 @@ func (p *kClient) CreateGroup(ctx context.Context, Req *hoplinev1.CreateGroupReq
 	_args.Req = Req
 	var _result CreateGroupResult
 	if err = p.c.Call(ctx, "CreateGroup", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) ListGroups(ctx context.Context, Req *hoplinev1.ListGroupsRequest) (r *hoplinev1.ListGroupsResponse, err error) {
+	var _args ListGroupsArgs
+	_args.Req = Req
+	var _result ListGroupsResult
+	if err = p.c.Call(ctx, "ListGroups", &_args, &_result); err != nil {
 		return
 	}
 	return _result.GetSuccess(), nil

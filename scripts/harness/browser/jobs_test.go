@@ -87,14 +87,14 @@ func TestATrialRunIsConfirmedAndImportedForReal(t *testing.T) {
 	in.Open(t, "old").WantRedirect("https://example.com/old")
 }
 
-func TestAnImportSaysThatOldLinksUnderAFolderNeedAProxy(t *testing.T) {
+func TestAnImportSaysThatLinksUnderAFolderAreMadeTwice(t *testing.T) {
 	b := setUp(t, rig.Start(t, rig.Single))
 	b.open("/-/imports/new")
 	b.attach("shlink.csv", "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n"+
 		",,s/one,https://s.co/s/one,https://example.com/1,,,0\n,,s/two,https://s.co/s/two,https://example.com/2,,,0\n")
 	b.see("#upload", "Import them even if")
 	b.follow("[name=dry_run]")
-	b.see("#base-path", "folder s/", "only if your proxy removes it too")
+	b.see("#base-path", "folder s/", "with it, and without")
 	b.look("import-base-path")
 }
 

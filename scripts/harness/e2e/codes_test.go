@@ -55,7 +55,7 @@ func TestUnusableCodeIsRefused(t *testing.T) {
 		group := api.NewGroup()
 		for code, reason := range map[string]string{
 			"api": "reserved", "-": "reserved", "favicon.ico": "reserved", "robots.txt": "reserved", "..": "reserved",
-			"a?b=1": "?", "a#b": "#", "a/b": "/", "a%20b": "%", "a b": "contain",
+			"a?b=1": "?", "a#b": "#", "a//b": "/", "a%20b": "%", "a b": "contain",
 			strings.Repeat("x", 256): "limit",
 		} {
 			api.Post("/api/v1/links", rig.JSON{"code": code, "url": "https://example.com/", "group": group}).

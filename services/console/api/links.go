@@ -88,7 +88,9 @@ func (c *Call) LinkFilter() links.Filter {
 
 func (h linkRoutes) list(ctx context.Context, c *Call) error {
 	return replyPage(c, linkOf, func(cursor string, limit int) (paging.Page[link.Link], error) {
-		return h.links.List(ctx, c.Actor, links.Query{Filter: c.LinkFilter(), Sort: c.Query("sort"), Cursor: cursor, Limit: limit})
+		return h.links.List(ctx, c.Actor, links.Query{
+			Filter: c.LinkFilter(), ExternalID: c.Query("external_id"), Sort: c.Query("sort"), Cursor: cursor, Limit: limit,
+		})
 	})
 }
 

@@ -32,7 +32,12 @@ func (o object[T]) build(member func(i int) any) (whole any, own *T) {
 
 // encodable returns the object for package json to write.
 func (o object[T]) encodable(own T, s *link.Settings) any {
-	whole, place := o.build(func(i int) any { return shownOption(link.Options[i].Of(s)) })
+	whole, place := o.build(func(i int) any {
+		if option := link.Options[i]; option.Object {
+			return link.RawJSON(*option.Of(s).(*string))
+		}
+		return shownOption(link.Options[i].Of(s))
+	})
 	*place = own
 	return whole
 }
@@ -57,7 +62,9 @@ func shownOption(option any) any {
 func (o object[T]) decode(data []byte) (own T, s link.Settings, err error) {
 	inputs := make([]any, len(link.Options))
 	whole, place := o.build(func(i int) any {
-		inputs[i] = inputFor(link.Options[i].Of(&s))
+		if inputs[i] = inputFor(link.Options[i].Of(&s)); link.Options[i].Object {
+			inputs[i] = (*objectText)(inputs[i].(*string))
+		}
 		return inputs[i]
 	})
 	if err := decodeJSON(data, whole); err != nil {
@@ -72,6 +79,16 @@ func (o object[T]) decode(data []byte) (own T, s link.Settings, err error) {
 		}
 	}
 	return *place, s, nil
+}
+
+// objectText takes any JSON value as its text, for the rules of links to judge.
+type objectText string
+
+func (t *objectText) UnmarshalJSON(data []byte) error {
+	if string(data) != "null" {
+		*t = objectText(data)
+	}
+	return nil
 }
 
 // inputFor returns where to decode an option. Inside, zero means none, but a

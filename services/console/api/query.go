@@ -54,9 +54,9 @@ func withKnownQuery(route Route, handler Handler) Handler {
 	}
 }
 
-// listedFilters take one of a few words. An empty one is more likely a variable
-// that was never set than a request for everything.
-var listedFilters = []string{"state", "outcome"}
+// listedFilters take one of a few words, or an id. An empty one is more likely a
+// variable that was never set than a request for everything.
+var listedFilters = []string{"state", "outcome", "external_id"}
 
 func checkQuery(route Route, given []string) error {
 	if len(given) == 0 {

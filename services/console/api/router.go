@@ -6,12 +6,15 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cloudwego/hertz/pkg/app"
 	"github.com/cloudwego/hertz/pkg/route"
+	"github.com/cloudwego/hertz/pkg/route/param"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -56,10 +59,12 @@ type Route struct{ Method, Path string }
 
 // Router adds the API's routes to a server.
 type Router struct {
-	engine *route.Engine
-	gate   Gate
-	log    *slog.Logger
-	routes []Route
+	engine  *route.Engine
+	gate    Gate
+	log     *slog.Logger
+	routes  []Route
+	ofLink  map[Route]app.HandlerFunc // those below linkPath
+	unknown app.HandlerFunc
 
 	requests *prometheus.CounterVec
 	duration *prometheus.HistogramVec
@@ -69,7 +74,7 @@ type Router struct {
 func NewRouter(engine *route.Engine, gate Gate, log *slog.Logger, metrics prometheus.Registerer) *Router {
 	factory := promauto.With(metrics)
 	r := &Router{
-		engine: engine, gate: gate, log: log,
+		engine: engine, gate: gate, log: log, ofLink: map[Route]app.HandlerFunc{},
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_api_requests_total", Help: "REST requests, by route and status.",
 		}, []string{"route", "status"}),
@@ -78,9 +83,10 @@ func NewRouter(engine *route.Engine, gate Gate, log *slog.Logger, metrics promet
 			Buckets: []float64{0.005, 0.025, 0.1, 0.5, 2.5, 10},
 		}, []string{"route"}),
 	}
-	engine.Any("/api/*rest", r.serve("unknown", Public, func(context.Context, *Call) error {
+	r.unknown = r.serve("unknown", Public, func(context.Context, *Call) error {
 		return problem.New(problem.NotFound, "no_such_route", "the API has no such route and method; see /api/v1/openapi.yaml")
-	}))
+	})
+	engine.Any("/api/*rest", r.withSlashedCodes(r.unknown))
 	r.requests.WithLabelValues("unknown", "404")
 	r.duration.WithLabelValues("unknown")
 	return r
@@ -95,7 +101,35 @@ func (r *Router) Handle(method, path string, handler Handler, options ...Option)
 		all |= option
 	}
 	r.routes = append(r.routes, Route{method, path})
-	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.serve(method+" "+path, all, withKnownQuery(Route{method, path}, handler)))
+	serve := r.serve(method+" "+path, all, withKnownQuery(Route{method, path}, handler))
+	if strings.HasPrefix(path, linkPath) {
+		r.ofLink[Route{method, path}] = serve
+	}
+	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.withSlashedCodes(serve))
+}
+
+const linkPath = "/api/v1/links/{code}"
+
+// slashedCode matches the path of a link whose code has an escaped slash.
+var slashedCode = regexp.MustCompile(`^/+api/v1/links/([^/]*%2[fF][^/]*)(.*)$`)
+
+// withSlashedCodes routes such a path anew. Hertz decodes a path before it routes, and
+// so takes a%2Fstats, which is a link, for the statistics of the link a.
+func (r *Router) withSlashedCodes(routed app.HandlerFunc) app.HandlerFunc {
+	return func(ctx context.Context, c *app.RequestContext) {
+		match := slashedCode.FindSubmatch(c.Request.URI().PathOriginal())
+		if match == nil {
+			routed(ctx, c)
+			return
+		}
+		code, err := url.PathUnescape(string(match[1]))
+		serve := r.ofLink[Route{string(c.Method()), linkPath + string(match[2])}]
+		if err != nil || serve == nil {
+			serve = r.unknown
+		}
+		c.Params = append(c.Params[:0], param.Param{Key: "code", Value: code})
+		serve(ctx, c)
+	}
 }
 
 // Routes returns every route that has been added.

@@ -18,7 +18,7 @@ const (
 	confirmed    = "allow_unprotected=true"
 )
 
-func TestShlinksCodesLoseTheirEscapesAndTheirBasePath(t *testing.T) {
+func TestShlinksCodesWorkWithTheirBasePathAndWithout(t *testing.T) {
 	for _, base := range []string{"", "s/", "apps/%E7%9F%AD/"} {
 		f := onSQLite(t)
 		row := func(code string) string {
@@ -26,7 +26,8 @@ func TestShlinksCodesLoseTheirEscapesAndTheirBasePath(t *testing.T) {
 		}
 		job := f.finish(f.bring(shlinkHeader+row("two/parts")+row("%E6%98%A5%E8%8A%82")+row("abc"), confirmed))
 		_, columns := f.sheet(job, RowQuery{})
-		f.want(columns["outcome"], "failed", "made", "made")
+		f.want(columns["outcome"], "made", "made", "made")
+		f.wantPaths("two/parts", "/x", strings.Replace(base, "%E7%9F%AD", "短", 1)+"two/parts", "/x")
 		if l, err := f.link("春节"); err != nil || !l.ForwardQuery {
 			t.Errorf("under %q: %+v, %v", base, l, err)
 		}
@@ -37,7 +38,8 @@ func TestAFolderThatIsNotShlinksBasePathStaysInTheCode(t *testing.T) {
 	f := onSQLite(t)
 	job := f.finish(f.bring(shlinkHeader+",,a/one,https://s.co/s/a/one,https://a.com/x,,,0\n", confirmed))
 	_, columns := f.sheet(job, RowQuery{})
-	f.want(append(columns["outcome"], job.Spec.BasePath), "failed", "")
+	f.want(append(columns["outcome"], job.Spec.BasePath), "made", "")
+	f.wantPaths("a/one", "/x", "s/a/one", "/x")
 }
 
 func TestDubsOwnHostsAreNotAdded(t *testing.T) {

@@ -35,9 +35,9 @@ type interrupted struct {
 	meanwhile func()
 }
 
-func (c interrupted) CreateGroup(ctx context.Context, group link.Group) (link.Group, error) {
+func (c interrupted) CreateGroup(ctx context.Context, group link.Group, key string) (link.Group, error) {
 	c.meanwhile()
-	return c.Creator.CreateGroup(ctx, group)
+	return c.Creator.CreateGroup(ctx, group, key)
 }
 
 // settle lets the creator do every job that is under way.
@@ -131,7 +131,7 @@ func TestADeletionLeavesNothingInSQLitesFilesOrRedis(t *testing.T) {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}
-	shared := must(f.cfg.Creator.CreateGroup(f.ctx, link.Group{Name: "Shared"}))
+	shared := must(f.cfg.Creator.CreateGroup(f.ctx, link.Group{Name: "Shared"}, ""))
 	for _, c := range []struct {
 		name, fields string
 		remove       func(campaign.Job)

@@ -134,5 +134,5 @@ func (t *submission) take(ctx context.Context, groupID int64) error {
 }
 
 func (s *Service) createGroup(ctx context.Context, actor account.Actor, group link.Group) (link.Group, error) {
-	return s.cfg.Creator.CreateGroup(account.WithCredential(ctx, actor.Credential), group)
+	return s.cfg.Creator.CreateGroup(account.WithCredential(ctx, actor.Credential), group, "")
 }

@@ -12,7 +12,13 @@ import (
 
 // CreateGroup makes a group from the Name, Strategy and CodeLength of group.
 func (s *Service) CreateGroup(ctx context.Context, actor account.Actor, group link.Group) (link.Group, error) {
-	return s.creator.CreateGroup(as(ctx, actor), group)
+	return s.CreateGroupOnce(ctx, actor, group, "")
+}
+
+// CreateGroupOnce is CreateGroup for a request that may be repeated: with the same
+// idempotency key, which may be empty, it returns the same group.
+func (s *Service) CreateGroupOnce(ctx context.Context, actor account.Actor, group link.Group, idempotencyKey string) (link.Group, error) {
+	return s.creator.CreateGroup(as(ctx, actor), group, idempotencyKey)
 }
 
 // UpdateGroup renames or archives a group, or changes how its codes are made.

@@ -21,7 +21,7 @@ import (
 type Filter struct {
 	Group  string
 	Domain string
-	// Text is part of a code, a title or a destination, or a whole short URL.
+	// Text is part of a code, a title, an external id or a destination, or a whole short URL.
 	Text string
 	Tag  string
 	// State is a link.State. Deleted links are listed only if it asks for them.
@@ -31,9 +31,11 @@ type Filter struct {
 // Query asks for a page of links.
 type Query struct {
 	Filter
-	Sort   string // "created", the default, or "clicks"
-	Cursor string
-	Limit  int
+	// ExternalID, if set, picks the one link that has it.
+	ExternalID string
+	Sort       string // "created", the default, or "clicks"
+	Cursor     string
+	Limit      int
 }
 
 // List returns links, newest or most clicked first.
@@ -56,7 +58,12 @@ func (s *Service) List(ctx context.Context, actor account.Actor, q Query) (pagin
 			return paging.Page[link.Link]{}, paging.BadCursor()
 		}
 	}
-	links, err := linkdb.List(ctx, scope, filter, page)
+	var links []link.Link
+	if q.ExternalID != "" {
+		links, err = linkdb.WithExternalID(ctx, s.store, scope, filter, strings.TrimSpace(q.ExternalID))
+	} else {
+		links, err = linkdb.List(ctx, scope, filter, page)
+	}
 	for i := range links {
 		view.Name(&links[i])
 	}

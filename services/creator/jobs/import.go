@@ -101,6 +101,11 @@ func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 			continue
 		}
 		record.Draft.ForwardQuery = record.Draft.ForwardQuery || forwards
+		// A proxy may remove the folder, so the link needs both addresses.
+		if own, folder := record.Names[0], r.job.Spec.BasePath; folder != "" && own.Code != "" {
+			own.Code = strings.TrimPrefix(own.Code, folder)
+			record.Names = append(record.Names, own)
+		}
 		for n, name := range record.Names {
 			req := r.newRequest(i, &record, name)
 			if n > 0 || !r.mapper.HasOwnName(row) {
@@ -108,6 +113,7 @@ func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 			}
 			requests = append(requests, req)
 			record.Draft.Clicks, record.Draft.BotClicks = 0, 0 // or the totals would count once for each alias
+			record.Draft.ExternalID = ""
 		}
 	}
 	return requests
@@ -115,7 +121,6 @@ func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 
 func (r *run) newRequest(row int, record *campaign.Record, name campaign.Name) *request {
 	req := &request{row: row, draft: record.Draft}
-	name.Code = strings.TrimPrefix(name.Code, r.job.Spec.BasePath)
 	if req.domain, req.err = r.domainFor(name); req.err != nil {
 		return req
 	}

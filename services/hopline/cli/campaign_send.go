@@ -27,6 +27,7 @@ func (o *fileOptions) addSendFlags(flags *pflag.FlagSet) {
 	f.addSwitch(flags, "forward_query", "pass a short link's query on to its destination")
 	f.add(flags, "redirect_status", "`status` of the redirects: 301, 302, 307 or 308")
 	f.add(flags, "title", "`title` of every link")
+	f.add(flags, "metadata", "`JSON` object for every link")
 	f.add(flags, "tags", "`tags` of every link, with commas between")
 }
 

@@ -99,7 +99,7 @@ func importSummary(job *importJob, dryRun bool) string {
 		text += fmt.Sprintf("\n%s: %s", domains, strings.Join(job.NewDomains, ", "))
 	}
 	if job.BasePath != "" {
-		text += fmt.Sprintf("\nEvery code starts with the folder %q, which is left out. The old links work only if your proxy removes it too.", job.BasePath)
+		text += fmt.Sprintf("\nEvery code starts with the folder %q, so each link is made twice: with it, and without.", job.BasePath)
 	}
 	return text
 }

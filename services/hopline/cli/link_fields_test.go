@@ -58,6 +58,7 @@ func TestEveryFieldOfALinkSurvives(t *testing.T) {
 }
 
 func (s site) useRPC(first, second link.Settings) {
+	first.ExternalID, second.ExternalID = "rpc-1", "rpc-2" // no two links share one
 	client, err := rpc.NewClient([]string{s.rpcAddress})
 	s.check(err)
 	ctx := account.WithCredential(s.Context(), account.Credential{Token: siteKey})
@@ -87,7 +88,11 @@ func wireForm(t *testing.T, s link.Settings) (form map[string]any) {
 	if err := json.Unmarshal(text, &form); err != nil {
 		t.Fatal(err)
 	}
-	form["password"] = form["password_hash"]
+	var metadata any
+	if err := json.Unmarshal([]byte(s.Metadata), &metadata); err != nil {
+		t.Fatal(err)
+	}
+	form["password"], form["metadata"] = form["password_hash"], metadata
 	for name, value := range form {
 		if name == "password_hash" || name == "last_rule_id" || name == "last_variant_id" {
 			delete(form, name)
@@ -158,14 +163,18 @@ func startSite(t *testing.T) site {
 }
 
 func (s site) call(method, path string, body map[string]any) (answer map[string]any) {
-	text, _ := json.Marshal(body)
-	request, err := http.NewRequest(method, s.url+"/api/v1/"+path, bytes.NewReader(text))
+	var sent bytes.Buffer
+	encoder := json.NewEncoder(&sent)
+	encoder.SetEscapeHTML(false) // metadata is stored as it is sent
+	s.check(encoder.Encode(body))
+	request, err := http.NewRequest(method, s.url+"/api/v1/"+path, &sent)
 	s.check(err)
 	request.Header.Set("Authorization", "Bearer "+siteKey)
 	response, err := http.DefaultClient.Do(request)
 	s.check(err)
 	defer response.Body.Close()
-	if text, err = io.ReadAll(response.Body); err != nil || response.StatusCode >= 300 {
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode >= 300 {
 		s.Fatalf("%s %s: %s, %v", method, path, text, err)
 	}
 	s.check(json.Unmarshal(text, &answer))

@@ -189,7 +189,8 @@ func (d *detector) bestNamed(f Field, columns []int) []int {
 
 func (d *detector) findByName(f Field) error {
 	l := d.layout
-	if d.opt.Columns[f] != "" {
+	// Another program's metadata need not be JSON.
+	if d.opt.Columns[f] != "" || f == Metadata && l.exportedColumns() == nil {
 		return nil
 	}
 	named := d.bestNamed(f, l.where(func(i int) bool { return !l.taken(i) && (d.purpose == ForImport || !slices.Contains(l.Stale, i)) }))

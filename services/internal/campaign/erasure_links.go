@@ -39,6 +39,13 @@ func (e *Eraser) Link(s link.Settings, row sheet.Row, o *Outcome, n int) (_ link
 	s.Tags = slices.DeleteFunc(s.Tags, func(tag string) bool {
 		return !slices.Contains(shared.Tags, tag) && (e.erases(e.layout.Column(Tags)) || traces.in(tag))
 	})
+	// A short id is no trace, so the columns are asked too.
+	if e.erases(e.layout.Column(ExternalID)) || traces.in(s.ExternalID) {
+		s.ExternalID = ""
+	}
+	if e.erases(e.layout.Column(Metadata)) || traces.in(s.Metadata) && s.Metadata != shared.Metadata {
+		s.Metadata = shared.Metadata
+	}
 	if e.keepLinks {
 		return s, true
 	}

@@ -11,7 +11,7 @@ import (
 
 // sharedOptions are those that other programs' files have too, so an import finds
 // them by their meaning. Any other option is read from the column of its name.
-var sharedOptions = []string{"url", "title", "tags", "expires_at", "disabled"}
+var sharedOptions = []string{"url", "title", "tags", "expires_at", "disabled", "external_id", "metadata"}
 
 // withOptionColumns adds to a header the options that it lacks.
 func withOptionColumns(header []string) []string {

@@ -18,6 +18,10 @@ const (
 	Title   Field = "title"
 	Tags    Field = "tags"
 	Expires Field = "expires"
+	// A campaign takes these two only from columns that are chosen for them: in a list
+	// of customers, external_id is the customer's, and comes again in the next campaign.
+	ExternalID Field = "external_id"
+	Metadata   Field = "metadata"
 )
 
 // The further fields of a file to import.
@@ -46,7 +50,7 @@ const (
 
 // Fields lists the fields that a file may have, the destination first.
 func (p Purpose) Fields() []Field {
-	fields := []Field{URL, Code, Title, Tags, Expires}
+	fields := []Field{URL, Code, Title, Tags, Expires, ExternalID, Metadata}
 	if p == ForImport {
 		fields = append(fields, ShortURL, Aliases, Domain, Created, Clicks, BotClicks, Status, Password)
 	}
@@ -76,8 +80,10 @@ var headerNames = map[Field][]string{
 
 // importOnlyNames would mean something else in a list of recipients.
 var importOnlyNames = map[Field][]string{
-	Code:  strings.Fields(`keyword slashtag path originalpath source key address`),
-	Title: strings.Fields(`description comment`),
+	Code:       strings.Fields(`keyword slashtag path originalpath source key address`),
+	Title:      strings.Fields(`description comment`),
+	ExternalID: {"externalid"},
+	Metadata:   {"metadata"},
 }
 
 // In a list of customers, code may be a voucher, title a form of address and

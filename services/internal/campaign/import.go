@@ -85,6 +85,9 @@ func (m *Mapper) Names(row sheet.Row) ([]Name, error) {
 	if first.Code != "" {
 		names = append(names, first)
 	}
+	if m.FolderIsApart(row) { // the address that people have is the one with the folder
+		names = append(names, Name{first.Host, first.Foreign, m.shortPath(row)})
+	}
 	for text := range strings.FieldsFuncSeq(row.Value(m.layout.Column(Aliases)), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,;|[]"`, r) }) {
 		if isBlank(text) {
 			continue
@@ -146,9 +149,13 @@ func (m *Mapper) ownName(row sheet.Row) (name Name, err error) {
 // FolderIsApart reports whether a row's short link has a folder before its code.
 // A slash in the code is then the code's own.
 func (m *Mapper) FolderIsApart(row sheet.Row) bool {
-	short, _ := parseName(ShortURL, row.Value(m.layout.Column(ShortURL)), Name{}) // a bad one has no code
 	own, _ := m.ownName(row)
-	return strings.HasSuffix(short.Code, "/"+own.Code)
+	return strings.HasSuffix(m.shortPath(row), "/"+own.Code)
+}
+
+func (m *Mapper) shortPath(row sheet.Row) string {
+	short, _ := parseName(ShortURL, row.Value(m.layout.Column(ShortURL)), Name{}) // a bad one has no code
+	return short.Code
 }
 
 // parseName reads "https://host/code", "host/code", "/code/" or "code". The

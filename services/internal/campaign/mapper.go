@@ -76,8 +76,9 @@ func (m *Mapper) draft(row sheet.Row, variant, i int) (d link.Draft, err error) 
 		return d, err
 	}
 	d.Title, d.Tags = cmp.Or(oneLine(m.text(row, Title)), d.Title), append(splitTags(m.text(row, Tags), tagSeparators), d.Tags...)
+	d.Metadata = cmp.Or(m.text(row, Metadata), m.layout.Send.Shared.Metadata)
 	if i == m.layout.Send.Main() {
-		d.Code = m.text(row, Code)
+		d.Code, d.ExternalID = m.text(row, Code), m.text(row, ExternalID)
 	}
 	if strings.EqualFold(strings.TrimPrefix(d.Code, "#"), "n/a") || m.checksCampaign() && isMissing(d.Code) {
 		d.Code = ""
@@ -108,7 +109,7 @@ func (m *Mapper) checkCells(row sheet.Row) error {
 	if l.HeaderRow > 0 && sameCells(row, sheet.Row{Cells: l.Header}) {
 		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "repeated_header", "the row repeats the header, and is no recipient"))
 	}
-	for _, f := range [...]Field{URL, Code, Expires, Title, Tags} {
+	for _, f := range [...]Field{URL, Code, Expires, Title, Tags, ExternalID, Metadata} {
 		if (f == Title || f == Tags) && l.Purpose == ForImport {
 			continue
 		}
@@ -116,8 +117,10 @@ func (m *Mapper) checkCells(row sheet.Row) error {
 			return m.blameCell(row, l.Column(f), p)
 		}
 	}
-	if p := l.checkNumber(row, l.Column(Code), m.text(row, Code)); p != nil {
-		return m.blameCell(row, l.Column(Code), p)
+	for _, f := range [...]Field{Code, ExternalID} {
+		if p := l.checkNumber(row, l.Column(f), m.text(row, f)); p != nil {
+			return m.blameCell(row, l.Column(f), p)
+		}
 	}
 	return nil
 }
@@ -131,6 +134,9 @@ func millis(t time.Time) int64 {
 
 func (m *Mapper) text(row sheet.Row, f Field) string {
 	text := m.cell(row, m.layout.Column(f))
+	if f == ExternalID && m.exported == nil {
+		return m.plainValue(row, m.layout.Column(f))
+	}
 	if f == Code && m.checked {
 		return visible(text)
 	}

@@ -20,7 +20,7 @@ import (
 var (
 	sendParams = []string{"link", "opt_out", "variants", "message", "sms_rules", "bare_links", "bare_code", "unique"}
 	// unsharedOptions are those of link.Options that Send.Shared does not take.
-	unsharedOptions = []string{"url", "disabled", "variants"}
+	unsharedOptions = []string{"url", "disabled", "variants", "external_id"}
 	// A name becomes part of a header and of a placeholder.
 	validName = regexp.MustCompile(fmt.Sprintf(`^[\pL\pN][\pL\pM\pN_-]{0,%d}$`, MaxName-1))
 )
@@ -40,6 +40,7 @@ func (l Layout) With(form url.Values, now time.Time) (Layout, error) {
 	}
 	l.UploadedAt, l.Zone = millis(now), cmp.Or(opt.Zone, l.Zone)
 	l.UTM, l.Columns = maps.Clone(l.UTM), maps.Clone(l.Columns)
+	delete(l.Columns, ExternalID) // the earlier links have these
 	for _, name := range slices.Sorted(maps.Keys(form)) {
 		if err := l.change(name, opt); err != nil {
 			return l, err
@@ -127,6 +128,8 @@ func (s *Send) set(name string, values []string, dates dateReader) (err error) {
 		if s.Unique = value; value == None {
 			s.Unique = ""
 		}
+	case "metadata":
+		s.Shared.Metadata, err = link.CleanMetadata(value)
 	default:
 		option, _ := link.OptionNamed(name)
 		if option.Copy(&s.Shared, &link.Settings{}); value != "" {

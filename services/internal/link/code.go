@@ -2,6 +2,8 @@ package link
 
 import (
 	"encoding/binary"
+	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -53,13 +55,19 @@ func GroupHash(groupID int64) uint64 {
 	return murmur3.Sum64(id[:])
 }
 
+// reservedFolders hold the server's own paths.
+var reservedFolders = []string{"-", "api", "rest", ".well-known"}
+
 // Reserved reports whether the server or browsers use a name for themselves.
 func Reserved(code string) bool {
+	if folder, _, ok := strings.Cut(code, "/"); ok {
+		return slices.ContainsFunc(reservedFolders, func(name string) bool { return strings.EqualFold(name, folder) })
+	}
 	if len(code) > 4 && !strings.Contains(code, ".") {
 		return false // spares most codes a copy in lower case
 	}
 	switch strings.ToLower(code) {
-	case "-", ".", "..", "api", ".well-known", "favicon.ico", "robots.txt", "sitemap.xml",
+	case "-", ".", "..", "api", ".well-known", "favicon.ico", "robots.txt", "sitemap.xml", "yourls-api.php",
 		"apple-touch-icon.png", "apple-touch-icon-precomposed.png":
 		return true
 	}
@@ -76,6 +84,12 @@ func CheckCode(code string) error {
 	case Reserved(code):
 		return problem.Field("code", "reserved_code", "{code:q} is reserved", code)
 	}
+	// Browsers and servers tidy such a part away, so nobody could reach the link.
+	for part := range strings.SplitSeq(code, "/") {
+		if part == "" || part == "." || part == ".." {
+			return problem.Field("code", "invalid_code:slash", "must have a name before and after each /, other than . and ..")
+		}
+	}
 	for _, r := range code {
 		if !codeRune(r) {
 			return problem.Field("code", "invalid_code:character", "must not contain {character:q}", r)
@@ -84,11 +98,14 @@ func CheckCode(code string) error {
 	return nil
 }
 
-// codeRune refuses what cannot be seen, and what ends or escapes a path segment.
+// CodePath returns a code as it stands in its short URL.
+func CodePath(code string) string { return strings.ReplaceAll(url.PathEscape(code), "%2F", "/") }
+
+// codeRune refuses what cannot be seen, and what ends or escapes a path.
 func codeRune(r rune) bool {
 	const joiner = '\u200d' // within emoji
 	visible := unicode.IsGraphic(r) && !unicode.IsSpace(r) && r != utf8.RuneError
-	return (visible || r == joiner) && !strings.ContainsRune(`/\?#%"<>`, r)
+	return (visible || r == joiner) && !strings.ContainsRune(`\?#%"<>`, r)
 }
 
 // TrimStray removes one last character of the kind that clings to a link in a

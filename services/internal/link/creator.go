@@ -27,8 +27,9 @@ type Creator interface {
 	// empty, and returns the number of links changed.
 	RenameTag(ctx context.Context, from, to string) (int64, error)
 
-	// CreateGroup reads the Name, Strategy and CodeLength of group.
-	CreateGroup(ctx context.Context, group Group) (Group, error)
+	// CreateGroup reads the Name, Strategy and CodeLength of group. A repeat with
+	// the same idempotency key, which may be empty, gets the same group.
+	CreateGroup(ctx context.Context, group Group, idempotencyKey string) (Group, error)
 	UpdateGroup(ctx context.Context, id int64, patch GroupPatch) (Group, error)
 	// DeleteGroup purges all of a group's links and drops its jobs. Its clicks
 	// stay in the workspace's statistics. One that fails can be called again.

@@ -2,11 +2,7 @@
 // values obey. Times are Unix milliseconds, and zero means none.
 package link
 
-import (
-	"net/url"
-
-	"github.com/hopline/hopline/services/internal/problem"
-)
+import "github.com/hopline/hopline/services/internal/problem"
 
 // Life says whether a link has been deleted. The numbers are stored.
 type Life uint8
@@ -154,7 +150,7 @@ func (d *Domain) UsableBy(workspaceID int64) bool {
 
 // ShortURL returns the address of a code on d.
 func (d *Domain) ShortURL(code string) string {
-	return d.BaseURL + "/" + url.PathEscape(code)
+	return d.BaseURL + "/" + CodePath(code)
 }
 
 // Name fills in the fields of l that depend on its domain.

@@ -23,7 +23,7 @@ func TestCodes(t *testing.T) {
 			t.Errorf("%q: %v", code, err)
 		}
 	}
-	for _, code := range []string{"", "api", "API", "-", "..", "favicon.ico", "a?b=1", "a#b", "a/b", "a b", "a%20", "a\x00", "a\u202e", "\xff", strings.Repeat("a", MaxCodeBytes+1)} {
+	for _, code := range []string{"", "api", "API", "-", "..", "favicon.ico", "a?b=1", "a#b", "a/", "/a", "a//b", "a/../b", "a/.", "API/x", "-/x", "rest/v3", ".well-known/x", "a b", "a%20", "a\x00", "a\u202e", "\xff", strings.Repeat("a", MaxCodeBytes+1)} {
 		if err := CheckCode(code); !problem.Is(err, problem.Invalid) {
 			t.Errorf("%q gave %v", code, err)
 		}

@@ -30,7 +30,7 @@ func Fold(text string) string {
 
 // SearchText returns all that a search can find l by, folded, a field to a
 // line. For most links it is empty, to save room: their code, title and URL are
-// ASCII and read as they are stored, and they have no other destination.
+// ASCII and read as they are stored, and they have no other destination or external id.
 func (l *Link) SearchText() string {
 	lines := []string{l.Code, l.Title}
 	_ = l.EachURL(func(_ string, url *string) error {
@@ -40,6 +40,9 @@ func (l *Link) SearchText() string {
 		}
 		return nil
 	})
+	if l.ExternalID != "" {
+		lines = append(lines, l.ExternalID)
+	}
 	if len(lines) == 3 && lines[2] == l.URL && IsASCII(l.Code) && IsASCII(l.Title) {
 		return ""
 	}

@@ -23,6 +23,10 @@ type Settings struct {
 	MaxClicks      int64     `json:"max_clicks,omitempty"`
 	Rules          []Rule    `json:"rules,omitempty"`
 	Variants       []Variant `json:"variants,omitempty"`
+	// ExternalID is the caller's own name for the link, unique in its workspace.
+	ExternalID string `json:"external_id,omitempty"`
+	// Metadata is the text of a JSON object, or empty.
+	Metadata string `json:"metadata,omitempty"`
 	// PasswordHash is empty in a link that came from a creator by RPC; use
 	// Link.HasPassword to tell whether there is one.
 	PasswordHash string `json:"password_hash,omitempty"`
@@ -49,6 +53,8 @@ var Options = []Option{
 	{Name: "max_clicks", Of: func(s *Settings) any { return (*Limit)(&s.MaxClicks) }},
 	{Name: "rules", Destination: true, Of: func(s *Settings) any { return &s.Rules }},
 	{Name: "variants", Destination: true, Of: func(s *Settings) any { return &s.Variants }},
+	{Name: "external_id", Of: func(s *Settings) any { return &s.ExternalID }},
+	{Name: "metadata", Object: true, Of: func(s *Settings) any { return &s.Metadata }},
 }
 
 // Option is one row of Options.
@@ -58,6 +64,8 @@ type Option struct {
 	// Destination marks the options that say where visitors go, which a revert
 	// brings back.
 	Destination bool
+	// Object marks a string that holds a JSON object, which REST gives as an object.
+	Object bool
 	// Of points to the option's field. The pointer's type says how to translate
 	// it: *string, *bool, *[]string, *[]Rule, *[]Variant, or one of those below.
 	Of func(*Settings) any

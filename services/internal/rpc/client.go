@@ -1,7 +1,9 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -212,12 +214,13 @@ func (c *Client) RenameTag(ctx context.Context, from, name string) (changed int6
 }
 
 // CreateGroup implements link.Creator.
-func (c *Client) CreateGroup(ctx context.Context, given link.Group) (group link.Group, err error) {
-	if err := checkUTF8(given.Name, string(given.Strategy)); err != nil {
+func (c *Client) CreateGroup(ctx context.Context, given link.Group, idempotencyKey string) (group link.Group, err error) {
+	if err := checkUTF8(given.Name, string(given.Strategy), idempotencyKey); err != nil {
 		return group, err
 	}
 	in := &pb.CreateGroupRequest{Name: given.Name, CodeStrategy: string(given.Strategy), CodeLength: narrow(given.CodeLength)}
-	err = c.call(ctx, unsent, callTimeout, func(ctx context.Context, _ bool, to ...callopt.Option) error {
+	in.IdempotencyKey = cmp.Or(idempotencyKey, rand.Text()) // so that it can be sent again
+	err = c.call(ctx, always, callTimeout, func(ctx context.Context, _ bool, to ...callopt.Option) error {
 		out, err := c.kitex.CreateGroup(ctx, in, to...)
 		group = groupFrom(out.GetGroup())
 		return err

@@ -1,10 +1,12 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 
 	pb "github.com/hopline/hopline/pkg/hoplinev1"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 // CreateLink implements pb.LinkService.
@@ -94,8 +96,32 @@ func (s *Server) RenameTag(ctx context.Context, in *pb.RenameTagRequest) (*pb.Re
 // CreateGroup implements pb.LinkService.
 func (s *Server) CreateGroup(ctx context.Context, in *pb.CreateGroupRequest) (*pb.GroupResponse, error) {
 	return serve(ctx, s, func(ctx context.Context) (*pb.GroupResponse, error) {
-		group, err := s.creator.CreateGroup(ctx, link.Group{Name: in.GetName(), Strategy: link.Strategy(in.GetCodeStrategy()), CodeLength: int(in.GetCodeLength())})
+		given := link.Group{Name: in.GetName(), Strategy: link.Strategy(in.GetCodeStrategy()), CodeLength: int(in.GetCodeLength())}
+		group, err := s.creator.CreateGroup(ctx, given, in.GetIdempotencyKey())
 		return &pb.GroupResponse{Group: groupTo(group)}, err
+	})
+}
+
+// ListGroups implements pb.LinkService.
+func (s *Server) ListGroups(ctx context.Context, in *pb.ListGroupsRequest) (*pb.ListGroupsResponse, error) {
+	const usual, most = 100, 1000
+	return serve(ctx, s, func(ctx context.Context) (*pb.ListGroupsResponse, error) {
+		after, limit := parseID(in.GetCursor()), cmp.Or(int(in.GetLimit()), usual)
+		if limit < 1 || limit > most {
+			return nil, problem.Field("limit", "invalid_option:whole_number", "must be a whole number between {least} and {most}", 1, most)
+		}
+		if after < 0 {
+			return nil, problem.Field("cursor", "invalid_cursor", "must be the next_cursor of an earlier page")
+		}
+		groups, err := s.creator.ListGroups(ctx, in.GetQ(), after, limit+1)
+		out := &pb.ListGroupsResponse{}
+		if len(groups) > limit {
+			groups, out.NextCursor = groups[:limit], link.FormatID(groups[limit-1].ID)
+		}
+		for _, group := range groups {
+			out.Groups = append(out.Groups, groupTo(group))
+		}
+		return out, err
 	})
 }
 

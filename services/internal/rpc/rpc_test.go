@@ -23,7 +23,7 @@ import (
 
 // creating is a creator that only creates.
 type creating struct {
-	link.Creator
+	Creator
 	create func(context.Context, link.CreateRequest) ([]link.Result, error)
 }
 

@@ -37,16 +37,23 @@ const (
 	requestIDKey     = "x-request-id"
 )
 
+// Creator is what a Server exposes. Consoles list groups from the store, so
+// link.Creator does not.
+type Creator interface {
+	link.Creator
+	ListGroups(ctx context.Context, text string, after int64, limit int) ([]link.Group, error)
+}
+
 // Server answers Kitex and gRPC clients on one port.
 type Server struct {
-	creator  link.Creator
+	creator  Creator
 	log      *slog.Logger
 	requests *prometheus.CounterVec
 	duration *prometheus.HistogramVec
 }
 
 // NewServer returns a Server for creator, which authenticates each call itself.
-func NewServer(creator link.Creator, log *slog.Logger, metrics prometheus.Registerer) *Server {
+func NewServer(creator Creator, log *slog.Logger, metrics prometheus.Registerer) *Server {
 	factory := promauto.With(metrics)
 	s := &Server{
 		creator: creator, log: log,

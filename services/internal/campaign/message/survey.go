@@ -3,7 +3,6 @@ package message
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -136,7 +135,7 @@ func (w wording) of(row Row) string {
 	links := w.links
 	if row.Code != "" {
 		links = slices.Clone(links)
-		links[w.main] = Link{w.baseURL + "/" + url.PathEscape(row.Code), row.Code}
+		links[w.main] = Link{w.baseURL + "/" + link.CodePath(row.Code), row.Code}
 	}
 	return w.Fill(row.Cell, links)
 }

@@ -51,6 +51,9 @@ func Save(ctx context.Context, tx store.DB, changes []Change, cause Cause) error
 	if _, err := tx.Insert(ctx, "link_history", "group_id, link_id, version, changed_at, changed_by, action, rewrite_id, settings", history, ""); err != nil {
 		return err
 	}
+	if err := moveClaims(ctx, tx, changes); err != nil {
+		return err
+	}
 	if err := retag(ctx, tx, changes); err != nil {
 		return err
 	}

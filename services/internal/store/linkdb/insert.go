@@ -29,7 +29,7 @@ func RetryToken(retryKey []byte, index int) Token {
 	return "r" + Token(retryKey) + Token([]byte{byte(index >> 16), byte(index >> 8), byte(index)})
 }
 
-// Insert stores links whose routes have been claimed. If a link's code or one
+// Insert stores links whose routes and external ids have been claimed. If a link's code or one
 // of its tokens is taken, the error satisfies store.IsDuplicate, and tx must be
 // rolled back.
 func Insert(ctx context.Context, tx store.DB, links []New) error {
@@ -37,6 +37,7 @@ func Insert(ctx context.Context, tx store.DB, links []New) error {
 		rows                = make([]any, 0, 22*len(links))
 		counts              = make([]any, 0, 10*len(links))
 		tags, keys, blocked []any
+		claims              []IDClaim
 	)
 	for _, n := range links {
 		l := n.Link
@@ -47,9 +48,15 @@ func Insert(ctx context.Context, tx store.DB, links []New) error {
 		if l.Blocked {
 			blocked = append(blocked, l.GroupID, l.ID, l.UpdatedAt, 0)
 		}
+		if l.ExternalID != "" {
+			claims = append(claims, ClaimOf(tx.Index, l))
+		}
 		for _, key := range n.Keys {
 			keys = append(keys, l.GroupID, []byte(key), l.ID)
 		}
+	}
+	if err := confirmClaims(ctx, tx, claims); err != nil {
+		return err
 	}
 	for _, table := range []struct {
 		name, columns string

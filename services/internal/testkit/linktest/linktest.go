@@ -26,6 +26,7 @@ var fixed = map[string][2]any{
 	"Rules.When.App":      {"wechat", "alipay"},
 	"Rules.When.Country":  {"CN", "GB"},
 	"Rules.When.Language": {"zh-CN", "en"},
+	"Metadata":            {`{"a":"<&>","n":[1]}`, `{"b":null}`},
 	"PasswordHash":        {"even", "odd"},
 }
 

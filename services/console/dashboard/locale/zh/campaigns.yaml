@@ -11,7 +11,7 @@ sentences:
   Already here: 已存在
   Delete the campaign: 删除活动
   Delete this campaign, its sheet and its links for good? Links that you have sent will stop working.: 确定永久删除该活动及其表格和链接吗？已发出的链接将失效。
-  Every code in the file starts with the folder %s, which is left out here. The old links work only if your proxy removes it too.: 文件中的短码都以目录 %s 开头，导入时已去掉。反向代理也必须去掉该目录，旧链接才能继续使用。
+  "Every code in the file starts with the folder %s, so each link is made twice: with it, and without.": 文件中的短码都以目录 %s 开头，因此每条链接各建两条：一条带该目录，一条不带。
   Fix %s: 修正 %s
   Import for real: 正式导入
   Import them even if some arrive without their password, expiry or limit: 即使部分链接会失去密码、有效期或次数限制，仍然导入

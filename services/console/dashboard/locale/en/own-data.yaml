@@ -1,0 +1,7 @@
+terms:
+  field:
+    external_id: External id
+    metadata: Metadata
+  column:
+    external_id: External id
+    metadata: Metadata

@@ -85,7 +85,7 @@ func (s *Service) eachOwnLink(ctx context.Context, source campaign.Job, visit fu
 			if err != nil {
 				return err
 			}
-			if links, err := linkdb.ByID(ctx, db, groupID, ids); err != nil || !visitKept(links, visit) {
+			if links, err := linkdb.Uncounted(ctx, db, groupID, ids); err != nil || !visitKept(links, visit) {
 				return err
 			}
 		}

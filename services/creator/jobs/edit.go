@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
@@ -11,8 +13,12 @@ import (
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-// sliceLinks is the most links that a job locks at a time.
-const sliceLinks = 1000
+const (
+	// sliceLinks is the most links that a transaction of a job locks.
+	sliceLinks = 1000
+	// stepLinks is about how many a fix takes before it notes its position.
+	stepLinks = chunksPerStep * sliceLinks
+)
 
 // editor decides what becomes of some locked links of one group, and counts them.
 // Shown links that it has changed before, it must count them and not change them again.
@@ -24,43 +30,63 @@ type slice struct {
 	ids []int64
 }
 
-// edit changes links, given by group, a slice at a time. The last commit moves
-// the job to next, and adds the counts of them all.
+// edit changes links, given by group, in slices, a few at once. The last commit
+// comes after all others, moves the job to next, and adds the counts of them all.
 func (r *run) edit(ctx context.Context, ids map[int64][]int64, next int64, change editor) error {
 	all, err := r.slices(ctx, ids)
 	if err != nil {
 		return err
 	}
-	var counted campaign.Progress
-	for i, s := range all {
-		var progress campaign.Progress
-		commit := func(tx store.DB) error {
-			links, err := linkdb.Lock(ctx, tx, s.group.ID, s.ids)
-			if err != nil {
-				return err
-			}
-			progress = counted
-			changes, err := change(ctx, tx, links, &progress)
-			if err != nil {
-				return err
-			}
-			if i == len(all)-1 {
-				err = campaigndb.Advance(ctx, tx, r.job, next, progress)
-			} else if s.group.ID == r.job.GroupID {
-				err = campaigndb.Pin(ctx, tx, r.job)
-			}
-			if err != nil || len(changes) == 0 {
-				return err
-			}
-			return linkdb.Save(ctx, tx, changes, r.cause())
+	last, counts := len(all)-1, make([]campaign.Progress, len(all))
+	others, together := errgroup.WithContext(ctx)
+	others.SetLimit(chunksAtOnce)
+	for i, s := range all[:last] {
+		others.Go(func() (err error) {
+			defer contain(&err)
+			return r.editSlice(together, s, change, func(tx store.DB, p campaign.Progress) error {
+				if counts[i] = p; s.group.ID != r.job.GroupID {
+					return nil
+				}
+				return campaigndb.Pin(together, tx, r.job)
+			})
+		})
+	}
+	if err := others.Wait(); err != nil {
+		return err
+	}
+	err = r.editSlice(ctx, all[last], change, func(tx store.DB, sum campaign.Progress) error {
+		for _, p := range counts {
+			sum.Done, sum.Failed, sum.Restored = sum.Done+p.Done, sum.Failed+p.Failed, sum.Restored+p.Restored
 		}
-		if err := r.inTurn(ctx, s.db, func() error { return s.db.Tx(ctx, commit) }); err != nil {
+		return campaigndb.Advance(ctx, tx, r.job, next, sum)
+	})
+	if err == nil {
+		r.job.Position = next
+	}
+	return err
+}
+
+// editSlice calls counted in the slice's transaction, before its changes are saved.
+func (r *run) editSlice(ctx context.Context, s slice, change editor, counted func(store.DB, campaign.Progress) error) error {
+	commit := func(tx store.DB) error {
+		links, err := linkdb.Lock(ctx, tx, s.group.ID, s.ids)
+		if err != nil {
 			return err
 		}
-		counted = progress
-		r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(s.ids)))
+		var progress campaign.Progress
+		changes, err := change(ctx, tx, links, &progress)
+		if err != nil {
+			return err
+		}
+		if err := counted(tx, progress); err != nil || len(changes) == 0 {
+			return err
+		}
+		return linkdb.Save(ctx, tx, changes, r.cause())
 	}
-	r.job.Position = next
+	if err := r.inTurn(ctx, s.db, func() error { return s.db.Tx(ctx, commit) }); err != nil {
+		return err
+	}
+	r.handled.WithLabelValues(string(r.job.Kind)).Add(float64(len(s.ids)))
 	return nil
 }
 

@@ -37,16 +37,23 @@ func (r *run) nextLinks(ctx context.Context) (ids map[int64][]int64, next int64,
 		if !found || r.job.Position >= source.Spec.Chunks {
 			return nil, 0, err
 		}
-		ids, err = campaigndb.OwnLinks(ctx, db, source, r.job.Position)
-		return ids, r.job.Position + 1, err
+		ids, next = map[int64][]int64{}, min(r.job.Position+chunksPerStep, source.Spec.Chunks)
+		for seq := r.job.Position; seq < next && err == nil; seq++ {
+			var ofChunk map[int64][]int64
+			ofChunk, err = campaigndb.OwnLinks(ctx, db, source, seq)
+			for group, some := range ofChunk {
+				ids[group] = append(ids[group], some...)
+			}
+		}
+		return ids, next, err
 	case r.job.State == campaign.Undoing:
-		fixed, err := campaigndb.Fixed(ctx, db, r.job, sliceLinks)
+		fixed, err := campaigndb.Fixed(ctx, db, r.job, stepLinks)
 		if len(fixed) == 0 {
 			return nil, 0, err
 		}
 		return map[int64][]int64{groupID: fixed}, fixed[len(fixed)-1], nil
 	}
-	candidates, last, err := campaigndb.Candidates(ctx, db, r.job, sliceLinks)
+	candidates, last, err := campaigndb.Candidates(ctx, db, r.job, stepLinks)
 	return map[int64][]int64{groupID: candidates}, last, err
 }
 

@@ -17,6 +17,14 @@ func (db DB) ForUpdate() string {
 	return ""
 }
 
+// ForShare is ForUpdate for rows that others may lock in the same way meanwhile.
+func (db DB) ForShare() string {
+	if db.Server.mysql {
+		return " LOCK IN SHARE MODE"
+	}
+	return ""
+}
+
 // UseIndex returns the clause, to follow a table's name or alias, that forces
 // an index. It is for queries that a planner with old statistics gets wrong.
 func (db DB) UseIndex(name string) string {

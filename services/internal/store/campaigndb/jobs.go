@@ -199,7 +199,7 @@ func Advance(ctx context.Context, tx store.DB, j campaign.Job, position int64, a
 // job is no longer at j.State and j.Position.
 func Pin(ctx context.Context, tx store.DB, j campaign.Job) error {
 	var ids []int64
-	err := tx.Select(ctx, &ids, "SELECT id FROM $.jobs"+theJob+" AND state = ? AND position = ?"+tx.ForUpdate(), j.GroupID, j.ID, string(j.State), j.Position)
+	err := tx.Select(ctx, &ids, "SELECT id FROM $.jobs"+theJob+" AND state = ? AND position = ?"+tx.ForShare(), j.GroupID, j.ID, string(j.State), j.Position)
 	return changeOne(int64(len(ids)), err)
 }
 

@@ -150,7 +150,12 @@ func ByID(ctx context.Context, shard store.DB, groupID int64, ids []int64) ([]li
 	return byID(ctx, shard, true, groupID, ids, "")
 }
 
-// Lock is ByID without the counts, and locks the links until tx ends.
+// Uncounted is ByID without the counts.
+func Uncounted(ctx context.Context, shard store.DB, groupID int64, ids []int64) ([]link.Link, error) {
+	return byID(ctx, shard, false, groupID, ids, "")
+}
+
+// Lock is Uncounted, and locks the links until tx ends.
 func Lock(ctx context.Context, tx store.DB, groupID int64, ids []int64) ([]link.Link, error) {
 	return byID(ctx, tx, false, groupID, ids, tx.ForUpdate())
 }
@@ -162,7 +167,12 @@ func byID(ctx context.Context, db store.DB, counted bool, groupID int64, ids []i
 	}
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), maxListed) {
 		list, args := store.In(some)
-		links, err := queryLinks(ctx, db, counted, from+" WHERE l.id IN "+list+" AND l.group_id = ? ORDER BY l.id"+suffix, append(args, groupID)...)
+		which := "IN " + list
+		// A campaign's links are consecutive, and a range is far cheaper to plan and read.
+		if first, last := some[0], some[len(some)-1]; last-first == int64(len(some)-1) {
+			which, args = "BETWEEN ? AND ?", []any{first, last}
+		}
+		links, err := queryLinks(ctx, db, counted, from+" WHERE l.id "+which+" AND l.group_id = ? ORDER BY l.id"+suffix, append(args, groupID)...)
 		if err != nil {
 			return nil, err
 		}

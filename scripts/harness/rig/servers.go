@@ -54,6 +54,9 @@ func SharedServers(t testing.TB) *Servers {
 func StartServers(t testing.TB, args ...string) *Servers {
 	t.Helper()
 	s := &Servers{args: args}
+	if _, measuring := t.(*testing.B); !measuring {
+		s.args = append([]string{"--volatile"}, args...)
+	}
 	stop, err := s.start()
 	t.Cleanup(stop)
 	check(t, err)

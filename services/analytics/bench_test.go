@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/testkit/clicktest"
@@ -66,7 +67,7 @@ func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
 // bareRows returns the log rows of batches, for a group that does not exist.
 func bareRows(w *Writer, batches []click.Batch) (rows []*clickdb.Row) {
 	for _, clicks := range byGroup(batches) {
-		arrivals := w.enrich([]share{{home{zone: time.UTC}, clicks}})[0]
+		arrivals := w.enrich([]share{{home{rules: &verdict.Rules{Zone: time.UTC}}, clicks}})[0]
 		for i := range arrivals {
 			r := &arrivals[i]
 			r.WorkspaceID, r.GroupID, r.Seq = 1000, r.GroupID+1000, r.Index

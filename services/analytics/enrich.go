@@ -9,14 +9,12 @@ import (
 	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/geo"
 	"github.com/hopline/hopline/services/internal/click/useragent"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 )
 
-// The reasons for calling a request a bot's, besides those of package useragent.
-const (
-	reasonHead     = "head_request"
-	reasonPrefetch = "prefetch"
-)
+// reasonPrefetch is a reason for calling a request a bot's, besides those of package useragent.
+const reasonPrefetch = "prefetch"
 
 // An enricher works out the log rows of one Write. It remembers each distinct
 // header, since a batch has far fewer of those than clicks.
@@ -30,8 +28,9 @@ type enricher struct {
 
 type knownAgent struct {
 	useragent.Agent
-	text   string
-	digest uint64
+	text    string
+	digest  uint64
+	browser verdict.Browser
 }
 
 type knownReferrer struct{ text, host string }
@@ -51,7 +50,7 @@ func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64)
 	c := new(*recorded)
 	e.masker.Mask(c)
 	ua, referrer, place := e.agent(c.UserAgent), e.referrer(c.Referrer), e.place(c)
-	return clickdb.Arrival{Segment: segment, Index: index, Row: clickdb.Row{
+	a := clickdb.Arrival{Segment: segment, Index: index, Row: clickdb.Row{
 		GroupID: c.GroupID, LinkID: c.LinkID, At: min(max(c.At, 1), clickdb.AllTime().To-1),
 		Outcome: c.Outcome, Rule: ordinal(c.Rule), Variant: ordinal(c.Variant),
 		Visitor: int64(c.Pseudonym ^ ua.digest), IP: c.IP, UserAgent: ua.text, Referrer: referrer.text,
@@ -61,6 +60,8 @@ func (e *enricher) arrival(recorded *click.Click, segment [16]byte, index int64)
 			Device: ua.Device, Browser: ua.Browser, OS: ua.OS, BotReason: botReason(c, ua.Agent),
 		},
 	}}
+	noteSigns(&a, c, ua, place.Network.Number)
+	return a
 }
 
 // ordinal treats a rule or variant that no link can have as none.
@@ -74,7 +75,7 @@ func ordinal(n int) int {
 func botReason(c *click.Click, a useragent.Agent) string {
 	switch {
 	case c.Head:
-		return reasonHead
+		return click.ReasonHead
 	case c.Prefetch:
 		return reasonPrefetch
 	case a.BotReason == "" && c.Outcome == click.Previewed:
@@ -88,7 +89,8 @@ func (e *enricher) agent(header []byte) *knownAgent {
 	known := e.agents[string(header)]
 	if known == nil {
 		raw, digest := string(header), sha256.Sum256(header)
-		known = &knownAgent{e.cfg.Agents.Parse(header), cleanText(raw, clickdb.MaxUserAgent), binary.BigEndian.Uint64(digest[:])}
+		agent := e.cfg.Agents.Parse(header)
+		known = &knownAgent{agent, cleanText(raw, clickdb.MaxUserAgent), binary.BigEndian.Uint64(digest[:]), verdict.BrowserOf(raw, agent)}
 		e.agents[raw] = known
 	}
 	return known

@@ -63,7 +63,7 @@ func (e *Expirer) Run(ctx context.Context) error {
 func (e *Expirer) Sweep(ctx context.Context, now time.Time) error {
 	var errs []error
 	for _, db := range e.cfg.Store.Shards() {
-		errs = append(errs, e.sweepShard(ctx, db, e.expiryAt(now)))
+		errs = append(errs, e.sweepShard(ctx, db, e.expiryAt(now)), clickdb.ExpireSources(ctx, db, now))
 	}
 	return errors.Join(errs...)
 }

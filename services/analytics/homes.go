@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/deliverydb"
 )
@@ -13,14 +14,14 @@ import (
 const (
 	// lookupTimeout is how long the clicks of known groups wait for the control schema.
 	lookupTimeout = 2 * time.Second
-	// zonePause is how long a zone is not asked for again after a failure.
-	zonePause = 30 * time.Second
+	// rulesPause is how long a workspace's rules are not asked for again after a failure.
+	rulesPause = 30 * time.Second
 )
 
 // home is what storing a group's clicks needs to know.
 type home struct {
 	deliverydb.Placement
-	zone *time.Location
+	rules *verdict.Rules
 }
 
 // homes outlives the directory's views, and learns of groups before their first
@@ -31,16 +32,16 @@ type homes struct {
 
 	mu     sync.Mutex // guards the maps
 	groups map[int64]deliverydb.Placement
-	zones  map[int64]knownZone // by workspace
+	known  map[int64]knownRules // by workspace
 }
 
-type knownZone struct {
-	zone     *time.Location
+type knownRules struct {
+	rules    *verdict.Rules
 	askAfter time.Time
 }
 
 func newHomes(s *store.Store, d *directory.Directory) *homes {
-	return &homes{store: s, directory: d, groups: map[int64]deliverydb.Placement{}, zones: map[int64]knownZone{}}
+	return &homes{store: s, directory: d, groups: map[int64]deliverydb.Placement{}, known: map[int64]knownRules{}}
 }
 
 // find returns a group's home, or a NotFound error.
@@ -56,38 +57,38 @@ func (h *homes) find(ctx context.Context, groupID int64) (home, error) {
 		placed = deliverydb.Placement{GroupID: groupID, WorkspaceID: group.WorkspaceID, Shard: group.Shard}
 		h.add(placed)
 	}
-	zone, err := h.zone(ctx, placed.WorkspaceID)
-	return home{placed, zone}, err
+	rules, err := h.rules(ctx, placed.WorkspaceID)
+	return home{placed, rules}, err
 }
 
-// add reports whether the zone of the group's workspace is known.
+// add reports whether the rules of the group's workspace are known.
 func (h *homes) add(placed deliverydb.Placement) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.groups[placed.GroupID] = placed
-	return h.zones[placed.WorkspaceID].zone != nil
+	return h.known[placed.WorkspaceID].rules != nil
 }
 
-// zone makes do with the last answer while the control schema gives none.
-func (h *homes) zone(ctx context.Context, workspaceID int64) (*time.Location, error) {
+// rules makes do with the last answer while the control schema gives none.
+func (h *homes) rules(ctx context.Context, workspaceID int64) (*verdict.Rules, error) {
 	h.mu.Lock()
-	last := h.zones[workspaceID]
+	last := h.known[workspaceID]
 	h.mu.Unlock()
 	if time.Now().Before(last.askAfter) {
-		return last.zone, nil
+		return last.rules, nil
 	}
-	zone, err := h.directory.Zone(ctx, workspaceID)
-	next := knownZone{zone: zone}
+	rules, err := h.directory.Rules(ctx, workspaceID)
+	next := knownRules{rules: rules}
 	if err != nil {
-		if last.zone == nil {
+		if last.rules == nil {
 			return nil, err
 		}
-		next = knownZone{last.zone, time.Now().Add(zonePause)}
+		next = knownRules{last.rules, time.Now().Add(rulesPause)}
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.zones[workspaceID] = next
-	return next.zone, nil
+	h.known[workspaceID] = next
+	return next.rules, nil
 }
 
 // learn reads the groups after one, and returns the last that it got to.
@@ -98,7 +99,7 @@ func (h *homes) learn(ctx context.Context, after int64) (int64, error) {
 	}
 	for _, placed := range added {
 		if !h.add(placed) {
-			if _, err := h.zone(ctx, placed.WorkspaceID); err != nil {
+			if _, err := h.rules(ctx, placed.WorkspaceID); err != nil {
 				return after, err
 			}
 		}

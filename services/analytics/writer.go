@@ -96,7 +96,7 @@ func (w *Writer) enrich(shares []share) []run {
 				runs[i][j].Code = d.batch.Clicks[d.i].Code
 			}
 		}
-		w.assignWorkspace(runs[i], s.home.WorkspaceID, s.home.zone)
+		w.assignWorkspace(runs[i], s.home.WorkspaceID, s.home.rules)
 	}
 	return runs
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/geo"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -132,7 +133,7 @@ func (v *visit) admitByPassword(ctx context.Context, domain *link.Domain, e *ent
 
 // admit answers for an active link. A locked one gets its password page.
 func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *link.Link, status int, locked bool) error {
-	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "")
+	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "" || v.fromScanners(ctx, e))
 	destination := v.destination(e, l)
 	left, err := v.use(ctx, e, l, !locked && !automated && !v.view.Blocks(destination))
 	switch {
@@ -147,6 +148,19 @@ func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *lin
 		v.send(status, destination, click.Redirected)
 	}
 	return err
+}
+
+// fromScanners reports whether the request is from a network where scanners run. The
+// redirect cannot wait for a verdict, and a use that is spent stays spent.
+func (v *visit) fromScanners(ctx context.Context, e *entry) bool {
+	network := v.cfg.Geo.Network(v.addr)
+	if verdict.HostingOf(network.Number, v.addr) == verdict.Ordinary {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
+	defer cancel()
+	policy, _ := v.view.ScannerPolicy(ctx, e.groupID) // in an outage the default holds, which spends nothing
+	return !policy.Off && !policy.Trusts(network.Name)
 }
 
 // closed answers for a link that sends nobody to its destination.

@@ -50,6 +50,7 @@ func (p *Process) wireAnalytics(context.Context) error {
 	})
 	expirer := analytics.NewExpirer(analytics.ExpirerConfig{Store: p.store, Retention: time.Duration(s.retention), Log: p.log, Metrics: p.metrics})
 	p.add(stageWorkers, "click expiry", expirer.Run)
+	p.add(stageWorkers, "click verdicts", p.writer.RunJudge)
 	return nil
 }
 

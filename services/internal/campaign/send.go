@@ -26,6 +26,8 @@ type Send struct {
 	// OptOut names the link by which a recipient asks for no more. It has to work
 	// for good, so of Shared it takes only the title and tags.
 	OptOut string `json:"opt_out,omitempty"`
+	// Trap names a link that the e-mail hides from people, so that only a scanner opens it.
+	Trap string `json:"trap,omitempty"`
 	// Variants are destinations of the main link, of which each row gets one.
 	Variants []Variant `json:"variants,omitempty"`
 	// Shared holds the options of every link, except that the rules are the main
@@ -71,13 +73,28 @@ func (s *Send) PerRow() int { return max(len(s.Links), 1) }
 // IsOptOut reports whether link i of a row is the opt-out.
 func (s *Send) IsOptOut(i int) bool { return i < len(s.Links) && s.Links[i].Name == s.OptOut }
 
-// Main returns the index of the first link that is not the opt-out, or else 0.
-// It takes the row's own code, the rules and the variants.
+// IsTrap reports whether link i of a row is the trap.
+func (s *Send) IsTrap(i int) bool { return i < len(s.Links) && s.Links[i].Name == s.Trap }
+
+// Main returns the index of the first link that is neither the opt-out nor the trap,
+// or else 0. It takes the row's own code, the rules and the variants.
 func (s *Send) Main() int {
-	if len(s.Links) > 1 && s.IsOptOut(0) {
-		return 1
+	return max(0, slices.IndexFunc(s.Links, func(l NamedLink) bool { return l.Name != s.OptOut && l.Name != s.Trap }))
+}
+
+// checkTrap spells Trap as Links does.
+func (s *Send) checkTrap() error {
+	if s.Trap == "" {
+		return nil
 	}
-	return 0
+	i := slices.IndexFunc(s.Links, func(l NamedLink) bool { return strings.EqualFold(l.Name, s.Trap) })
+	if i < 0 {
+		return problem.Field("trap", "invalid_link:unknown", "there is no link named {name:.60q}", s.Trap)
+	}
+	if s.Trap = s.Links[i].Name; s.Trap == s.OptOut || s.IsTrap(s.Main()) || s.IsOptOut(s.Main()) {
+		return problem.Field("trap", "invalid_link:trap", "must be a link of its own, beside one that people are to open")
+	}
+	return nil
 }
 
 // variantsLead reports whether the main link's own destination is never used.

@@ -51,6 +51,9 @@ func ParseOutcome(name string) (Outcome, bool) {
 	return 0, false
 }
 
+// ReasonHead is the bot reason of a HEAD request.
+const ReasonHead = "head_request"
+
 // Click is one request for a link. Its byte slices are raw header values:
 // they may hold anything, and may alias a buffer that the owner reuses.
 type Click struct {

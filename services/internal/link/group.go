@@ -117,6 +117,9 @@ type Workspace struct {
 	ViewersSeeRecipients bool `db:"viewers_see_recipients"`
 	// EraseAfterDays is the age at which a campaign's recipients are erased, or zero for never.
 	EraseAfterDays int64 `db:"erase_after_days"`
+	// ScannersOff and TrustedNetworks, which has one name a line, are its verdict.Policy.
+	ScannersOff     bool   `db:"scanners_off"`
+	TrustedNetworks string `db:"trusted_networks"`
 }
 
 // MaxEraseAfterDays is ten years.

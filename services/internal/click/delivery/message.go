@@ -106,6 +106,7 @@ func toClick(c *clickv1.Click) click.Click {
 			Country: geo.Country(c.GetPlaceCountry()),
 			Region:  string(cut(c.GetPlaceRegion(), click.MaxPlace)),
 			City:    string(cut(c.GetPlaceCity(), click.MaxPlace)),
+			Network: geo.Network{Number: c.GetPlaceAs(), Name: string(cut(c.GetPlaceNetwork(), click.MaxPlace))},
 		},
 	}
 }

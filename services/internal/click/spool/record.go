@@ -83,7 +83,9 @@ func AppendClick(b []byte, c *click.Click) []byte {
 	b = appendBytes(b, 17, c.Place.Region, click.MaxPlace)
 	b = appendBytes(b, 18, c.Place.City, click.MaxPlace)
 	b = appendNumber(b, 19, uint64(c.Traits))
-	return appendFixed(b, 20, c.Nonce)
+	b = appendFixed(b, 20, c.Nonce)
+	b = appendNumber(b, 21, uint64(c.Place.Network.Number))
+	return appendBytes(b, 22, c.Place.Network.Name, click.MaxPlace)
 }
 
 func appendFixed(b []byte, field protowire.Number, value uint64) []byte {

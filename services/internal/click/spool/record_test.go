@@ -30,13 +30,17 @@ func TestClicksAreEncodedAsTheGeneratedTypeWould(t *testing.T) {
 			Country:   rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(t, "country"),
 			Pseudonym: rapid.Uint64().Draw(t, "pseudonym"), PlaceCountry: place.Draw(t, "place")[:2], PlaceRegion: place.Draw(t, "region"), PlaceCity: place.Draw(t, "city"),
 			Traits: rapid.Uint32Max(math.MaxUint16).Draw(t, "traits"), Nonce: rapid.Uint64().Draw(t, "nonce"),
+			PlaceAs: rapid.Uint32().Draw(t, "system"), PlaceNetwork: place.Draw(t, "network"),
 		}
 		address, _ := netip.AddrFromSlice(ip)
 		got := AppendClick(nil, &click.Click{
 			At: want.At, GroupID: want.GroupId, LinkID: want.LinkId, DomainID: want.DomainId, Code: string(want.Code),
 			Outcome: click.Outcome(want.Outcome), Rule: int(want.Rule), Variant: int(want.Variant), Head: want.Head,
 			Prefetch: want.Prefetch, IP: address, UserAgent: want.UserAgent, Referrer: want.Referrer, Country: want.Country,
-			Pseudonym: want.Pseudonym, Place: geo.Place{Country: string(want.PlaceCountry), Region: string(want.PlaceRegion), City: string(want.PlaceCity)},
+			Pseudonym: want.Pseudonym, Place: geo.Place{
+				Country: string(want.PlaceCountry), Region: string(want.PlaceRegion), City: string(want.PlaceCity),
+				Network: geo.Network{Number: want.PlaceAs, Name: string(want.PlaceNetwork)},
+			},
 			Traits: click.Traits(want.Traits), Nonce: want.Nonce,
 		})
 		if marshalled, err := proto.Marshal(want); err != nil || !bytes.Equal(got, marshalled) {
@@ -59,7 +63,9 @@ func TestTheLargestClickIsCutToFitAFrame(t *testing.T) {
 	frame := putFrame(make([]byte, maxFrame), 0, 0, &click.Click{
 		At: -1, GroupID: -1, LinkID: -1, DomainID: -1, Code: string(long), Outcome: 255, Rule: -1, Variant: -1,
 		Head: true, Prefetch: true, IP: netip.IPv6Loopback(), UserAgent: long, Referrer: long, Country: long,
-		Traits: math.MaxUint16, Nonce: 1, Pseudonym: 1, Place: geo.Place{Country: string(long), Region: string(long), City: string(long)},
+		Traits: math.MaxUint16, Nonce: 1, Pseudonym: 1, Place: geo.Place{
+			Country: string(long), Region: string(long), City: string(long), Network: geo.Network{Number: math.MaxUint32, Name: string(long)},
+		},
 	})
 	_, encoded := parseFrame(frame, 0)
 	var got clickv1.Click

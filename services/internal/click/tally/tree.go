@@ -63,8 +63,9 @@ func Cover(from, to, newest Bucket) []Node {
 
 func span(level int) Bucket { return 1 << (level * fanBits) }
 
-// Growth adds clicks to one tree, a level at a time from the leaves, so that
-// the caller can read and write a level of many trees together.
+// Growth adds clicks to one tree, or with negated counts takes them away, a level
+// at a time from the leaves, so that the caller can read and write a level of many
+// trees together.
 type Growth struct {
 	level int
 	// The tree's newest bucket before and after; before is -1 for a new tree.
@@ -126,7 +127,7 @@ func (g *Growth) Step(stored func(Node) Tally, save func(Node, Tally)) {
 		carry(node, stored(node))
 	}
 	for node, t := range g.added {
-		save(node, Sum(stored(node), t).Bounded())
+		save(node, Sum(stored(node), t).settled().Bounded())
 		if node != NodeAt(g.level, g.after) {
 			carry(node, t)
 		}

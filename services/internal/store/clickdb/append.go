@@ -8,7 +8,9 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/eventdb"
 )
 
 // Arrival is a row that may or may not have been stored before.
@@ -24,18 +26,27 @@ type Arrival struct {
 	// DayOf its time there.
 	Zone *time.Location
 	Day  int64
+
+	// Watched says that its behaviour is to be judged, under Policy. It then has the
+	// Signals of the request alone, and Source says among which others it is in a Crowd.
+	Watched bool
+	Policy  verdict.Policy
+	Crowd   verdict.Crowd
+	Source  int64
 }
 
 // Appended says what became of some arrivals.
 type Appended struct {
 	Stored      int
+	Held        int // are suspect, and wait for Judge
 	Repeated    int // had been stored before
 	UnknownLink int // dropped, because the group has no such link
 }
 
 // Append adds the new arrivals to the log, the link counters and the totals of
-// their links, groups and workspaces, and says what became of each run. A run is
-// some arrivals of one group, and runs are in the order of their groups' ids.
+// their links, groups and workspaces, or holds them for Judge, and says what became
+// of each run. A run is some arrivals of one group, and runs are in the order of
+// their groups' ids.
 //
 // tx must be a transaction on the groups' shard. Each segment's arrivals must be
 // in order of index, within a run and from call to call.
@@ -61,7 +72,7 @@ func appendRun(ctx context.Context, tx store.DB, w workspace, arrivals []Arrival
 	if err != nil {
 		return Appended{}, fmt.Errorf("locking group %d: %w", groupID, err)
 	}
-	a := &appender{tx: tx, workspace: w, head: head}
+	a := &appender{tx: tx, workspace: w, head: head, rules: &verdict.Rules{Zone: arrivals[0].Zone, Policy: arrivals[0].Policy}}
 	if err := a.passMarks(ctx, arrivals); err != nil {
 		return Appended{}, fmt.Errorf("marks of group %d: %w", groupID, err)
 	}
@@ -69,12 +80,10 @@ func appendRun(ctx context.Context, tx store.DB, w workspace, arrivals []Arrival
 	if fresh == 0 {
 		return Appended{Repeated: len(arrivals)}, nil
 	}
-	for _, step := range []func(context.Context) error{a.checkCodes, a.loadLinks, a.findFirsts, a.insertRows, a.addToCounters, a.addToTrees} {
-		if err := step(ctx); err != nil {
-			return Appended{}, fmt.Errorf("storing clicks of group %d: %w", groupID, err)
-		}
+	if err := a.do(ctx, a.checkCodes, a.loadLinks, a.screen, a.store); err != nil {
+		return Appended{}, fmt.Errorf("storing clicks of group %d: %w", groupID, err)
 	}
-	result := Appended{Stored: len(a.rows), Repeated: len(arrivals) - fresh, UnknownLink: fresh - len(a.rows)}
+	result := Appended{Stored: len(a.rows), Held: len(a.held), Repeated: len(arrivals) - fresh, UnknownLink: fresh - len(a.rows) - len(a.held)}
 	return result, head.save(ctx, tx)
 }
 
@@ -83,8 +92,25 @@ type appender struct {
 	tx        store.DB
 	workspace workspace
 	head      *Head
+	rules     *verdict.Rules
 	rows      []*Arrival // those to store
+	held      []*Arrival // those that wait for a verdict
+	removed   []*Row     // in a correction, what each of rows was
 	links     map[int64]*linkState
+}
+
+func (a *appender) do(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store adds the rows, which have their verdicts, to everything.
+func (a *appender) store(ctx context.Context) error {
+	return a.do(ctx, a.findFirsts, a.insertRows, a.addToCounters, a.addToTrees)
 }
 
 // passMarks keeps the arrivals at or above their segment's mark, and raises it.
@@ -171,12 +197,14 @@ func (a *appender) loadLinks(ctx context.Context) (err error) {
 }
 
 func (a *appender) insertRows(ctx context.Context) error {
-	rows := make([]*Row, len(a.rows))
+	rows, events := make([]*Row, len(a.rows)), make([]eventdb.Item, len(a.rows))
 	for i, r := range a.rows {
 		a.head.Seq = max(a.head.Seq, a.workspace.Seq) + 1
 		a.head.LastAt = max(a.head.LastAt, r.At)
 		r.Seq, rows[i] = a.head.Seq, &r.Row
+		events[i] = r.event("")
 	}
+	a.announce(eventdb.LinkClicked, events)
 	a.head.Logged += int64(len(rows))
 	a.workspace.follow(a.head)
 	return InsertRows(ctx, a.tx, rows)

@@ -1,12 +1,14 @@
 package clickdb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -46,35 +48,41 @@ func (c Counters) Lost(ctx context.Context, db store.DB, head Head) (tally.Count
 	return tally.Count{Clicks: max(0, c.Clicks-c.ImportedClicks-kept.Clicks), Bots: max(0, c.Bots-c.ImportedBots-kept.Bots)}, err
 }
 
-// gain is what one Append adds to a link's counters.
-type gain struct{ clicks, bots, first, last int64 }
+// gain is what one transaction adds to a link's counters.
+type gain struct{ clicks, bots, scanners, first, last int64 }
 
-func (g *gain) add(r *Row) {
-	if r.IsBotClick() {
-		g.bots++
-	} else if r.IsClick() {
-		if g.clicks++; g.clicks == 1 || r.At < g.first {
-			g.first = r.At
+// add counts r once, or with times -1 takes it away.
+func (g *gain) add(r *Row, times int64) {
+	switch {
+	case r.IsBotClick():
+		if g.bots += times; r.BotReason == useragent.ReasonScanner {
+			g.scanners += times
 		}
-		g.last = max(g.last, r.At)
+	case r.IsClick():
+		if g.clicks += times; times > 0 {
+			g.first, g.last = min(cmp.Or(g.first, r.At), r.At), max(g.last, r.At)
+		}
 	}
 }
 
 func (a *appender) addToCounters(ctx context.Context) error {
 	for _, r := range a.rows {
-		a.links[r.LinkID].gain.add(&r.Row)
+		a.links[r.LinkID].gain.add(&r.Row, 1)
 	}
-	values := make([]any, 0, 6*len(a.links))
+	for _, r := range a.removed {
+		a.links[r.LinkID].gain.add(r, -1)
+	}
+	values := make([]any, 0, 7*len(a.links))
 	for _, id := range slices.Sorted(maps.Keys(a.links)) {
-		if g := a.links[id].gain; g.clicks+g.bots > 0 {
-			values = append(values, a.head.GroupID, id, g.clicks, g.bots, g.first, g.last)
+		if g := a.links[id].gain; g != (gain{}) {
+			values = append(values, a.head.GroupID, id, g.clicks, g.bots, g.scanners, g.first, g.last)
 		}
 	}
-	set := fmt.Sprintf(`clicks = clicks + %[1]s, bot_clicks = bot_clicks + %[2]s,
+	set := fmt.Sprintf(`clicks = clicks + %[1]s, bot_clicks = bot_clicks + %[2]s, scanner_clicks = scanner_clicks + %[5]s,
 		first_click = CASE WHEN first_click = 0 OR (%[3]s > 0 AND %[3]s < first_click) THEN %[3]s ELSE first_click END,
 		last_click = CASE WHEN %[4]s > last_click THEN %[4]s ELSE last_click END`,
-		a.tx.Inserted("clicks"), a.tx.Inserted("bot_clicks"), a.tx.Inserted("first_click"), a.tx.Inserted("last_click"))
-	_, err := a.tx.Insert(ctx, "link_counts", "group_id, link_id, clicks, bot_clicks, first_click, last_click", values,
+		a.tx.Inserted("clicks"), a.tx.Inserted("bot_clicks"), a.tx.Inserted("first_click"), a.tx.Inserted("last_click"), a.tx.Inserted("scanner_clicks"))
+	_, err := a.tx.Insert(ctx, "link_counts", "group_id, link_id, clicks, bot_clicks, scanner_clicks, first_click, last_click", values,
 		a.tx.Upsert("group_id, link_id", set))
 	return err
 }

@@ -78,8 +78,9 @@ func (r *Row) count(first Firsts) tally.Count {
 }
 
 // addTo adds a row that counts to b.
-func (r *Row) addTo(b *tally.Builder, first Firsts) {
-	c := r.count(first)
+func (r *Row) addTo(b *tally.Builder, first Firsts) { r.addAs(b, r.count(first)) }
+
+func (r *Row) addAs(b *tally.Builder, c tally.Count) {
 	b.AddTime(tally.BucketOf(r.At), c)
 	r.Count(b, c)
 	r.addChoicesTo(b, c)
@@ -98,14 +99,23 @@ func (r *Row) addChoicesTo(b *tally.Builder, c tally.Count) {
 type buckets map[tally.Bucket]*tally.Builder
 
 func (b buckets) add(r *Row, first Firsts) {
-	if !r.counts() {
-		return
+	if r.counts() {
+		r.addTo(b.of(r), first)
 	}
+}
+
+func (b buckets) remove(r *Row, first Firsts) {
+	if r.counts() {
+		r.addAs(b.of(r), r.count(first).Negated())
+	}
+}
+
+func (b buckets) of(r *Row) *tally.Builder {
 	bucket := tally.BucketOf(r.At)
 	if b[bucket] == nil {
 		b[bucket] = new(tally.Builder)
 	}
-	r.addTo(b[bucket], first)
+	return b[bucket]
 }
 
 func (b buckets) leaves() tally.Leaves {

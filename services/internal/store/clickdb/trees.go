@@ -9,6 +9,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -31,6 +32,12 @@ type linkState struct {
 	tree    int64 // zero if it has none
 	newest  tally.Bucket
 
+	recipient recipient
+	place     uint32 // in message, as a set of one
+	message   verdict.Message
+	requests  int64 // in this transaction
+	probed    bool  // it may have had a HEAD request
+
 	gain    gain
 	sampled bool         // see refusalSample
 	added   buckets      // to add to its tree
@@ -40,13 +47,16 @@ type linkState struct {
 // loadLinkStates leaves out the links that do not exist.
 func loadLinkStates(ctx context.Context, db store.DB, groupID int64, ids []int64) (map[int64]*linkState, error) {
 	const query = `SELECT c.link_id, c.clicks + c.bot_clicks - c.imported_clicks - c.imported_bot_clicks,
-		COALESCE(t.tree, 0), COALESCE(t.newest, -1)
+		COALESCE(t.tree, 0), COALESCE(t.newest, -1), c.bot_clicks > 0, c.job_id, c.job_row, c.job_link
 		FROM $.link_counts c LEFT JOIN $.click_trees t ON t.group_id = c.group_id AND t.link_id = c.link_id
 		WHERE c.group_id = ? AND c.link_id IN `
 	links := make(map[int64]*linkState, len(ids))
 	return links, eachIn(ctx, db, query, []any{groupID}, ids, func(rows *sqlx.Rows) error {
-		l := new(linkState)
-		err := rows.Scan(&l.id, &l.counted, &l.tree, (*int64)(&l.newest))
+		l, place := new(linkState), int64(0)
+		err := rows.Scan(&l.id, &l.counted, &l.tree, (*int64)(&l.newest), &l.probed, &l.recipient.job, &l.recipient.row, &place)
+		if l.place = 1 << place; l.recipient.job == 0 {
+			l.recipient.row = l.id
+		}
 		links[l.id] = l
 		return err
 	})
@@ -65,6 +75,12 @@ func (a *appender) addToTrees(ctx context.Context) error {
 				l.added = buckets{}
 			}
 			l.added.add(&r.Row, FirstOnLink)
+		}
+	}
+	for _, r := range a.removed {
+		own.remove(r, FirstInGroup)
+		if l := a.links[r.LinkID]; l.added != nil {
+			l.added.remove(r, FirstOnLink)
 		}
 	}
 	var due []*linkState

@@ -89,7 +89,7 @@ func (a *appender) loadVisits(ctx context.Context, day int64, keys []int64) (lin
 			if err := rows.Scan(&key, &link, &bucket); err != nil {
 				return err
 			}
-			if bucket != 0 && DayOf(tally.Bucket(bucket).Start(), a.rows[0].Zone) != day {
+			if bucket != 0 && DayOf(tally.Bucket(bucket).Start(), a.rules.Zone) != day {
 				outdated = true
 				return nil
 			}

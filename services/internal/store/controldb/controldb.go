@@ -64,7 +64,7 @@ func BlockedHosts(ctx context.Context, db store.DB) (hosts []string, err error) 
 }
 
 // WorkspaceColumns are those of a link.Workspace.
-const WorkspaceColumns = "id, name, time_zone, default_group_id, created_at, viewers_see_recipients, erase_after_days"
+const WorkspaceColumns = "id, name, time_zone, default_group_id, created_at, viewers_see_recipients, erase_after_days, scanners_off, trusted_networks"
 
 // Workspace returns a workspace, or an error that satisfies store.IsMissing.
 func Workspace(ctx context.Context, db store.DB, id int64) (w link.Workspace, err error) {

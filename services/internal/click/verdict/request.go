@@ -80,7 +80,7 @@ func (b Browser) Signs(at int64, traits click.Traits, from Hosting) (s Signals) 
 }
 
 // IsProgram reports whether a request is one of the sender's own tests or API callers,
-// which open links at any speed: it is local, and does not pose with a browser's headers.
+// which open links at any speed: it is local, and has no Sec-Fetch header.
 func IsProgram(traits click.Traits) bool {
-	return traits.Has(click.Local) && !traits.Has(click.HasLanguage|click.HasFetchHints)
+	return traits.Has(click.Local) && !traits.Has(click.HasFetchHints)
 }

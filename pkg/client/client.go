@@ -5,13 +5,14 @@ package client
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/bytedance/gopkg/cloud/metainfo"
 	kitex "github.com/cloudwego/kitex/client"
 	"github.com/cloudwego/kitex/pkg/connpool"
 	"github.com/cloudwego/kitex/pkg/endpoint"
-	"github.com/cloudwego/kitex/pkg/kerrors"
 	"github.com/cloudwego/kitex/pkg/transmeta"
 	"github.com/cloudwego/kitex/transport"
 
@@ -21,6 +22,9 @@ import (
 // New returns a client that sends an API key with every call, and takes turns
 // among the creators at the given host:port addresses.
 func New(key string, addresses ...string) (linkservice.Client, error) {
+	if len(addresses) == 0 || slices.Contains(addresses, "") {
+		return nil, errors.New("hopline: give the host:port of at least one creator")
+	}
 	return linkservice.NewClient("hopline", append(Options(), WithKey(key), kitex.WithHostPorts(addresses...))...)
 }
 
@@ -46,11 +50,13 @@ func WithKey(key string) kitex.Option {
 	})
 }
 
-// Code returns the stable code of a refusal, such as "code_taken". It returns ""
-// for any other error, after which the outcome of a write is unknown.
-func Code(err error) string {
-	if refused, ok := kerrors.FromBizStatusError(err); ok {
-		return refused.BizExtra()["code"]
-	}
-	return ""
+// WithWorkspace returns a context whose calls act in a workspace, for a key that
+// has several.
+func WithWorkspace(ctx context.Context, id string) context.Context {
+	return metainfo.WithValue(ctx, "workspace", id)
+}
+
+// WithRequestID returns a context whose calls have this id in the creator's log.
+func WithRequestID(ctx context.Context, id string) context.Context {
+	return metainfo.WithValue(ctx, "x-request-id", id)
 }

@@ -25,7 +25,7 @@ func main() {
 	}
 	created, err := links.CreateLink(context.Background(), &hoplinev1.CreateLinkRequest{Url: flag.Arg(0), Code: *code})
 	switch {
-	case client.Code(err) == "code_taken":
+	case client.Code(err) == client.CodeCodeTaken:
 		log.Fatalf("%q is taken: choose another code", *code)
 	case err != nil:
 		log.Fatal(err)

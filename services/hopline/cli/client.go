@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/hopline/server"
 )
@@ -85,6 +88,9 @@ func (c *apiClient) do(ctx context.Context, method, path string, header http.Hea
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the server; is 'hopline serve' running? %w", err)
 	}
+	if err := keepAnswer(ctx, response); err != nil {
+		return nil, err
+	}
 	if response.StatusCode < 300 {
 		return response, nil
 	}
@@ -99,11 +105,12 @@ func (c *apiClient) do(ctx context.Context, method, path string, header http.Hea
 	return nil, refusal
 }
 
-// call sends in as JSON, unless it is nil, and decodes the answer into out.
+// call sends in as JSON, unless it is nil, and decodes the answer into out, unless
+// that is nil too.
 func (c *apiClient) call(ctx context.Context, method, path string, in, out any) error {
 	var body bytes.Buffer
 	if in != nil {
-		if err := json.NewEncoder(&body).Encode(in); err != nil {
+		if err := encodeJSON(&body, in); err != nil {
 			return err
 		}
 	}
@@ -111,5 +118,31 @@ func (c *apiClient) call(ctx context.Context, method, path string, in, out any) 
 	if err != nil {
 		return err
 	}
+	if out == nil {
+		return response.Body.Close()
+	}
 	return errors.Join(json.NewDecoder(response.Body).Decode(out), response.Body.Close())
+}
+
+// listed returns at most limit items of a list, or all if limit is zero, and reports
+// whether there are more.
+func listed[T any](ctx context.Context, c *jobClient, path string, query url.Values, limit int) (items []T, more bool, err error) {
+	for {
+		size := paging.MaxSize
+		if limit > 0 {
+			size = min(size, limit-len(items))
+		}
+		query.Set("limit", strconv.Itoa(size))
+		var page struct {
+			Items []T
+			Next  string `json:"next_cursor"`
+		}
+		if err := c.get(ctx, path+"?"+query.Encode(), &page); err != nil {
+			return nil, false, err
+		}
+		if items = append(items, page.Items...); page.Next == "" || len(items) == limit {
+			return items, page.Next != "", nil
+		}
+		query.Set("cursor", page.Next)
+	}
 }

@@ -192,7 +192,7 @@ func (c *Client) ChangeLink(ctx context.Context, ref link.Ref, action link.Actio
 	in := &pb.ChangeLinkRequest{Code: ref.Code, Domain: ref.Domain, Action: string(action), Version: version, IfVersion: ref.IfVersion}
 	return c.callForLink(ctx, ref, broken, func(ctx context.Context, again bool, to ...callopt.Option) (*pb.LinkResponse, error) {
 		out, err := c.kitex.ChangeLink(ctx, in, to...)
-		if again && (action == link.Delete || action == link.Purge) && client.Code(err) == "link_not_found" {
+		if again && (action == link.Delete || action == link.Purge) && client.Code(err) == client.CodeLinkNotFound {
 			// The earlier attempt did it.
 			return &pb.LinkResponse{Link: &pb.Link{Code: ref.Code, State: string(link.StateDeleted)}}, nil
 		}

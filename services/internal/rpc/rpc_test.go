@@ -98,7 +98,7 @@ func TestRefusalsArriveAsErrorsAndFaultsStayHidden(t *testing.T) {
 	if _, err := ours.CreateLink(t.Context(), &pb.CreateLinkRequest{Code: "taken"}); client.Code(err) != "code_taken" {
 		t.Errorf("our client got %v", err)
 	}
-	if _, err := ours.CreateLink(t.Context(), &pb.CreateLinkRequest{}); client.Code(err) != "internal" || strings.Contains(err.Error(), "secret") {
+	if _, err := ours.CreateLink(t.Context(), &pb.CreateLinkRequest{}); err == nil || client.Code(err) != "" || client.Retryable(err) || strings.Contains(err.Error(), "secret") {
 		t.Errorf("a fault arrived as %v", err)
 	}
 	bare := linkservice.MustNewClient("hopline", kitex.WithHostPorts(address), kitex.WithConnectTimeout(callTimeout))

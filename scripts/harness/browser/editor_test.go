@@ -28,7 +28,7 @@ func TestASaveDoesWhatItSays(t *testing.T) {
 	for _, step := range []func(*testing.T, *tab, *rig.Client){
 		rulesKeepTheirIDsWhenMoved, utmReachesEveryPage, twoEditorsLoseNothing, goingBackShowsItsChanges,
 		aNewLinkIsWhatWasMeant, aPasswordIsSetOrRemoved, aLinkOpensFromAnotherWorkspace, soDoGroupsAndJobs,
-		aDomainTakesSharedText,
+		aDomainTakesSharedText, ownDataIsSavedAndFound,
 	} {
 		step(t, b, api)
 	}

@@ -21,6 +21,7 @@ tags:
   - { name: Groups and tags, description: A link stays in one group. Tags regroup links freely. }
   - { name: Statistics, description: "Totals, breakdowns and the access log." }
   - { name: Campaigns, description: "A link for every row of a sheet, and fixes to them all at once." }
+  - { name: Conversions, description: "Orders and other events that clicks led to." }
   - { name: Import and export, description: Moving links in and out. }
   - { name: Domains, description: Each short domain has codes of its own. }
   - { name: Workspaces, description: "A team's members, invitations and audit log." }
@@ -1704,6 +1705,72 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/EventPage" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/conversions:
+    get:
+      tags: [Conversions]
+      operationId: listConversions
+      summary: Conversions
+      parameters:
+        - { name: code, in: query, description: Only those of this link., schema: { type: string } }
+        - $ref: "#/components/parameters/Domain"
+        - { name: group, in: query, description: Only those of this group., schema: { type: string } }
+        - { name: event, in: query, description: Only this event., schema: { type: string } }
+        - { name: external_id, in: query, description: Only those of this order., schema: { type: string } }
+        - $ref: "#/components/parameters/StatsFrom"
+        - $ref: "#/components/parameters/StatsTo"
+        - $ref: "#/components/parameters/StatsZone"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Conversions, latest first."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Conversion" } }
+                  next_cursor: { type: string }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Conversions]
+      operationId: createConversion
+      summary: Record a conversion
+      description: >-
+        Give `click_id`, or else `code`. One `event` and `external_id` count once in a workspace,
+        whichever link a repeat names, so it is safe to send again.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewConversion" }
+            example: { code: LINK_CODE, event: purchase, external_id: A-1001, amount: "59.90", currency: CNY }
+      responses:
+        "200":
+          description: A repeat. This is the first conversion, unchanged.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Conversion" }
+        "201":
+          description: Recorded.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Conversion" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/conversions/{id}:
+    delete:
+      tags: [Conversions]
+      operationId: deleteConversion
+      summary: Delete a conversion, as for a refund
+      description: >-
+        A later repeat does not bring it back, unless it has another amount, as after a part refund.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/keys:
     get:
       tags: [Keys]
@@ -2414,6 +2481,7 @@ components:
         title: { type: string, nullable: true, maxLength: 2048 }
         tags: { type: array, items: { type: string }, nullable: true, maxItems: 50 }
         forward_query: { type: boolean, nullable: true, description: Append the visitor's query to the destination. }
+        click_id_param: { type: string, nullable: true, maxLength: 32, description: "A query parameter, such as `hl`, that carries a click id to the destination, for conversions." }
         redirect_status: { type: integer, format: int64, nullable: true, description: "302 (the default), 301, 307 or 308." }
         disabled: { type: boolean, nullable: true }
         starts_at: { type: string, format: date-time, nullable: true }
@@ -2609,9 +2677,58 @@ components:
         clicks: { type: integer, format: int64, description: People sent to the destination. }
         bot_clicks: { type: integer, format: int64, description: "Bots, prefetches and HEAD requests." }
         visitors: { type: integer, format: int64, description: "People, each counted once a day." }
+    NewConversion:
+      type: object
+      required: [external_id]
+      properties:
+        click_id: { type: string, description: As the destination received it. }
+        code: { type: string, description: "A link's code, in place of a click id." }
+        domain: { type: string, description: "That link's host, unless it is on the default domain." }
+        event: { type: string, maxLength: 64, default: purchase, description: It is kept in lower case. }
+        external_id: { type: string, maxLength: 128, description: "Your own id for it, such as the order's number." }
+        amount: { type: string, description: "A decimal with no more places than its currency has, of at most 12 digits with those." }
+        currency: { type: string, description: An ISO 4217 code. An amount needs one. }
+        at: { type: string, format: date-time, description: When it happened; now unless given. }
+    Conversion:
+      type: object
+      required: [id, event, external_id, at, created_at, code, domain, short_url, group]
+      properties:
+        id: { type: string }
+        event: { type: string }
+        external_id: { type: string, description: Empty once its recipient has been erased. }
+        amount: { type: string }
+        currency: { type: string }
+        at: { type: string, format: date-time }
+        created_at: { type: string, format: date-time }
+        clicked_at: { type: string, format: date-time, description: There if a click id was given. }
+        code: { type: string }
+        domain: { type: string }
+        short_url: { type: string }
+        group: { type: string }
+        campaign: { type: string, description: The campaign that made the link. }
+        variant: { type: integer, description: The id of the link's variant that the click was sent to. }
+        deleted: { type: boolean, description: In the answer to a repeat of one that was deleted. It does not count. }
+        purged: { type: boolean, description: The link was deleted for good. }
+        hidden: { type: boolean, description: "The link is a recipient's, and its name is empty for you. If you may see only totals, so is `external_id`." }
+    Revenue:
+      type: array
+      description: A sum for each currency, in the order of their codes.
+      items:
+        type: object
+        required: [currency, amount]
+        properties:
+          currency: { type: string }
+          amount: { type: string, description: "A decimal in the currency's usual places, such as 59.90." }
+    Sales:
+      type: object
+      description: Conversions by their `at`. A filtered report has neither field, nor has a rule.
+      properties:
+        conversions: { type: integer, format: int64 }
+        revenue: { $ref: "#/components/schemas/Revenue" }
     Stats:
       allOf:
         - $ref: "#/components/schemas/ClickTotals"
+        - $ref: "#/components/schemas/Sales"
         - type: object
           required: [from, to, tz, interval, series, breakdowns, undated_clicks, exact]
           properties:
@@ -2620,6 +2737,7 @@ components:
             tz: { type: string }
             interval: { type: string, enum: [hour, day] }
             previous: { $ref: "#/components/schemas/ClickTotals" }
+            previous_sales: { $ref: "#/components/schemas/Sales" }
             previous_from: { type: string, format: date-time }
             previous_to: { type: string, format: date-time }
             series:
@@ -2627,6 +2745,7 @@ components:
               items:
                 allOf:
                   - $ref: "#/components/schemas/ClickTotals"
+                  - $ref: "#/components/schemas/Sales"
                   - type: object
                     required: [start]
                     properties:
@@ -2677,6 +2796,7 @@ components:
       items:
         allOf:
           - $ref: "#/components/schemas/ClickTotals"
+          - $ref: "#/components/schemas/Sales"
           - type: object
             required: [id, number]
             properties:
@@ -2776,6 +2896,7 @@ components:
             max_clicks: { type: integer, description: "Of each link." }
             fallback_url: { type: string, description: "A template." }
             forward_query: { type: boolean }
+            click_id_param: { type: string, description: "A query parameter that carries a click id to each destination but the opt-out." }
             redirect_status: { type: integer, enum: [301, 302, 307, 308] }
             title: { type: string, description: "Of every link whose row has none." }
             tags: { type: string, description: "Of every link, with commas between." }

@@ -61,6 +61,8 @@ type Link struct {
 	BotClicks      int64                  `protobuf:"varint,21,opt,name=bot_clicks,json=botClicks,proto3" json:"bot_clicks,omitempty"`
 	// active, scheduled, disabled, expired, used_up, blocked or deleted.
 	State string `protobuf:"bytes,22,opt,name=state,proto3" json:"state,omitempty"`
+	// The query parameter that carries a click id to the destination, or empty for none.
+	ClickIdParam string `protobuf:"bytes,41,opt,name=click_id_param,json=clickIdParam,proto3" json:"click_id_param,omitempty"`
 	// How much of max_clicks is spent.
 	Uses int64 `protobuf:"varint,23,opt,name=uses,proto3" json:"uses,omitempty"`
 	// 1 until the first change.
@@ -253,6 +255,13 @@ func (x *Link) GetBotClicks() int64 {
 func (x *Link) GetState() string {
 	if x != nil {
 		return x.State
+	}
+	return ""
+}
+
+func (x *Link) GetClickIdParam() string {
+	if x != nil {
+		return x.ClickIdParam
 	}
 	return ""
 }
@@ -500,6 +509,7 @@ type CreateLinkRequest struct {
 	FallbackUrl    string                 `protobuf:"bytes,13,opt,name=fallback_url,json=fallbackUrl,proto3" json:"fallback_url,omitempty"`
 	MaxClicks      int64                  `protobuf:"varint,14,opt,name=max_clicks,json=maxClicks,proto3" json:"max_clicks,omitempty"`
 	Password       string                 `protobuf:"bytes,15,opt,name=password,proto3" json:"password,omitempty"`
+	ClickIdParam   string                 `protobuf:"bytes,41,opt,name=click_id_param,json=clickIdParam,proto3" json:"click_id_param,omitempty"`
 	Rules          []*Rule                `protobuf:"bytes,16,rep,name=rules,proto3" json:"rules,omitempty"`
 	Variants       []*Variant             `protobuf:"bytes,17,rep,name=variants,proto3" json:"variants,omitempty"`
 	// A repeat gets the first answer, and the same key with another request is
@@ -642,6 +652,13 @@ func (x *CreateLinkRequest) GetMaxClicks() int64 {
 func (x *CreateLinkRequest) GetPassword() string {
 	if x != nil {
 		return x.Password
+	}
+	return ""
+}
+
+func (x *CreateLinkRequest) GetClickIdParam() string {
+	if x != nil {
+		return x.ClickIdParam
 	}
 	return ""
 }
@@ -1216,6 +1233,7 @@ type UpdateLinkRequest struct {
 	FallbackUrl    string                 `protobuf:"bytes,13,opt,name=fallback_url,json=fallbackUrl,proto3" json:"fallback_url,omitempty"`
 	MaxClicks      int64                  `protobuf:"varint,14,opt,name=max_clicks,json=maxClicks,proto3" json:"max_clicks,omitempty"`
 	Password       string                 `protobuf:"bytes,15,opt,name=password,proto3" json:"password,omitempty"`
+	ClickIdParam   string                 `protobuf:"bytes,41,opt,name=click_id_param,json=clickIdParam,proto3" json:"click_id_param,omitempty"`
 	Rules          []*Rule                `protobuf:"bytes,16,rep,name=rules,proto3" json:"rules,omitempty"`
 	Variants       []*Variant             `protobuf:"bytes,17,rep,name=variants,proto3" json:"variants,omitempty"`
 	// If set, the call is refused with version_conflict unless the link has this version.
@@ -1350,6 +1368,13 @@ func (x *UpdateLinkRequest) GetMaxClicks() int64 {
 func (x *UpdateLinkRequest) GetPassword() string {
 	if x != nil {
 		return x.Password
+	}
+	return ""
+}
+
+func (x *UpdateLinkRequest) GetClickIdParam() string {
+	if x != nil {
+		return x.ClickIdParam
 	}
 	return ""
 }
@@ -2080,6 +2105,577 @@ func (x *GroupResponse) GetGroup() *Group {
 	return nil
 }
 
+type Conversion struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Id         string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Event      string                 `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
+	ExternalId string                 `protobuf:"bytes,3,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	// A decimal in the currency's usual places, or empty.
+	Amount    string                 `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
+	Currency  string                 `protobuf:"bytes,5,opt,name=currency,proto3" json:"currency,omitempty"`
+	At        *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// Set if a click id was given.
+	ClickedAt     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=clicked_at,json=clickedAt,proto3" json:"clicked_at,omitempty"`
+	Code          string                 `protobuf:"bytes,9,opt,name=code,proto3" json:"code,omitempty"`
+	Domain        string                 `protobuf:"bytes,10,opt,name=domain,proto3" json:"domain,omitempty"`
+	ShortUrl      string                 `protobuf:"bytes,11,opt,name=short_url,json=shortUrl,proto3" json:"short_url,omitempty"`
+	Group         string                 `protobuf:"bytes,12,opt,name=group,proto3" json:"group,omitempty"`
+	Campaign      string                 `protobuf:"bytes,13,opt,name=campaign,proto3" json:"campaign,omitempty"`
+	Variant       int32                  `protobuf:"varint,14,opt,name=variant,proto3" json:"variant,omitempty"`
+	Deleted       bool                   `protobuf:"varint,15,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	Purged        bool                   `protobuf:"varint,16,opt,name=purged,proto3" json:"purged,omitempty"`
+	Hidden        bool                   `protobuf:"varint,17,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Conversion) Reset() {
+	*x = Conversion{}
+	mi := &file_link_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Conversion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Conversion) ProtoMessage() {}
+
+func (x *Conversion) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Conversion.ProtoReflect.Descriptor instead.
+func (*Conversion) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Conversion) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Conversion) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *Conversion) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *Conversion) GetAmount() string {
+	if x != nil {
+		return x.Amount
+	}
+	return ""
+}
+
+func (x *Conversion) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Conversion) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Conversion) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+func (x *Conversion) GetClickedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClickedAt
+	}
+	return nil
+}
+
+func (x *Conversion) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *Conversion) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *Conversion) GetShortUrl() string {
+	if x != nil {
+		return x.ShortUrl
+	}
+	return ""
+}
+
+func (x *Conversion) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Conversion) GetCampaign() string {
+	if x != nil {
+		return x.Campaign
+	}
+	return ""
+}
+
+func (x *Conversion) GetVariant() int32 {
+	if x != nil {
+		return x.Variant
+	}
+	return 0
+}
+
+func (x *Conversion) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+func (x *Conversion) GetPurged() bool {
+	if x != nil {
+		return x.Purged
+	}
+	return false
+}
+
+func (x *Conversion) GetHidden() bool {
+	if x != nil {
+		return x.Hidden
+	}
+	return false
+}
+
+type CreateConversionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Either click_id, or code with an optional domain.
+	ClickId       string                 `protobuf:"bytes,1,opt,name=click_id,json=clickId,proto3" json:"click_id,omitempty"`
+	Code          string                 `protobuf:"bytes,2,opt,name=code,proto3" json:"code,omitempty"`
+	Domain        string                 `protobuf:"bytes,3,opt,name=domain,proto3" json:"domain,omitempty"`
+	Event         string                 `protobuf:"bytes,4,opt,name=event,proto3" json:"event,omitempty"`
+	ExternalId    string                 `protobuf:"bytes,5,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	Amount        string                 `protobuf:"bytes,6,opt,name=amount,proto3" json:"amount,omitempty"`
+	Currency      string                 `protobuf:"bytes,7,opt,name=currency,proto3" json:"currency,omitempty"`
+	At            *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateConversionRequest) Reset() {
+	*x = CreateConversionRequest{}
+	mi := &file_link_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateConversionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateConversionRequest) ProtoMessage() {}
+
+func (x *CreateConversionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateConversionRequest.ProtoReflect.Descriptor instead.
+func (*CreateConversionRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *CreateConversionRequest) GetClickId() string {
+	if x != nil {
+		return x.ClickId
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetAmount() string {
+	if x != nil {
+		return x.Amount
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *CreateConversionRequest) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+type CreateConversionResponse struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Conversion *Conversion            `protobuf:"bytes,1,opt,name=conversion,proto3" json:"conversion,omitempty"`
+	// The workspace already had this event and external_id, and conversion is that one.
+	Repeat        bool `protobuf:"varint,2,opt,name=repeat,proto3" json:"repeat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateConversionResponse) Reset() {
+	*x = CreateConversionResponse{}
+	mi := &file_link_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateConversionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateConversionResponse) ProtoMessage() {}
+
+func (x *CreateConversionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateConversionResponse.ProtoReflect.Descriptor instead.
+func (*CreateConversionResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *CreateConversionResponse) GetConversion() *Conversion {
+	if x != nil {
+		return x.Conversion
+	}
+	return nil
+}
+
+func (x *CreateConversionResponse) GetRepeat() bool {
+	if x != nil {
+		return x.Repeat
+	}
+	return false
+}
+
+// An empty field filters nothing.
+type ListConversionsRequest struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Code       string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Domain     string                 `protobuf:"bytes,2,opt,name=domain,proto3" json:"domain,omitempty"`
+	Group      string                 `protobuf:"bytes,3,opt,name=group,proto3" json:"group,omitempty"`
+	Event      string                 `protobuf:"bytes,4,opt,name=event,proto3" json:"event,omitempty"`
+	ExternalId string                 `protobuf:"bytes,5,opt,name=external_id,json=externalId,proto3" json:"external_id,omitempty"`
+	From       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=from,proto3" json:"from,omitempty"`
+	To         *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=to,proto3" json:"to,omitempty"`
+	Cursor     string                 `protobuf:"bytes,8,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Up to 1,000; 50 unless given.
+	Limit         int32 `protobuf:"varint,9,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListConversionsRequest) Reset() {
+	*x = ListConversionsRequest{}
+	mi := &file_link_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListConversionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListConversionsRequest) ProtoMessage() {}
+
+func (x *ListConversionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListConversionsRequest.ProtoReflect.Descriptor instead.
+func (*ListConversionsRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *ListConversionsRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetExternalId() string {
+	if x != nil {
+		return x.ExternalId
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *ListConversionsRequest) GetTo() *timestamppb.Timestamp {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+func (x *ListConversionsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListConversionsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListConversionsResponse struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Conversions []*Conversion          `protobuf:"bytes,1,rep,name=conversions,proto3" json:"conversions,omitempty"`
+	// Empty on the last page.
+	NextCursor    string `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListConversionsResponse) Reset() {
+	*x = ListConversionsResponse{}
+	mi := &file_link_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListConversionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListConversionsResponse) ProtoMessage() {}
+
+func (x *ListConversionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListConversionsResponse.ProtoReflect.Descriptor instead.
+func (*ListConversionsResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *ListConversionsResponse) GetConversions() []*Conversion {
+	if x != nil {
+		return x.Conversions
+	}
+	return nil
+}
+
+func (x *ListConversionsResponse) GetNextCursor() string {
+	if x != nil {
+		return x.NextCursor
+	}
+	return ""
+}
+
+type DeleteConversionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteConversionRequest) Reset() {
+	*x = DeleteConversionRequest{}
+	mi := &file_link_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteConversionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteConversionRequest) ProtoMessage() {}
+
+func (x *DeleteConversionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteConversionRequest.ProtoReflect.Descriptor instead.
+func (*DeleteConversionRequest) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *DeleteConversionRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type DeleteConversionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteConversionResponse) Reset() {
+	*x = DeleteConversionResponse{}
+	mi := &file_link_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteConversionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteConversionResponse) ProtoMessage() {}
+
+func (x *DeleteConversionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteConversionResponse.ProtoReflect.Descriptor instead.
+func (*DeleteConversionResponse) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{33}
+}
+
 type BundleCreateLinksRequest_Call struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Link  *CreateLinkRequest     `protobuf:"bytes,1,opt,name=link,proto3" json:"link,omitempty"`
@@ -2093,7 +2689,7 @@ type BundleCreateLinksRequest_Call struct {
 
 func (x *BundleCreateLinksRequest_Call) Reset() {
 	*x = BundleCreateLinksRequest_Call{}
-	mi := &file_link_proto_msgTypes[27]
+	mi := &file_link_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2105,7 +2701,7 @@ func (x *BundleCreateLinksRequest_Call) String() string {
 func (*BundleCreateLinksRequest_Call) ProtoMessage() {}
 
 func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[27]
+	mi := &file_link_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2154,7 +2750,7 @@ type BundleCreateLinksResponse_Answer struct {
 
 func (x *BundleCreateLinksResponse_Answer) Reset() {
 	*x = BundleCreateLinksResponse_Answer{}
-	mi := &file_link_proto_msgTypes[28]
+	mi := &file_link_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2166,7 +2762,7 @@ func (x *BundleCreateLinksResponse_Answer) String() string {
 func (*BundleCreateLinksResponse_Answer) ProtoMessage() {}
 
 func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[28]
+	mi := &file_link_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2202,7 +2798,7 @@ const file_link_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"link.proto\x12\n" +
-	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xeb\x06\n" +
+	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\a\n" +
 	"\x04Link\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2231,7 +2827,8 @@ const file_link_proto_rawDesc = "" +
 	"\x06clicks\x18\x14 \x01(\x03R\x06clicks\x12\x1d\n" +
 	"\n" +
 	"bot_clicks\x18\x15 \x01(\x03R\tbotClicks\x12\x14\n" +
-	"\x05state\x18\x16 \x01(\tR\x05state\x12\x12\n" +
+	"\x05state\x18\x16 \x01(\tR\x05state\x12$\n" +
+	"\x0eclick_id_param\x18) \x01(\tR\fclickIdParam\x12\x12\n" +
 	"\x04uses\x18\x17 \x01(\x03R\x04uses\x12\x18\n" +
 	"\aversion\x18\x18 \x01(\x03R\aversion\x12\x1f\n" +
 	"\vexternal_id\x18\x1e \x01(\tR\n" +
@@ -2250,7 +2847,7 @@ const file_link_proto_rawDesc = "" +
 	"\aVariant\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\x05R\x02id\"\xa2\x05\n" +
+	"\x02id\x18\x03 \x01(\x05R\x02id\"\xc8\x05\n" +
 	"\x11CreateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2269,7 +2866,8 @@ const file_link_proto_rawDesc = "" +
 	"\ffallback_url\x18\r \x01(\tR\vfallbackUrl\x12\x1d\n" +
 	"\n" +
 	"max_clicks\x18\x0e \x01(\x03R\tmaxClicks\x12\x1a\n" +
-	"\bpassword\x18\x0f \x01(\tR\bpassword\x12&\n" +
+	"\bpassword\x18\x0f \x01(\tR\bpassword\x12$\n" +
+	"\x0eclick_id_param\x18) \x01(\tR\fclickIdParam\x12&\n" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
 	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x12'\n" +
 	"\x0fidempotency_key\x18\x12 \x01(\tR\x0eidempotencyKey\x12\x1f\n" +
@@ -2319,7 +2917,7 @@ const file_link_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x1d\n" +
 	"\n" +
-	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xa9\x05\n" +
+	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xcf\x05\n" +
 	"\x11UpdateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2338,7 +2936,8 @@ const file_link_proto_rawDesc = "" +
 	"\ffallback_url\x18\r \x01(\tR\vfallbackUrl\x12\x1d\n" +
 	"\n" +
 	"max_clicks\x18\x0e \x01(\x03R\tmaxClicks\x12\x1a\n" +
-	"\bpassword\x18\x0f \x01(\tR\bpassword\x12&\n" +
+	"\bpassword\x18\x0f \x01(\tR\bpassword\x12$\n" +
+	"\x0eclick_id_param\x18) \x01(\tR\fclickIdParam\x12&\n" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
 	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x12\x1d\n" +
 	"\n" +
@@ -2398,7 +2997,63 @@ const file_link_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x15\n" +
 	"\x13DeleteGroupResponse\"8\n" +
 	"\rGroupResponse\x12'\n" +
-	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group2\xac\a\n" +
+	"\x05group\x18\x01 \x01(\v2\x11.hopline.v1.GroupR\x05group\"\x88\x04\n" +
+	"\n" +
+	"Conversion\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
+	"\x05event\x18\x02 \x01(\tR\x05event\x12\x1f\n" +
+	"\vexternal_id\x18\x03 \x01(\tR\n" +
+	"externalId\x12\x16\n" +
+	"\x06amount\x18\x04 \x01(\tR\x06amount\x12\x1a\n" +
+	"\bcurrency\x18\x05 \x01(\tR\bcurrency\x12*\n" +
+	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x129\n" +
+	"\n" +
+	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
+	"\n" +
+	"clicked_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tclickedAt\x12\x12\n" +
+	"\x04code\x18\t \x01(\tR\x04code\x12\x16\n" +
+	"\x06domain\x18\n" +
+	" \x01(\tR\x06domain\x12\x1b\n" +
+	"\tshort_url\x18\v \x01(\tR\bshortUrl\x12\x14\n" +
+	"\x05group\x18\f \x01(\tR\x05group\x12\x1a\n" +
+	"\bcampaign\x18\r \x01(\tR\bcampaign\x12\x18\n" +
+	"\avariant\x18\x0e \x01(\x05R\avariant\x12\x18\n" +
+	"\adeleted\x18\x0f \x01(\bR\adeleted\x12\x16\n" +
+	"\x06purged\x18\x10 \x01(\bR\x06purged\x12\x16\n" +
+	"\x06hidden\x18\x11 \x01(\bR\x06hidden\"\xf7\x01\n" +
+	"\x17CreateConversionRequest\x12\x19\n" +
+	"\bclick_id\x18\x01 \x01(\tR\aclickId\x12\x12\n" +
+	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
+	"\x06domain\x18\x03 \x01(\tR\x06domain\x12\x14\n" +
+	"\x05event\x18\x04 \x01(\tR\x05event\x12\x1f\n" +
+	"\vexternal_id\x18\x05 \x01(\tR\n" +
+	"externalId\x12\x16\n" +
+	"\x06amount\x18\x06 \x01(\tR\x06amount\x12\x1a\n" +
+	"\bcurrency\x18\a \x01(\tR\bcurrency\x12*\n" +
+	"\x02at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"j\n" +
+	"\x18CreateConversionResponse\x126\n" +
+	"\n" +
+	"conversion\x18\x01 \x01(\v2\x16.hopline.v1.ConversionR\n" +
+	"conversion\x12\x16\n" +
+	"\x06repeat\x18\x02 \x01(\bR\x06repeat\"\x9b\x02\n" +
+	"\x16ListConversionsRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
+	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x14\n" +
+	"\x05group\x18\x03 \x01(\tR\x05group\x12\x14\n" +
+	"\x05event\x18\x04 \x01(\tR\x05event\x12\x1f\n" +
+	"\vexternal_id\x18\x05 \x01(\tR\n" +
+	"externalId\x12.\n" +
+	"\x04from\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
+	"\x02to\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x02to\x12\x16\n" +
+	"\x06cursor\x18\b \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05limit\x18\t \x01(\x05R\x05limit\"t\n" +
+	"\x17ListConversionsResponse\x128\n" +
+	"\vconversions\x18\x01 \x03(\v2\x16.hopline.v1.ConversionR\vconversions\x12\x1f\n" +
+	"\vnext_cursor\x18\x02 \x01(\tR\n" +
+	"nextCursor\")\n" +
+	"\x17DeleteConversionRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x1a\n" +
+	"\x18DeleteConversionResponse2\xc6\t\n" +
 	"\vLinkService\x12K\n" +
 	"\n" +
 	"CreateLink\x12\x1d.hopline.v1.CreateLinkRequest\x1a\x1e.hopline.v1.CreateLinkResponse\x12]\n" +
@@ -2416,7 +3071,10 @@ const file_link_proto_rawDesc = "" +
 	"\n" +
 	"ListGroups\x12\x1d.hopline.v1.ListGroupsRequest\x1a\x1e.hopline.v1.ListGroupsResponse\x12H\n" +
 	"\vUpdateGroup\x12\x1e.hopline.v1.UpdateGroupRequest\x1a\x19.hopline.v1.GroupResponse\x12N\n" +
-	"\vDeleteGroup\x12\x1e.hopline.v1.DeleteGroupRequest\x1a\x1f.hopline.v1.DeleteGroupResponseB*Z(github.com/hopline/hopline/pkg/hoplinev1b\x06proto3"
+	"\vDeleteGroup\x12\x1e.hopline.v1.DeleteGroupRequest\x1a\x1f.hopline.v1.DeleteGroupResponse\x12]\n" +
+	"\x10CreateConversion\x12#.hopline.v1.CreateConversionRequest\x1a$.hopline.v1.CreateConversionResponse\x12Z\n" +
+	"\x0fListConversions\x12\".hopline.v1.ListConversionsRequest\x1a#.hopline.v1.ListConversionsResponse\x12]\n" +
+	"\x10DeleteConversion\x12#.hopline.v1.DeleteConversionRequest\x1a$.hopline.v1.DeleteConversionResponseB*Z(github.com/hopline/hopline/pkg/hoplinev1b\x06proto3"
 
 var (
 	file_link_proto_rawDescOnce sync.Once
@@ -2430,7 +3088,7 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_link_proto_goTypes = []any{
 	(*Link)(nil),                             // 0: hopline.v1.Link
 	(*Rule)(nil),                             // 1: hopline.v1.Rule
@@ -2459,73 +3117,94 @@ var file_link_proto_goTypes = []any{
 	(*DeleteGroupRequest)(nil),               // 24: hopline.v1.DeleteGroupRequest
 	(*DeleteGroupResponse)(nil),              // 25: hopline.v1.DeleteGroupResponse
 	(*GroupResponse)(nil),                    // 26: hopline.v1.GroupResponse
-	(*BundleCreateLinksRequest_Call)(nil),    // 27: hopline.v1.BundleCreateLinksRequest.Call
-	(*BundleCreateLinksResponse_Answer)(nil), // 28: hopline.v1.BundleCreateLinksResponse.Answer
-	nil,                                      // 29: hopline.v1.Problem.ValuesEntry
-	(*timestamppb.Timestamp)(nil),            // 30: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),            // 31: google.protobuf.FieldMask
+	(*Conversion)(nil),                       // 27: hopline.v1.Conversion
+	(*CreateConversionRequest)(nil),          // 28: hopline.v1.CreateConversionRequest
+	(*CreateConversionResponse)(nil),         // 29: hopline.v1.CreateConversionResponse
+	(*ListConversionsRequest)(nil),           // 30: hopline.v1.ListConversionsRequest
+	(*ListConversionsResponse)(nil),          // 31: hopline.v1.ListConversionsResponse
+	(*DeleteConversionRequest)(nil),          // 32: hopline.v1.DeleteConversionRequest
+	(*DeleteConversionResponse)(nil),         // 33: hopline.v1.DeleteConversionResponse
+	(*BundleCreateLinksRequest_Call)(nil),    // 34: hopline.v1.BundleCreateLinksRequest.Call
+	(*BundleCreateLinksResponse_Answer)(nil), // 35: hopline.v1.BundleCreateLinksResponse.Answer
+	nil,                                      // 36: hopline.v1.Problem.ValuesEntry
+	(*timestamppb.Timestamp)(nil),            // 37: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 38: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	30, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	30, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	37, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	37, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
 	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	30, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	30, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	37, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	37, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
 	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	30, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	30, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	37, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	37, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
 	4,  // 12: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
 	10, // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
-	27, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
-	28, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
+	34, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
+	35, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
 	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
 	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	29, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
-	31, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	30, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	30, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	36, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
+	38, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	37, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	37, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 22: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
 	3,  // 23: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
 	0,  // 24: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	30, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	37, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
 	19, // 26: hopline.v1.ListGroupsResponse.groups:type_name -> hopline.v1.Group
 	19, // 27: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
-	4,  // 28: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
-	10, // 29: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
-	11, // 30: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
-	4,  // 31: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
-	6,  // 32: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
-	8,  // 33: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
-	12, // 34: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
-	14, // 35: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
-	13, // 36: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
-	15, // 37: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
-	17, // 38: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
-	20, // 39: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
-	21, // 40: hopline.v1.LinkService.ListGroups:input_type -> hopline.v1.ListGroupsRequest
-	23, // 41: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	24, // 42: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
-	5,  // 43: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 44: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	9,  // 45: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
-	16, // 46: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	16, // 47: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	16, // 48: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	16, // 49: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	18, // 50: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	26, // 51: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	22, // 52: hopline.v1.LinkService.ListGroups:output_type -> hopline.v1.ListGroupsResponse
-	26, // 53: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	25, // 54: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
-	43, // [43:55] is the sub-list for method output_type
-	31, // [31:43] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	37, // 28: hopline.v1.Conversion.at:type_name -> google.protobuf.Timestamp
+	37, // 29: hopline.v1.Conversion.created_at:type_name -> google.protobuf.Timestamp
+	37, // 30: hopline.v1.Conversion.clicked_at:type_name -> google.protobuf.Timestamp
+	37, // 31: hopline.v1.CreateConversionRequest.at:type_name -> google.protobuf.Timestamp
+	27, // 32: hopline.v1.CreateConversionResponse.conversion:type_name -> hopline.v1.Conversion
+	37, // 33: hopline.v1.ListConversionsRequest.from:type_name -> google.protobuf.Timestamp
+	37, // 34: hopline.v1.ListConversionsRequest.to:type_name -> google.protobuf.Timestamp
+	27, // 35: hopline.v1.ListConversionsResponse.conversions:type_name -> hopline.v1.Conversion
+	4,  // 36: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
+	10, // 37: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
+	11, // 38: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
+	4,  // 39: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
+	6,  // 40: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
+	8,  // 41: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
+	12, // 42: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
+	14, // 43: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
+	13, // 44: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
+	15, // 45: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
+	17, // 46: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
+	20, // 47: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
+	21, // 48: hopline.v1.LinkService.ListGroups:input_type -> hopline.v1.ListGroupsRequest
+	23, // 49: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
+	24, // 50: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
+	28, // 51: hopline.v1.LinkService.CreateConversion:input_type -> hopline.v1.CreateConversionRequest
+	30, // 52: hopline.v1.LinkService.ListConversions:input_type -> hopline.v1.ListConversionsRequest
+	32, // 53: hopline.v1.LinkService.DeleteConversion:input_type -> hopline.v1.DeleteConversionRequest
+	5,  // 54: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	7,  // 55: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	9,  // 56: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	16, // 57: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	16, // 58: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	16, // 59: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	16, // 60: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	18, // 61: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	26, // 62: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	22, // 63: hopline.v1.LinkService.ListGroups:output_type -> hopline.v1.ListGroupsResponse
+	26, // 64: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	25, // 65: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
+	29, // 66: hopline.v1.LinkService.CreateConversion:output_type -> hopline.v1.CreateConversionResponse
+	31, // 67: hopline.v1.LinkService.ListConversions:output_type -> hopline.v1.ListConversionsResponse
+	33, // 68: hopline.v1.LinkService.DeleteConversion:output_type -> hopline.v1.DeleteConversionResponse
+	54, // [54:69] is the sub-list for method output_type
+	39, // [39:54] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_link_proto_init() }
@@ -2540,7 +3219,7 @@ func file_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
@@ -2570,4 +3249,7 @@ type LinkService interface {
 	ListGroups(ctx context.Context, req *ListGroupsRequest) (res *ListGroupsResponse, err error)
 	UpdateGroup(ctx context.Context, req *UpdateGroupRequest) (res *GroupResponse, err error)
 	DeleteGroup(ctx context.Context, req *DeleteGroupRequest) (res *DeleteGroupResponse, err error)
+	CreateConversion(ctx context.Context, req *CreateConversionRequest) (res *CreateConversionResponse, err error)
+	ListConversions(ctx context.Context, req *ListConversionsRequest) (res *ListConversionsResponse, err error)
+	DeleteConversion(ctx context.Context, req *DeleteConversionRequest) (res *DeleteConversionResponse, err error)
 }

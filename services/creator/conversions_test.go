@@ -31,7 +31,7 @@ func openTill(t *testing.T, s *store.Store) till {
 	f := start(t, s, nil)
 	shop := till{fixture: f, Ledger: ledger.New(s, f.cfg.Directory, f.cfg.Guard), actor: must(f.authenticate(f.ctx)).Actor}
 	for i := range shop.sources {
-		group := must(f.CreateGroup(f.ctx, link.Group{Name: fmt.Sprint("Shop ", i)}))
+		group := must(f.CreateGroup(f.ctx, link.Group{Name: fmt.Sprint("Shop ", i)}, ""))
 		draft := to(i)
 		draft.GroupID = group.ID
 		shop.sources[group.Shard] = conversion.Source{GroupID: group.ID, LinkID: f.create(draft)[0].Link.ID}

@@ -67,6 +67,7 @@ type Node struct {
 	repeats   repeats
 	suspects  suspects
 	puzzleKey []byte
+	clickIDs  *clickIDs
 
 	// spending has places, for each server, for queries about max_clicks. A
 	// crowd on one link waits on its row, and must not take every connection.
@@ -80,6 +81,7 @@ func New(cfg Config) *Node {
 	cfg.CountryHeader = textproto.CanonicalMIMEHeaderKey(cfg.CountryHeader)
 	n := &Node{cfg: cfg, metrics: newMetrics(cfg.Metrics), pages: renderPages(), complaints: rate.Sometimes{Interval: 5 * time.Second}}
 	n.passwords, n.repeats.redis, n.puzzleKey = newPasswords(cfg.Limiter), cfg.Redis, cfg.Store.Installation.Key("redirect puzzles")
+	n.clickIDs = newClickIDs(cfg.Store.Installation)
 	n.resolver = newResolver(cfg, n.metrics)
 	for range cfg.Store.Servers() {
 		n.spending = append(n.spending, make(chan struct{}, 8))

@@ -124,7 +124,7 @@ func (v *visit) admitByPassword(ctx context.Context, domain *link.Domain, e *ent
 	}
 	end, repeated := v.repeats.begin(ctx, v.postName(e))
 	if repeated {
-		v.send(http.StatusSeeOther, v.destination(e, l), unrecorded)
+		v.sendWithID(http.StatusSeeOther, v.destination(e, l), l.ClickIDParam, unrecorded)
 		return nil
 	}
 	defer func() { end(v.click.Outcome == click.Redirected) }()
@@ -145,7 +145,7 @@ func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *lin
 	case automated:
 		v.withhold(neutralPage, click.Previewed)
 	default:
-		v.send(status, destination, click.Redirected)
+		v.sendWithID(status, destination, l.ClickIDParam, click.Redirected)
 	}
 	return err
 }

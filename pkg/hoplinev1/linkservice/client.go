@@ -23,6 +23,9 @@ type Client interface {
 	ListGroups(ctx context.Context, Req *hoplinev1.ListGroupsRequest, callOptions ...callopt.Option) (r *hoplinev1.ListGroupsResponse, err error)
 	UpdateGroup(ctx context.Context, Req *hoplinev1.UpdateGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.GroupResponse, err error)
 	DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteGroupResponse, err error)
+	CreateConversion(ctx context.Context, Req *hoplinev1.CreateConversionRequest, callOptions ...callopt.Option) (r *hoplinev1.CreateConversionResponse, err error)
+	ListConversions(ctx context.Context, Req *hoplinev1.ListConversionsRequest, callOptions ...callopt.Option) (r *hoplinev1.ListConversionsResponse, err error)
+	DeleteConversion(ctx context.Context, Req *hoplinev1.DeleteConversionRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteConversionResponse, err error)
 }
 
 // NewClient creates a client for the service defined in IDL.
@@ -112,4 +115,19 @@ func (p *kLinkServiceClient) UpdateGroup(ctx context.Context, Req *hoplinev1.Upd
 func (p *kLinkServiceClient) DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteGroupResponse, err error) {
 	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
 	return p.kClient.DeleteGroup(ctx, Req)
+}
+
+func (p *kLinkServiceClient) CreateConversion(ctx context.Context, Req *hoplinev1.CreateConversionRequest, callOptions ...callopt.Option) (r *hoplinev1.CreateConversionResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.CreateConversion(ctx, Req)
+}
+
+func (p *kLinkServiceClient) ListConversions(ctx context.Context, Req *hoplinev1.ListConversionsRequest, callOptions ...callopt.Option) (r *hoplinev1.ListConversionsResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.ListConversions(ctx, Req)
+}
+
+func (p *kLinkServiceClient) DeleteConversion(ctx context.Context, Req *hoplinev1.DeleteConversionRequest, callOptions ...callopt.Option) (r *hoplinev1.DeleteConversionResponse, err error) {
+	ctx = client.NewCtxWithCallOptions(ctx, callOptions)
+	return p.kClient.DeleteConversion(ctx, Req)
 }

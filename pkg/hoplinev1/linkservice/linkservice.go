@@ -99,6 +99,27 @@ var serviceMethods = map[string]kitex.MethodInfo{
 		false,
 		kitex.WithStreamingMode(kitex.StreamingUnary),
 	),
+	"CreateConversion": kitex.NewMethodInfo(
+		createConversionHandler,
+		newCreateConversionArgs,
+		newCreateConversionResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
+	"ListConversions": kitex.NewMethodInfo(
+		listConversionsHandler,
+		newListConversionsArgs,
+		newListConversionsResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
+	"DeleteConversion": kitex.NewMethodInfo(
+		deleteConversionHandler,
+		newDeleteConversionArgs,
+		newDeleteConversionResult,
+		false,
+		kitex.WithStreamingMode(kitex.StreamingUnary),
+	),
 }
 
 var (
@@ -1497,6 +1518,339 @@ func (p *DeleteGroupResult) GetResult() interface{} {
 	return p.Success
 }
 
+func createConversionHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.CreateConversionRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).CreateConversion(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *CreateConversionArgs:
+		success, err := handler.(hoplinev1.LinkService).CreateConversion(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*CreateConversionResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newCreateConversionArgs() interface{} {
+	return &CreateConversionArgs{}
+}
+
+func newCreateConversionResult() interface{} {
+	return &CreateConversionResult{}
+}
+
+type CreateConversionArgs struct {
+	Req *hoplinev1.CreateConversionRequest
+}
+
+func (p *CreateConversionArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *CreateConversionArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.CreateConversionRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var CreateConversionArgs_Req_DEFAULT *hoplinev1.CreateConversionRequest
+
+func (p *CreateConversionArgs) GetReq() *hoplinev1.CreateConversionRequest {
+	if !p.IsSetReq() {
+		return CreateConversionArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *CreateConversionArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *CreateConversionArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type CreateConversionResult struct {
+	Success *hoplinev1.CreateConversionResponse
+}
+
+var CreateConversionResult_Success_DEFAULT *hoplinev1.CreateConversionResponse
+
+func (p *CreateConversionResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *CreateConversionResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.CreateConversionResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *CreateConversionResult) GetSuccess() *hoplinev1.CreateConversionResponse {
+	if !p.IsSetSuccess() {
+		return CreateConversionResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *CreateConversionResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.CreateConversionResponse)
+}
+
+func (p *CreateConversionResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *CreateConversionResult) GetResult() interface{} {
+	return p.Success
+}
+
+func listConversionsHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.ListConversionsRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).ListConversions(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *ListConversionsArgs:
+		success, err := handler.(hoplinev1.LinkService).ListConversions(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*ListConversionsResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newListConversionsArgs() interface{} {
+	return &ListConversionsArgs{}
+}
+
+func newListConversionsResult() interface{} {
+	return &ListConversionsResult{}
+}
+
+type ListConversionsArgs struct {
+	Req *hoplinev1.ListConversionsRequest
+}
+
+func (p *ListConversionsArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *ListConversionsArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.ListConversionsRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var ListConversionsArgs_Req_DEFAULT *hoplinev1.ListConversionsRequest
+
+func (p *ListConversionsArgs) GetReq() *hoplinev1.ListConversionsRequest {
+	if !p.IsSetReq() {
+		return ListConversionsArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *ListConversionsArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *ListConversionsArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type ListConversionsResult struct {
+	Success *hoplinev1.ListConversionsResponse
+}
+
+var ListConversionsResult_Success_DEFAULT *hoplinev1.ListConversionsResponse
+
+func (p *ListConversionsResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *ListConversionsResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.ListConversionsResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *ListConversionsResult) GetSuccess() *hoplinev1.ListConversionsResponse {
+	if !p.IsSetSuccess() {
+		return ListConversionsResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *ListConversionsResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.ListConversionsResponse)
+}
+
+func (p *ListConversionsResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ListConversionsResult) GetResult() interface{} {
+	return p.Success
+}
+
+func deleteConversionHandler(ctx context.Context, handler interface{}, arg, result interface{}) error {
+	switch s := arg.(type) {
+	case *streaming.Args:
+		st := s.Stream
+		req := new(hoplinev1.DeleteConversionRequest)
+		if err := st.RecvMsg(req); err != nil {
+			return err
+		}
+		resp, err := handler.(hoplinev1.LinkService).DeleteConversion(ctx, req)
+		if err != nil {
+			return err
+		}
+		return st.SendMsg(resp)
+	case *DeleteConversionArgs:
+		success, err := handler.(hoplinev1.LinkService).DeleteConversion(ctx, s.Req)
+		if err != nil {
+			return err
+		}
+		realResult := result.(*DeleteConversionResult)
+		realResult.Success = success
+		return nil
+	default:
+		return errInvalidMessageType
+	}
+}
+func newDeleteConversionArgs() interface{} {
+	return &DeleteConversionArgs{}
+}
+
+func newDeleteConversionResult() interface{} {
+	return &DeleteConversionResult{}
+}
+
+type DeleteConversionArgs struct {
+	Req *hoplinev1.DeleteConversionRequest
+}
+
+func (p *DeleteConversionArgs) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetReq() {
+		return out, nil
+	}
+	return proto.Marshal(p.Req)
+}
+
+func (p *DeleteConversionArgs) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.DeleteConversionRequest)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Req = msg
+	return nil
+}
+
+var DeleteConversionArgs_Req_DEFAULT *hoplinev1.DeleteConversionRequest
+
+func (p *DeleteConversionArgs) GetReq() *hoplinev1.DeleteConversionRequest {
+	if !p.IsSetReq() {
+		return DeleteConversionArgs_Req_DEFAULT
+	}
+	return p.Req
+}
+
+func (p *DeleteConversionArgs) IsSetReq() bool {
+	return p.Req != nil
+}
+
+func (p *DeleteConversionArgs) GetFirstArgument() interface{} {
+	return p.Req
+}
+
+type DeleteConversionResult struct {
+	Success *hoplinev1.DeleteConversionResponse
+}
+
+var DeleteConversionResult_Success_DEFAULT *hoplinev1.DeleteConversionResponse
+
+func (p *DeleteConversionResult) Marshal(out []byte) ([]byte, error) {
+	if !p.IsSetSuccess() {
+		return out, nil
+	}
+	return proto.Marshal(p.Success)
+}
+
+func (p *DeleteConversionResult) Unmarshal(in []byte) error {
+	msg := new(hoplinev1.DeleteConversionResponse)
+	if err := proto.Unmarshal(in, msg); err != nil {
+		return err
+	}
+	p.Success = msg
+	return nil
+}
+
+func (p *DeleteConversionResult) GetSuccess() *hoplinev1.DeleteConversionResponse {
+	if !p.IsSetSuccess() {
+		return DeleteConversionResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+func (p *DeleteConversionResult) SetSuccess(x interface{}) {
+	p.Success = x.(*hoplinev1.DeleteConversionResponse)
+}
+
+func (p *DeleteConversionResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *DeleteConversionResult) GetResult() interface{} {
+	return p.Success
+}
+
 type kClient struct {
 	c client.Client
 }
@@ -1622,6 +1976,36 @@ func (p *kClient) DeleteGroup(ctx context.Context, Req *hoplinev1.DeleteGroupReq
 	_args.Req = Req
 	var _result DeleteGroupResult
 	if err = p.c.Call(ctx, "DeleteGroup", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) CreateConversion(ctx context.Context, Req *hoplinev1.CreateConversionRequest) (r *hoplinev1.CreateConversionResponse, err error) {
+	var _args CreateConversionArgs
+	_args.Req = Req
+	var _result CreateConversionResult
+	if err = p.c.Call(ctx, "CreateConversion", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) ListConversions(ctx context.Context, Req *hoplinev1.ListConversionsRequest) (r *hoplinev1.ListConversionsResponse, err error) {
+	var _args ListConversionsArgs
+	_args.Req = Req
+	var _result ListConversionsResult
+	if err = p.c.Call(ctx, "ListConversions", &_args, &_result); err != nil {
+		return
+	}
+	return _result.GetSuccess(), nil
+}
+
+func (p *kClient) DeleteConversion(ctx context.Context, Req *hoplinev1.DeleteConversionRequest) (r *hoplinev1.DeleteConversionResponse, err error) {
+	var _args DeleteConversionArgs
+	_args.Req = Req
+	var _result DeleteConversionResult
+	if err = p.c.Call(ctx, "DeleteConversion", &_args, &_result); err != nil {
 		return
 	}
 	return _result.GetSuccess(), nil

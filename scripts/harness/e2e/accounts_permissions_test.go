@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -83,6 +84,15 @@ var accountsTable = []struct {
 	{"RPC RenameTag", `{"tag": "confidential", "name": "renamed"}`, accountsChangesOwn},
 	{"RPC CreateGroup", `{"name": "newer"}`, accountsChangesOwn},
 	{"RPC UpdateGroup", `{"id": "$group", "name": "again"}`, accountsChangesIt},
+
+	{"POST /api/v1/conversions", `{"code": "$link", "external_id": "A"}`, accountsChangesIt},
+	{"GET /api/v1/conversions", "", accountsReadsOwn},
+	{"GET /api/v1/conversions", "?code=$link", accountsReadsIt},
+	{"GET /api/v1/conversions", "?group=$group", accountsReadsIt},
+	{"DELETE /api/v1/conversions/{id}", "", accountsChangesIt},
+	{"RPC CreateConversion", `{"code": "$link", "external_id": "B"}`, accountsChangesIt},
+	{"RPC ListConversions", `{"code": "$link"}`, accountsReadsIt},
+	{"RPC DeleteConversion", `{"id": "$refund"}`, accountsChangesIt},
 
 	{"GET /api/v1/links/{code}/stats", "", accountsReadsIt},
 	{"GET /api/v1/links/{code}/clicks", "", accountsReadsIt},
@@ -226,6 +236,9 @@ func TestPermissions(t *testing.T) {
 			if row.rule == accountsPublic {
 				w.wantNothingGained(row.route, row.input)
 				continue
+			}
+			if !strings.Contains(row.route, " /api/v1/conversions") && !strings.Contains(row.route, "Conversion") {
+				w.want(row.route, row.input, w.shop, 403)
 			}
 			w.want(row.route, row.input, w.nobody, 401)
 			w.want(row.route, row.input, w.revoked, 401)

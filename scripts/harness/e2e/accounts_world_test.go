@@ -43,7 +43,7 @@ type accountsWorld struct {
 	things    map[string]string
 	version   any // of the link
 
-	nobody, revoked, intruder, outsider, viewer, readOnly, owner, admin accountsCaller
+	nobody, revoked, intruder, outsider, viewer, readOnly, shop, owner, admin accountsCaller
 }
 
 func newAccountsWorld(t *testing.T, in *rig.Installation) *accountsWorld {
@@ -63,6 +63,8 @@ func newAccountsWorld(t *testing.T, in *rig.Installation) *accountsWorld {
 	w.outsider = accountsCaller{"an outsider", outsider.cookie.Value, "", true}
 	w.viewer = accountsCaller{"a viewer", accountsInvite(t, api, w.workspace, "viewer").cookie.Value, "", false}
 	w.readOnly = accountsCaller{"a read-only key", readOnly, "", false}
+	_, shop := owner.newKey(rig.JSON{"conversions_only": true})
+	w.shop = accountsCaller{"a key for conversions", shop, "", false}
 	w.owner = accountsCaller{"the owner", owner.cookie.Value, "", false}
 	w.admin = accountsCaller{"the administrator", rig.AdminKey, "", false}
 	w.addPeople(api, owner)
@@ -88,6 +90,9 @@ func (w *accountsWorld) addLinks(owner *rig.Client) {
 	link := owner.CreateLink(rig.JSON{"url": destination + "/1", "code": rig.Unique("c"), "group": group, "tags": []string{accountsSecret}})
 	w.things["group"], w.things["link"] = group, link.Code
 	w.things["spare"] = owner.NewGroup()
+	for _, name := range []string{"conversion", "refund"} {
+		w.things[name] = owner.Post("/api/v1/conversions", rig.JSON{"code": link.Code, "external_id": accountsSecret + name}).Want(201).Text("id")
+	}
 	w.things["rewrite"] = owner.Post("/api/v1/groups/"+group+"/rewrites", rig.JSON{"find": "/1", "replace": "/2"}).Want(200).Text("id")
 	w.version = owner.Get(rig.LinkPath(link.Code)).JSON()["version"]
 	w.in.Open(w.t, link.Code, rig.Header("Referer", destination)).Want(302)

@@ -65,6 +65,7 @@ type sampleData struct {
 	Plain, Edited, Deleted, UsedUp, Locked rig.Link
 	Elsewhere                              rig.Link // on a second domain
 	Campaign                               string
+	Order                                  rig.JSON // a conversion by click id; format 1 has none
 }
 
 const (
@@ -88,6 +89,8 @@ func makeSampleData(t *testing.T, in *rig.Installation) (d sampleData) {
 	for range sampleClicks {
 		in.Open(t, d.Plain.Code).WantRedirect(d.Plain.URL)
 	}
+	d.Order = rig.JSON{"click_id": clickID(t, in, create(rig.JSON{"click_id_param": "hl"}).Code), "external_id": "A-1", "amount": "59.90", "currency": "CNY"}
+	api.Post(conversionsPath, d.Order).Want(201)
 	sheet := "name,url\nAda,https://example.com/ada\n李雷,https://example.com/li\n"
 	d.Campaign = api.Upload("/api/v1/campaigns", "people.csv", []byte(sheet), nil).Want(202).Text("id")
 	rig.Eventually(t, func() error {
@@ -111,6 +114,10 @@ func (d sampleData) want(t *testing.T, in *rig.Installation) {
 	path := rig.LinkPath(d.Plain.Code)
 	if total, rows := api.Get(path + "/stats").JSON()["clicks"], rig.List[rig.JSON](api, path+"/clicks"); total != float64(sampleClicks) || len(rows) != sampleClicks {
 		t.Errorf("the statistics have %v clicks, and the log %d", total, len(rows))
+	}
+	if d.Order != nil {
+		api.Post(conversionsPath, d.Order).Want(200)
+		wantSales(t, api, "/api/v1/workspace/stats", "1 [{CNY 59.90}]")
 	}
 	in.Open(t, d.Edited.Code).WantRedirect("https://example.com/edited")
 	in.Open(t, d.Elsewhere.Code, rig.Host(d.Elsewhere.Domain)).WantRedirect(d.Elsewhere.URL)

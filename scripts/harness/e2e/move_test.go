@@ -21,6 +21,9 @@ func TestAShardMovesToANewServerWhileRedirectsGoOn(t *testing.T) {
 	api, node := in.API(t).Unchecked(), in.Node(0)
 	cold := api.CreateLinks(api.NewGroup(), 3000)
 	hot := api.CreateLink(rig.JSON{"url": "https://example.com/hot"})
+	for _, link := range []rig.Link{hot, cold[0]} {
+		api.Post(conversionsPath, rig.JSON{"code": link.Code, "external_id": link.Code, "amount": "5", "currency": "EUR"}).Want(201)
+	}
 	for _, p := range in.Processes {
 		p.Args = withFlagValue(p.Args, "--mysql", strings.Join(servers, ","))
 		p.Restart(t)
@@ -55,6 +58,7 @@ func TestAShardMovesToANewServerWhileRedirectsGoOn(t *testing.T) {
 		in.Open(t, code).WantRedirect(hot.URL)
 	}
 	api.WaitClicks(hot.Code, int64(visits), 0)
+	wantSales(t, api, "/api/v1/workspace/stats", "2 [{EUR 10.00}]")
 	api.Patch(rig.LinkPath(hot.Code), rig.JSON{"url": "https://example.com/moved"}).Want(200)
 	rig.Eventually(t, func() error { return node.CheckRedirect(hot.Code, "https://example.com/moved") })
 	operate(t, in, "check").WantSuccess()

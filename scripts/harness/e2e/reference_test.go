@@ -116,6 +116,8 @@ func (r *exampleReader) provide(name string) string {
 		return "192.0.2.0/24"
 	case "BAN_ID":
 		return post("admin/bans", rig.JSON{"cidr": "198.51.100.0/24"}).Text("id")
+	case "CONVERSION_ID":
+		return post("conversions", rig.JSON{"code": r.value("LINK_CODE"), "external_id": rig.Unique("order")}).Text("id")
 	case "KEY_ID":
 		return post("keys", rig.JSON{"name": "old"}).Text("id")
 	case "INVITATION_ID":

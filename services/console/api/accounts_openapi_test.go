@@ -28,6 +28,7 @@ func TestTheDescriptionHasExactlyTheRoutesServed(t *testing.T) {
 	MountLinks(r, nil)
 	MountStatus(r, nil)
 	MountStats(r, nil)
+	MountConversions(r, nil, nil)
 	MountCampaigns(r, nil)
 	MountAccounts(r, nil)
 	MountDomains(r, nil)

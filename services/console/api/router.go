@@ -52,6 +52,8 @@ const (
 	Public Option = 1 << iota
 	Long
 	Personal
+	// ForConversions lets in a key that is only for conversions.
+	ForConversions
 )
 
 // Route is a method and a path, as OpenAPI writes them.
@@ -156,6 +158,9 @@ func (r *Router) serve(name string, options Option, handler Handler) app.Handler
 }
 
 func (r *Router) answer(ctx context.Context, c *app.RequestContext, options Option, handler Handler) error {
+	if options&ForConversions != 0 {
+		ctx = account.ForConversions(ctx)
+	}
 	actor, err := r.admit(ctx, c, options)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 )
 
 // PersonFile returns all that is held of a person, a fact to a row: cells, messages,
-// links, their earlier versions and their clicks. An empty format means CSV.
+// links, their earlier versions, clicks and conversions. An empty format means CSV.
 func (s *Service) PersonFile(ctx context.Context, actor account.Actor, contact string, format sheet.Format) (*Download, error) {
 	format = cmp.Or(format, sheet.CSV)
 	if err := checkFormat(format); err != nil {
@@ -82,7 +82,7 @@ func (f *personFile) write(ctx context.Context) error {
 	}
 	for i := range f.row.Held {
 		l := &f.row.Held[i].Link
-		if err := cmp.Or(f.link(ctx, l), f.clicks(ctx, l)); err != nil {
+		if err := cmp.Or(f.link(ctx, l), f.clicks(ctx, l), f.conversions(ctx, l)); err != nil {
 			return err
 		}
 	}

@@ -92,6 +92,7 @@ type analyticsPage struct {
 	Cards  [][]ranking
 	Notes  []string
 	Recent []shownClick
+	Sales  []salesFigure
 }
 
 // figure is a headline number. Choosing it charts it.
@@ -129,6 +130,7 @@ func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
 	page := &analyticsPage{scopedPage: scoped, Chart: drawChart(r.Locale, report, shown)}
 	page.addFigures(report, shown)
 	page.addNotes(report)
+	page.Sales = page.salesFigures(report, "")
 	if err := d.addRankings(ctx, r, page, report, shown.name == "bots"); err != nil {
 		return err
 	}

@@ -33,13 +33,26 @@ type mark struct {
 	Label string
 }
 
+// curve is what a chart shows of each point.
+type curve struct {
+	label string
+	of    func(stats.Point) int64
+	// unit is the value that the axis calls 1, and text writes a value out.
+	unit int64
+	text func(int64) string
+}
+
 func drawChart(l *locale.Locale, report *stats.Report, m metric) chart {
+	return drawCurve(l, report, curve{l.Term("metric", m.name), func(p stats.Point) int64 { return m.of(p.Totals) }, 1, l.Number})
+}
+
+func drawCurve(l *locale.Locale, report *stats.Report, shown curve) chart {
 	series, most := report.Series, int64(0)
 	for _, point := range series {
-		most = max(most, m.of(point.Totals))
+		most = max(most, shown.of(point))
 	}
-	c := chart{Label: l.Term("metric", m.name), Empty: most == 0}
-	step := gridStep(most)
+	c := chart{Label: shown.label, Empty: most == 0}
+	step := gridStep((most + shown.unit - 1) / shown.unit)
 	for i := range int64(gridLines + 1) {
 		c.Levels = append(c.Levels, mark{float64(100 - 100*i/gridLines), l.Short(i * step)})
 	}
@@ -52,9 +65,9 @@ func drawChart(l *locale.Locale, report *stats.Report, m metric) chart {
 	every := (len(series) + mostTicks - 1) / mostTicks
 	corners, points := make([]string, len(series)), make([][3]any, len(series))
 	for i, point := range series {
-		value := m.of(point.Totals)
-		x, y := 100*float64(i)/float64(len(series)-1), 100-100*float64(value)/float64(step*gridLines)
-		corners[i], points[i] = fmt.Sprintf("%.2f %.2f", x, y), [3]any{l.Format(pointLayout, point.Start), l.Number(value), float32(y)}
+		value := shown.of(point)
+		x, y := 100*float64(i)/float64(len(series)-1), 100-100*float64(value)/float64(step*shown.unit*gridLines)
+		corners[i], points[i] = fmt.Sprintf("%.2f %.2f", x, y), [3]any{l.Format(pointLayout, point.Start), shown.text(value), float32(y)}
 		if i%every == 0 && (i == 0 || len(report.Series) > 1) {
 			c.Ticks = append(c.Ticks, mark{x, l.Format(tickLayout, point.Start)})
 		}

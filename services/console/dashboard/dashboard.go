@@ -28,6 +28,7 @@ import (
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/click/useragent"
+	"github.com/hopline/hopline/services/internal/ledger"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
 )
 
@@ -46,6 +47,7 @@ type Config struct {
 	Admin     *admin.Service
 	Links     *links.Service
 	Stats     *stats.Service
+	Ledger    *ledger.Ledger
 	Campaigns *campaigns.Service
 	Status    *status.Service
 	Agents    *useragent.Parser

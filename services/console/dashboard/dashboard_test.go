@@ -83,7 +83,7 @@ func TestUntouchedFormChangesNothing(t *testing.T) {
 // A save would clear an option that the form has no input for.
 func TestTheEditorHasEveryOption(t *testing.T) {
 	files := sources(t)
-	form := []byte(files["templates/links/edit.html"] + files["templates/parts/rules.html"])
+	form := []byte(files["templates/links/edit.html"] + files["templates/parts/conversions.html"] + files["templates/parts/rules.html"])
 	locales, err := locale.Load()
 	if err != nil {
 		t.Fatal(err)

@@ -63,6 +63,9 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "analytics/clicks", d.clicksPage, 0},
 		{get, "analytics/clicks.csv", d.exportClicks, long},
 		{get, "analytics/live", d.liveClicks, long},
+		{get, "analytics/conversions", d.conversionsPage, 0},
+		{post, "analytics/conversions", d.recordConversion, 0},
+		{post, "analytics/conversions/:id/delete", d.deleteConversion, 0},
 
 		{post, "campaigns/:id/delete", d.deleteCampaign, long},
 		{post, "imports/:id/run", d.importForReal, long},

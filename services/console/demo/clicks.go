@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -44,14 +45,16 @@ func (d *Demo) clickPast(now time.Time) {
 			}
 			for range int(n) {
 				if when := at.Add(time.Duration(d.random.Int64N(int64(day)))); when.Before(now) && l.State(when.UnixMilli()) == link.StateActive {
-					d.click(&l.Link, when, referrers)
+					if c := d.click(&l.Link, when, referrers); l.ClickIDParam != "" {
+						d.mayOrder(c, 0.03*float64(max(c.Variant, 1)))
+					}
 				}
 			}
 		}
 	}
 }
 
-func (d *Demo) click(l *link.Link, at time.Time, from []string) {
+func (d *Demo) click(l *link.Link, at time.Time, from []string) click.Click {
 	const botShare = 0.08
 	browser := d.draw(people)
 	if d.random.Float64() < botShare {
@@ -70,7 +73,11 @@ func (d *Demo) click(l *link.Link, at time.Time, from []string) {
 	case len(l.Rules) > 0 && browser == android:
 		c.Rule = 2
 	}
+	if l.ClickIDParam != "" {
+		c.Nonce = conversion.NewNonce()
+	}
 	d.cfg.Spool.Record(&c)
+	return c
 }
 
 func (d *Demo) draw(values []string) string {

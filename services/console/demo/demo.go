@@ -12,6 +12,8 @@ import (
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/spool"
+	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/ledger"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/wait"
 )
@@ -21,6 +23,7 @@ type Config struct {
 	Actor     account.Actor
 	Links     *links.Service
 	Campaigns *campaigns.Service
+	Ledger    *ledger.Ledger
 	Spool     *spool.Spool
 }
 
@@ -30,6 +33,8 @@ type Demo struct {
 	random *rand.Rand
 	links  []popular
 	ready  chan struct{}
+	// orders are those of the past clicks. They are recorded once these are stored.
+	orders []conversion.Conversion
 }
 
 // popular is a link, when its clicks start, and how many it gets on an ordinary day.
@@ -52,7 +57,6 @@ func (d *Demo) Run(ctx context.Context) error {
 	if err := d.fill(ctx, time.Now()); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("make the samples: %w", err)
 	}
-	d.awaitClicks(ctx)
 	close(d.ready)
 	for wait.For(ctx, time.Second+time.Duration(d.random.Int64N(int64(6*time.Second)))) {
 		if l := &d.links[d.random.IntN(len(d.links))]; l.State(time.Now().UnixMilli()) == link.StateActive {
@@ -71,7 +75,9 @@ func (d *Demo) fill(ctx context.Context, now time.Time) error {
 		return err
 	}
 	d.clickPast(now)
-	return nil
+	d.awaitClicks(ctx)
+	_, err := d.cfg.Ledger.RecordAll(ctx, d.cfg.Actor, d.orders)
+	return err
 }
 
 // awaitClicks returns once the clicks so far have been stored, or ctx has ended.

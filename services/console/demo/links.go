@@ -29,6 +29,8 @@ func samples(now time.Time) []sample {
 	}
 	pricing := page("Pricing page test", "https://www.example.com/pricing", "experiment")
 	pricing.Variants = []link.Variant{{URL: pricing.URL, Weight: 50}, {URL: pricing.URL + "/annual", Weight: 50}}
+	sale := page("Members' sale", "https://shop.example.com/sale?utm_source=social&utm_campaign=members", "promo")
+	pricing.ClickIDParam, sale.ClickIDParam = clickIDParam, clickIDParam
 	webinar := page("Webinar sign-up", "https://live.example.org/webinar", "events")
 	webinar.ExpiresAt = now.Add(-9 * day).UnixMilli()
 	return []sample{
@@ -40,7 +42,7 @@ func samples(now time.Time) []sample {
 		{"newsletter", "", 25, 11, page("Monthly newsletter", "https://news.example.net/latest?utm_source=email", "email")},
 		{"wechat", social, 19, 16, page("公众号文章：新品发布", "https://mp.example.net/s/launch", "launch")},
 		{"video", social, 12, 15, page("Launch film", "https://video.example.org/watch/launch", "launch", "video")},
-		{"sale", social, 6, 42, page("Members' sale", "https://shop.example.com/sale?utm_source=social&utm_campaign=members", "promo")},
+		{"sale", social, 6, 42, sale},
 	}
 }
 

@@ -32,6 +32,7 @@ var sendOptions = [][2]string{
 	{"message", "Your reward is here: {link:offer} Shops in {city}: {link:shops} Stop: {link:stop}"},
 	{"bare_links", "true"},
 	{"unique", "phone"},
+	{"click_id_param", clickIDParam},
 }
 
 // send makes a campaign that went out days ago, and a reminder to those who did not click.
@@ -73,7 +74,10 @@ func (d *Demo) answer(ctx context.Context, job campaign.Job, share float64, sent
 			}
 			for ; d.random.Float64() < chance; chance /= 2 {
 				delay := time.Duration(d.random.ExpFloat64()*float64(until.Sub(sent))/8) % until.Sub(sent)
-				d.click(&link.Link{ID: made.ID, GroupID: job.GroupID, DomainID: made.DomainID, Code: made.Code}, sent.Add(delay), []string{""})
+				l := link.Link{ID: made.ID, GroupID: job.GroupID, DomainID: made.DomainID, Code: made.Code, Settings: link.Settings{ClickIDParam: clickIDParam}}
+				if c := d.click(&l, sent.Add(delay), []string{""}); i == 0 {
+					d.mayOrder(c, 0.2)
+				}
 			}
 		}
 	}

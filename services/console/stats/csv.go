@@ -122,7 +122,7 @@ func ordinal(n int) string {
 // of the report a row is.
 func (r *Report) WriteCSV(w io.Writer) error {
 	out := sheet.NewWriter(w, sheet.CSV)
-	if err := out.Header(strings.Fields("section value country clicks bot_clicks visitors url condition removed")); err != nil {
+	if err := out.Header(append(strings.Fields("section value country clicks bot_clicks visitors url condition removed"), r.salesColumns()...)); err != nil {
 		return errors.Join(err, out.Close())
 	}
 	for _, row := range r.rows() {
@@ -134,21 +134,21 @@ func (r *Report) WriteCSV(w io.Writer) error {
 }
 
 func (r *Report) rows() (rows [][]string) {
-	add := func(section, value string, t Totals, url, condition, removed string) {
-		rows = append(rows, []string{section, value, "", decimal(t.Clicks), decimal(t.BotClicks), decimal(t.Visitors), url, condition, removed})
+	add := func(section, value string, t Totals, sales *Sales, url, condition, removed string) {
+		rows = append(rows, r.withSales(sales, section, value, "", decimal(t.Clicks), decimal(t.BotClicks), decimal(t.Visitors), url, condition, removed))
 	}
 	addChoices := func(section string, choices []Choice) {
 		for _, c := range choices {
-			add(section, ordinal(c.ID), c.Totals, c.URL, c.condition(), strconv.FormatBool(c.Removed))
+			add(section, ordinal(c.ID), c.Totals, c.Sales, c.URL, c.condition(), strconv.FormatBool(c.Removed))
 		}
 	}
 	rows = r.filterRows()
-	add("total", "", r.Totals, "", "", "")
+	add("total", "", r.Totals, r.Sales, "", "", "")
 	if r.Previous != nil {
-		add("previous", "", *r.Previous, "", "", "")
+		add("previous", "", *r.Previous, r.PreviousSales, "", "", "")
 	}
 	for _, p := range r.Series {
-		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals, "", "", "")
+		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals, p.Sales, "", "", "")
 	}
 	addChoices("variant", r.Variants)
 	addChoices("rule", r.Rules)
@@ -158,7 +158,7 @@ func (r *Report) rows() (rows [][]string) {
 			if r.CountsBots(d) {
 				people, bots = bots, people
 			}
-			rows = append(rows, []string{d.Name, share.Value, share.Country, people, bots, "", "", "", ""})
+			rows = append(rows, r.withSales(nil, d.Name, share.Value, share.Country, people, bots, "", "", "", ""))
 		}
 	}
 	return rows

@@ -93,6 +93,9 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 			return nil, err
 		}
 	}
+	if err := r.addConversions(ctx, t, q, all, before); err != nil {
+		return nil, err
+	}
 	r.addNotes()
 	return r, nil
 }

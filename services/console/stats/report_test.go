@@ -150,7 +150,11 @@ func TestVariantsAndThePeriodBefore(t *testing.T) {
 		{ID: 2, Number: 2, URL: "https://b.example/", Weight: 1},
 		{ID: 3, Number: 3, Removed: true, Totals: Totals{0, 1, 0}},
 	}
-	if !slices.Equal(r.Variants, want) || *r.Previous != (Totals{1, 0, 1}) || !hasNote(r, NoteNoLocation) {
+	same := func(got, want Choice) bool {
+		got.Sales = nil
+		return got == want
+	}
+	if !slices.EqualFunc(r.Variants, want, same) || *r.Previous != (Totals{1, 0, 1}) || !hasNote(r, NoteNoLocation) {
 		t.Errorf("got %+v after %+v", r, r.Previous)
 	}
 

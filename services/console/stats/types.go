@@ -64,6 +64,9 @@ type Totals struct {
 // Report is the statistics of a scope over a period.
 type Report struct {
 	Totals
+	// Sales is nil in a filtered report, and in its points and variants too.
+	*Sales
+	PreviousSales *Sales `json:"previous_sales,omitempty"`
 	// From and To are what Series spans. With no From asked for, it starts at
 	// the first click; with no To, it ends now.
 	From     time.Time `json:"from"`
@@ -108,6 +111,7 @@ type Report struct {
 type Point struct {
 	Start time.Time `json:"start"` // in the report's zone
 	Totals
+	*Sales
 }
 
 // Share is one value's part of the clicks.
@@ -130,6 +134,7 @@ type Choice struct {
 	Weight int             `json:"weight,omitempty"`
 	When   *link.Condition `json:"when,omitempty"`
 	Totals
+	*Sales // nil for a rule
 }
 
 // TopQuery asks for the most clicked links.

@@ -25,6 +25,7 @@ func (o *fileOptions) addSendFlags(flags *pflag.FlagSet) {
 	f.add(flags, "max_clicks", "`number` of clicks after which each link stops")
 	f.add(flags, "fallback_url", "`URL` for visitors while a link does not work")
 	f.addSwitch(flags, "forward_query", "pass a short link's query on to its destination")
+	f.add(flags, "click_id_param", "`name` of a query parameter that carries a click id to each destination, for conversions")
 	f.add(flags, "redirect_status", "`status` of the redirects: 301, 302, 307 or 308")
 	f.add(flags, "title", "`title` of every link")
 	f.add(flags, "metadata", "`JSON` object for every link")

@@ -34,6 +34,7 @@ func (p *Process) wireDashboard(ctx context.Context) (err error) {
 		Accounts: p.accounts, Links: p.links, Stats: p.stats, Campaigns: p.campaigns, Status: reports,
 		Domains: p.domains, Admin: p.admin, Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
 	}
+	cfg.Ledger = p.ledger()
 	if cfg.Agents == nil {
 		cfg.Agents = useragent.NewParser()
 	}

@@ -43,7 +43,7 @@ func (p *Process) wireDemo(ctx context.Context) (func(context.Context, accounts.
 		p.greeting = slices.Delete(p.greeting, i, i+2) // the link, and what to do with it
 	}
 	p.greet("Demo", "Sample data, gone when this stops. Whoever opens the dashboard is its administrator.")
-	samples := demo.New(demo.Config{Actor: actor, Links: p.links, Campaigns: p.campaigns, Spool: p.spool})
+	samples := demo.New(demo.Config{Actor: actor, Links: p.links, Campaigns: p.campaigns, Ledger: p.ledger(), Spool: p.spool})
 	p.add(stageHTTP, "demo", samples.Run)
 	return func(ctx context.Context, client accounts.Client) (accounts.SignedIn, error) {
 		select {

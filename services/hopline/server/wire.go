@@ -47,6 +47,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.console, p.wireConsole},
 		{r.console, p.wireAccounts},
 		{r.console, p.wireStats},
+		{r.console, p.wireConversions},
 		{r.creator || r.console, p.wireCampaigns},
 		{true, p.wireDashboard},
 		{len(p.settings.storage.mysql) > 0, p.wireWatch},

@@ -17,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/conversiondb"
 )
 
@@ -112,23 +113,36 @@ func (l *Ledger) add(ctx context.Context, all []conversion.Conversion) (map[stri
 	}
 	results := make(map[string]conversion.Result, len(firsts))
 	for groupID, some := range byGroup {
-		shard, err := l.shardOf(ctx, groupID)
+		stored, err := l.addToGroup(ctx, groupID, some)
 		if err != nil {
 			return nil, err
 		}
-		err = shard.Tx(ctx, func(tx store.DB) error {
-			stored, err := conversiondb.Add(ctx, tx, groupID, some)
-			maps.Copy(results, stored)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+		maps.Copy(results, stored)
 	}
 	return results, nil
 }
 
-func (l *Ledger) shardOf(ctx context.Context, groupID int64) (store.DB, error) {
+// addToGroup commits conversions together with the proof that people made their clicks.
+func (l *Ledger) addToGroup(ctx context.Context, groupID int64, all []conversion.Conversion) (stored map[string]conversion.Result, err error) {
 	group, err := l.directory.Current().Group(ctx, groupID)
-	return l.store.Shard(group.Shard), err
+	if err != nil {
+		return nil, err
+	}
+	zone, err := l.directory.Zone(ctx, group.WorkspaceID)
+	if err != nil {
+		return nil, err
+	}
+	err = l.store.Shard(group.Shard).Tx(ctx, func(tx store.DB) error {
+		if stored, err = conversiondb.Add(ctx, tx, groupID, all); err != nil {
+			return err
+		}
+		var proofs []clickdb.Proof
+		for _, c := range all {
+			if !stored[c.ID].Repeat {
+				proofs = append(proofs, clickdb.Proof{LinkID: c.LinkID, Nonce: c.Nonce, At: c.ClickedAt})
+			}
+		}
+		return clickdb.Prove(ctx, tx, clickdb.Scope{WorkspaceID: group.WorkspaceID, GroupID: groupID}, zone, proofs)
+	})
+	return stored, err
 }

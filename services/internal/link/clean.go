@@ -50,6 +50,9 @@ func (p Policy) clean(s *Settings, stored []string) error {
 	if err := s.CheckCounts(); err != nil {
 		return err
 	}
+	if err := cleanClickIDParam(s); err != nil {
+		return err
+	}
 	if len(s.Rules) == 0 {
 		s.Rules = nil
 	}

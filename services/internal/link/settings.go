@@ -14,6 +14,8 @@ type Settings struct {
 	Title        string   `json:"title,omitempty"`
 	Tags         []string `json:"tags,omitempty"`
 	ForwardQuery bool     `json:"forward_query,omitempty"`
+	// ClickIDParam, if set, is the query parameter that carries a click id to the destination.
+	ClickIDParam string `json:"click_id_param,omitempty"`
 	// RedirectStatus is zero for the default, 302.
 	RedirectStatus int       `json:"redirect_status,omitempty"`
 	Disabled       bool      `json:"disabled,omitempty"`
@@ -45,6 +47,7 @@ var Options = []Option{
 	{Name: "title", Of: func(s *Settings) any { return &s.Title }},
 	{Name: "tags", Of: func(s *Settings) any { return &s.Tags }},
 	{Name: "forward_query", Of: func(s *Settings) any { return &s.ForwardQuery }},
+	{Name: "click_id_param", Of: func(s *Settings) any { return &s.ClickIDParam }},
 	{Name: "redirect_status", Of: func(s *Settings) any { return (*Status)(&s.RedirectStatus) }},
 	{Name: "disabled", Of: func(s *Settings) any { return &s.Disabled }},
 	{Name: "starts_at", Of: func(s *Settings) any { return (*Time)(&s.StartsAt) }},

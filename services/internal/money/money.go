@@ -63,16 +63,16 @@ func (a Amount) Decimal() string {
 }
 
 // String returns the amount for people, such as "1,200.00 CNY", or "" for no amount.
-func (a Amount) String() string {
-	if a.Currency == "" {
-		return ""
-	}
+func (a Amount) String() string { return strings.TrimSpace(a.Grouped() + " " + a.Currency) }
+
+// Grouped is Decimal with commas between thousands, as in both English and Chinese.
+func (a Amount) Grouped() string {
 	text := a.Decimal()
 	whole, _, _ := strings.Cut(text, ".")
 	for at := len(whole) - 3; at > 0; at -= 3 {
 		text = text[:at] + "," + text[at:]
 	}
-	return text + " " + a.Currency
+	return text
 }
 
 // MarshalJSON writes the amount as a string, which no reader takes for a float.
@@ -99,6 +99,14 @@ func (s *Sums) Add(amounts ...Amount) {
 			*s = slices.Insert(*s, i, a)
 		}
 	}
+}
+
+// Of returns the sum of one currency, which may be zero.
+func (s Sums) Of(currency string) Amount {
+	if i := slices.IndexFunc(s, func(a Amount) bool { return a.Currency == currency }); i >= 0 {
+		return s[i]
+	}
+	return Amount{Currency: currency}
 }
 
 // String lists the sums for people.

@@ -50,6 +50,9 @@ type Server struct {
 	log      *slog.Logger
 	requests *prometheus.CounterVec
 	duration *prometheus.HistogramVec
+
+	// Conversions must be set before Run.
+	Conversions Conversions
 }
 
 // NewServer returns a Server for creator, which authenticates each call itself.

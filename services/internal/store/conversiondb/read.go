@@ -35,6 +35,13 @@ func EachOfJob(ctx context.Context, db store.DB, groupID, jobID, from, to int64,
 		" WHERE group_id = ? AND job_id = ? AND job_row >= ? AND job_row < ? AND deleted = 0 ORDER BY job_row", groupID, jobID, from, to)
 }
 
+// OfLink returns all that is held of a link's conversions, deleted ones too, oldest first.
+func OfLink(ctx context.Context, db store.DB, groupID, linkID int64) (all []conversion.Conversion, err error) {
+	err = each(ctx, db, func(c conversion.Conversion) { all = append(all, c) },
+		db.UseIndex("conversions_by_link")+" WHERE group_id = ? AND link_id = ? ORDER BY at, id", groupID, linkID)
+	return all, err
+}
+
 // within returns the index, condition and arguments for the conversions that count.
 func within(scope clickdb.Scope, span clickdb.Span) (index, where string, args []any) {
 	where, args = " WHERE deleted = 0 AND at >= ? AND at < ?", []any{span.From, span.To}

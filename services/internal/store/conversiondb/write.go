@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/eventdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
@@ -74,7 +75,18 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 		}
 		added, results[c.ID] = append(added, c), conversion.Result{Conversion: c}
 	}
+	announce(tx, eventdb.ConversionCreated, added...)
 	return results, save(ctx, tx, added)
+}
+
+// announce adds an event for each of some conversions of one group.
+func announce(tx store.DB, what eventdb.Type, all ...conversion.Conversion) {
+	entry := eventdb.Entry{Type: what}
+	for _, c := range all {
+		entry.WorkspaceID, entry.GroupID = c.WorkspaceID, c.GroupID
+		entry.Items = append(entry.Items, eventdb.Item{ID: c.LinkID, Note: c.ID, Flags: c.Amount.Minor, Was: c.Amount.Currency})
+	}
+	eventdb.Append(tx, entry)
 }
 
 func save(ctx context.Context, tx store.DB, added []conversion.Conversion) error {
@@ -133,6 +145,7 @@ func Delete(ctx context.Context, tx store.DB, source conversion.Source, id strin
 		return conversion.Conversion{}, conversion.NotFound(id)
 	}
 	c.Deleted = true
+	announce(tx, eventdb.ConversionDeleted, c)
 	_, err = tx.Exec(ctx, "UPDATE $.conversions SET deleted = 1 WHERE group_id = ? AND id = ?", c.GroupID, id)
 	return c, err
 }

@@ -30,7 +30,7 @@ func TestARowFiltersTheWholeReport(t *testing.T) {
 	b.follow("#list-systems a")
 	b.choose("[name=range]", "7d")
 	b.wait("['range=7d', 'country=CN', 'os=android'].every(part => location.search.includes(part))")
-	b.see("#chips", "China", "Direct", "Android")
+	b.see("#chips a", "China", "Direct", "Android")
 	b.see("#figure-0 b", "2")
 	b.see("#list-links", link.Code, "100%")
 	b.count("#feed tr", 2)

@@ -25,6 +25,7 @@ tags:
   - { name: Import and export, description: Moving links in and out. }
   - { name: Domains, description: Each short domain has codes of its own. }
   - { name: Workspaces, description: "A team's members, invitations and audit log." }
+  - { name: Events, description: "What happens in a workspace, as a feed and by webhook." }
   - { name: Keys, description: Credentials for programs. }
   - { name: Accounts, description: Getting an account and signing in. }
   - { name: Administration, description: For administrators of the installation only. }
@@ -1771,6 +1772,145 @@ paths:
         "204":
           description: Done.
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/events:
+    get:
+      tags: [Events]
+      operationId: listEvents
+      summary: The event feed
+      description: >-
+        A reader who keeps `next_cursor` gets every event once. A cursor that may have missed some,
+        after seven days or a restore, gets 409 `cursor_expired`.
+      parameters:
+        - { name: types, in: query, description: "Only these types, with commas between.", schema: { type: string } }
+        - { name: since, in: query, description: "Where to start without a cursor; the oldest event unless given.", schema: { type: string, format: date-time } }
+        - $ref: "#/components/parameters/Cursor"
+        - { name: limit, in: query, description: "The most events. A page has fewer only at the end of the feed.", schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+      responses:
+        "200":
+          description: "Events, oldest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/FeedPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/webhooks:
+    get:
+      tags: [Events]
+      operationId: listWebhooks
+      summary: Webhooks
+      description: Every route of webhooks needs an owner.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "Webhooks, newest first."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WebhookPage" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [Events]
+      operationId: createWebhook
+      summary: Make a webhook
+      description: >-
+        It is sent the events from now on as `{"events": [...]}`, at least once, signed as the Standard
+        Webhooks specification says. One that is made with an ordinary key stops when that key ends.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [url]
+              properties:
+                url: { type: string, maxLength: 2048, description: "A public http or https address." }
+                types: { type: array, items: { type: string }, description: "The types of events; all unless given." }
+            example: { url: WEBHOOK_URL, types: [link.clicked] }
+      responses:
+        "201":
+          description: "The webhook. Its `secret` is not shown again."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/webhooks/{id}:
+    get:
+      tags: [Events]
+      operationId: getWebhook
+      summary: A webhook and its latest deliveries
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The webhook.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Events]
+      operationId: deleteWebhook
+      summary: Delete a webhook
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/webhooks/{id}/rotate:
+    post:
+      tags: [Events]
+      operationId: rotateWebhookSecret
+      summary: Give a webhook a new secret
+      description: For a day, requests are signed with the old secret too.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: "The webhook, with its new `secret`."
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/webhooks/{id}/test:
+    post:
+      tags: [Events]
+      operationId: testWebhook
+      summary: Send a webhook a test
+      description: "One event of the type `webhook.test`, which is not retried."
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: How the request went.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Delivery" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/webhooks/{id}/replay:
+    post:
+      tags: [Events]
+      operationId: replayWebhook
+      summary: Send a webhook its events again
+      description: It starts at once, and passes over no event that is still waiting.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [since]
+              properties:
+                since: { type: string, description: "An RFC 3339 time within the last seven days." }
+            example: { since: REPLAY_TIME }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/keys:
     get:
       tags: [Keys]
@@ -2459,8 +2599,8 @@ components:
         text/csv: {}
     LiveClicks:
       description: >-
-        Server-sent events named `click`, each with a Click as its data. Above about 250 a second,
-        only the newest are sent. The stream ends after ten minutes; connect again.
+        Server-sent events named `click`, each with a Click as its data. The stream ends after ten
+        minutes. Connect again with the last `id` in the header `Last-Event-ID` to miss none.
       content:
         text/event-stream:
           schema: { type: string }
@@ -2822,6 +2962,52 @@ components:
     Outcome:
       type: string
       enum: [redirected, fallback, disabled, expired, used_up, deleted, not_started, password_asked, password_wrong, previewed, blocked, unknown]
+    FeedEvent:
+      type: object
+      required: [id, type, at, workspace, data]
+      properties:
+        id: { type: string }
+        type: { type: string, description: "Such as `link.clicked`. More types may be added." }
+        at: { type: string, format: date-time, description: When it was stored. }
+        workspace: { type: string }
+        data: { type: object, additionalProperties: true, description: "For a click, a Click with its link's `campaign`, `external_id` and `metadata`." }
+    FeedPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/FeedEvent" } }
+        next_cursor: { type: string, description: "Never empty. Keep it, and ask again later." }
+    Webhook:
+      type: object
+      required: [id, url, types, created_at, delivered, lag_seconds, retry_at, deliveries]
+      properties:
+        id: { type: string }
+        url: { type: string }
+        types: { type: array, items: { type: string }, description: Empty for all. }
+        secret: { type: string, description: Only when it is new. }
+        created_at: { type: string, format: date-time }
+        delivered: { type: integer, format: int64, description: How many events have been accepted. }
+        lag_seconds: { type: integer, format: int64, description: The age of the oldest event that waits. }
+        retry_at: { type: string, format: date-time, nullable: true, description: Null unless the last request failed. }
+        last_error: { $ref: "#/components/schemas/Delivery" }
+        deliveries: { type: array, items: { $ref: "#/components/schemas/Delivery" }, description: "The last 20, newest first." }
+    WebhookPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Webhook" } }
+        next_cursor: { type: string, description: Empty on the last page. }
+    Delivery:
+      type: object
+      required: [at, ok, events, milliseconds]
+      properties:
+        at: { type: string, format: date-time }
+        ok: { type: boolean }
+        events: { type: integer }
+        milliseconds: { type: integer, format: int64 }
+        status: { type: integer, description: "The receiver's, if it answered." }
+        failure: { type: string, enum: [refused, timeout, unreachable, address_not_allowed, key_ended, gap] }
+        detail: { type: string }
     Click:
       type: object
       required: [at, code, domain, short_url, group, outcome, bot, bot_reason, ip, visitor, user_agent, referrer, country, region, city, browser, os, device]
@@ -2831,6 +3017,7 @@ components:
         domain: { type: string }
         short_url: { type: string }
         group: { type: string }
+        id: { type: string, description: The same in the log and in every event about the click. }
         outcome: { $ref: "#/components/schemas/Outcome" }
         bot: { type: boolean }
         bot_reason: { type: string, description: Empty for a person. }

@@ -106,6 +106,10 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "The click topic has too few replicas, so losing one broker can lose clicks."}
+      - alert: HoplineEventsBehind
+        expr: max by (to) (hopline_event_lag_seconds) > 900
+        labels: {severity: warning}
+        annotations: {summary: "Events for a {{ $labels.to }} receiver have waited over 15 minutes."}
       - alert: HoplineDeadLetters
         expr: increase(hopline_consumer_dead_letters_total[1h]) > 0
         labels: {severity: warning}

@@ -256,6 +256,18 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "The click topic has too few replicas, so losing one broker can lose clicks."}
 
+  - interval: 1m
+    input_series:
+      - {series: 'hopline_event_lag_seconds{instance="a", to="webhook"}', values: 0+60x40}
+      - {series: 'hopline_event_lag_seconds{instance="a", to="kafka"}', values: 1x40}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: HoplineEventsBehind, exp_alerts: []}
+      - eval_time: 20m
+        alertname: HoplineEventsBehind
+        exp_alerts:
+          - exp_labels: {severity: warning, to: webhook}
+            exp_annotations: {summary: "Events for a webhook receiver have waited over 15 minutes."}
+
   # One process on SQLite has no consumer, and needs none.
   - interval: 1m
     input_series:

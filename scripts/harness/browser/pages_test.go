@@ -15,7 +15,7 @@ import (
 // plainPages are those that exist before there is any data.
 var plainPages = []string{
 	"links", "links/new", "analytics", "analytics/clicks", "campaigns", "campaigns/new", "imports", "groups", "tags",
-	"settings", "settings/members", "settings/keys", "settings/domains", "settings/audit", "account",
+	"settings", "settings/members", "settings/keys", "settings/webhooks", "settings/domains", "settings/audit", "account",
 	"admin", "admin/accounts", "admin/bans", "admin/blocked", "admin/audit", "api",
 }
 

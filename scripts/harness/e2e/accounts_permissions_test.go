@@ -159,6 +159,15 @@ var accountsTable = []struct {
 	{"DELETE /api/v1/groups/{id}", "", accountsChangesIt},
 	{"RPC DeleteGroup", `{"id": "$spare"}`, accountsChangesIt},
 
+	{"GET /api/v1/events", "", accountsReadsOwn},
+	{"GET /api/v1/webhooks", "", accountsChangesOwn},
+	{"POST /api/v1/webhooks", `{"url": "$receiver", "types": ["conversion.deleted"]}`, accountsChangesOwn},
+	{"GET /api/v1/webhooks/{id}", "", accountsChangesIt},
+	{"POST /api/v1/webhooks/{id}/test", "", accountsChangesIt},
+	{"POST /api/v1/webhooks/{id}/rotate", "", accountsChangesIt},
+	{"POST /api/v1/webhooks/{id}/replay", `{"since": "$now"}`, accountsChangesIt},
+	{"DELETE /api/v1/webhooks/{id}", "", accountsChangesIt},
+
 	{"GET /api/v1/domains", "", accountsReadsOwn},
 	{"POST /api/v1/domains", `{"host": "www.$domain"}`, accountsAdminOnly},
 	{"GET /api/v1/domains/{host}", "", accountsReadsIt},

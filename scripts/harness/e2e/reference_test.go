@@ -24,7 +24,7 @@ var (
 // TestEveryExampleOfTheReferenceRuns pastes each into a shell, as the page shows it.
 func TestEveryExampleOfTheReferenceRuns(t *testing.T) {
 	rig.Tool(t, "curl")
-	in := rig.Start(t, rig.Single, rig.Flags("--open-registration"))
+	in := rig.Start(t, rig.Single, rig.Flags("--open-registration", "--webhook-networks", "127.0.0.1"))
 	admin := in.API(t)
 	workspace := admin.Get("/api/v1/workspace").Text("id")
 	owner := accountsInvite(t, admin, workspace, "owner")
@@ -104,6 +104,12 @@ func (r *exampleReader) provide(name string) string {
 		return finishedJob(r.t, r.admin, "/api/v1/imports")
 	case "REWRITE":
 		return r.admin.Post(r.fixable()+"/rewrites", rig.JSON{"find": "example.com", "replace": "example.org"}).Want(200).Text("id")
+	case "WEBHOOK_URL":
+		return "http://" + rig.FreeAddr(r.t)
+	case "WEBHOOK_ID":
+		return post("webhooks", rig.JSON{"url": r.value("WEBHOOK_URL"), "types": []string{"group.deleted"}}).Text("id")
+	case "REPLAY_TIME":
+		return eventsNow()
 	case "FIND":
 		return "example.com"
 	case "REPLACE":

@@ -141,7 +141,7 @@ func Shared(t testing.TB, mode Mode) *Installation {
 }
 
 func sharedOptions() []Option {
-	opts := []Option{Flags("--trusted-proxies", "127.0.0.0/8")}
+	opts := []Option{Flags("--trusted-proxies", "127.0.0.0/8", "--webhook-networks", "127.0.0.1")}
 	if corpus := os.Getenv("HOPLINE_CORPUS"); corpus != "" {
 		opts = append(opts, Flags("--geo-db", filepath.Join(corpus, "maxmind/GeoLite2-City-Test.mmdb")))
 	}

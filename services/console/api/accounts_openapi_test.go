@@ -29,6 +29,7 @@ func TestTheDescriptionHasExactlyTheRoutesServed(t *testing.T) {
 	MountStatus(r, nil)
 	MountStats(r, nil)
 	MountConversions(r, nil, nil)
+	MountEvents(r, nil)
 	MountCampaigns(r, nil)
 	MountAccounts(r, nil)
 	MountDomains(r, nil)

@@ -17,7 +17,7 @@ const feedLifetime = 10 * time.Minute
 func (h statsRoutes) live(ctx context.Context, c *Call, scope stats.Scope) error {
 	ctx, cancel := stream.Bound(ctx, feedLifetime)
 	defer cancel()
-	feed, err := h.stats.Watch(ctx, c.Actor, scope)
+	feed, err := h.stats.Resume(ctx, c.Actor, scope, c.Request.Header.Get("Last-Event-ID"))
 	if err != nil {
 		return err
 	}
@@ -29,22 +29,23 @@ func (h statsRoutes) live(ctx context.Context, c *Call, scope stats.Scope) error
 	c.SetConnectionClose()
 	// The status has been sent, so any error just ends the stream. A client
 	// that connects again is told the cause.
-	for clicks := []stats.Click(nil); err == nil && sendClicks(events, clicks) == nil; {
-		clicks, err = feed.Next(ctx)
+	for clicks := []stats.LiveClick(nil); err == nil && sendClicks(events, feed, clicks) == nil; {
+		clicks, err = feed.All(ctx)
 	}
 	return nil
 }
 
-func sendClicks(events *sse.Writer, clicks []stats.Click) error {
+func sendClicks(events *sse.Writer, feed *stats.Feed, clicks []stats.LiveClick) error {
 	if len(clicks) == 0 {
-		return events.WriteKeepAlive()
+		// An id alone is no event, but a client that has had none resumes from it.
+		return events.WriteEvent(feed.Place(), "", nil)
 	}
 	for i := range clicks {
 		data, err := json.Marshal(&clicks[i])
 		if err != nil {
 			return err
 		}
-		if err := events.WriteEvent("", "click", data); err != nil {
+		if err := events.WriteEvent(clicks[i].Place, "click", data); err != nil {
 			return err
 		}
 	}

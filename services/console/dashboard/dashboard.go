@@ -23,6 +23,7 @@ import (
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/domains"
+	"github.com/hopline/hopline/services/console/events"
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/reference"
 	"github.com/hopline/hopline/services/console/session"
@@ -48,6 +49,7 @@ type Config struct {
 	Links     *links.Service
 	Stats     *stats.Service
 	Ledger    *ledger.Ledger
+	Events    *events.Service
 	Campaigns *campaigns.Service
 	Status    *status.Service
 	Agents    *useragent.Parser

@@ -94,7 +94,7 @@ func clickColumns() []string {
 	for _, d := range furtherColumns {
 		columns = append(columns, d.Name)
 	}
-	return columns
+	return append(columns, "id")
 }
 
 func (c *Click) cells() []string {
@@ -106,7 +106,7 @@ func (c *Click) cells() []string {
 	for _, d := range furtherColumns {
 		cells = append(cells, *d.In(&c.Values))
 	}
-	return cells
+	return append(cells, c.ID)
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }

@@ -7,41 +7,64 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/platform/wait"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
-	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/eventdb"
 )
 
 const (
-	// FeedBurst is the most clicks that one Next returns. A feed is for
-	// watching, so when more arrive it gives the newest.
+	// FeedBurst is the most clicks that one Next returns.
 	FeedBurst = 100
 
+	feedPage = 1000
 	feedPoll = 400 * time.Millisecond
 	feedIdle = 10 * time.Second
-	// feedAge keeps a backlog that is being caught up with out of the feed.
+	// feedAge keeps a backlog that is being caught up with out of Next.
 	feedAge = time.Minute
 )
 
-// Feed yields clicks as they are stored. It reads the database, so it sees
+// Feed yields clicks as they are counted. It reads the shards' outboxes, so it sees
 // those of every node. It is not safe for concurrent use.
 type Feed struct {
 	service *Service
 	target  target
-	seen    map[int]int64 // the Seq reached, by shard
+	cursor  eventdb.Cursor
+	behind  bool
 	release func()
 }
 
-// Watch opens a Feed of the clicks that are stored from now on. The caller must
+// LiveClick is a click, and the place from which Resume goes on after it.
+type LiveClick struct {
+	EventClick
+	Place string `json:"-"`
+}
+
+// Watch opens a Feed of the clicks that are counted from now on. The caller must
 // close it, and should do so within minutes, because permission is checked
 // only here.
 func (s *Service) Watch(ctx context.Context, actor account.Actor, scope Scope) (*Feed, error) {
+	return s.Resume(ctx, actor, scope, "")
+}
+
+// Resume is Watch from a place that an earlier Feed gave, unless that is empty.
+func (s *Service) Resume(ctx context.Context, actor account.Actor, scope Scope, place string) (*Feed, error) {
 	t, err := s.resolve(ctx, actor, scope)
 	if err != nil {
 		return nil, err
 	}
-	f := &Feed{service: s, target: t, seen: map[int]int64{}}
-	if _, err := f.advance(ctx, 0); err != nil {
+	heads, err := eventdb.ReadHeads(ctx, s.store)
+	if err != nil {
 		return nil, err
+	}
+	f := &Feed{service: s, target: t, cursor: heads.Newest(), behind: place != ""}
+	if place != "" {
+		var ok bool
+		if f.cursor, ok = eventdb.ParseCursor(place); !ok {
+			return nil, problem.Field("Last-Event-ID", "invalid_cursor:live", "must be the id of an event of this stream")
+		}
+		if err := heads.Check(f.cursor); err != nil {
+			return nil, err
+		}
 	}
 	if f.release, err = s.feeds.Take(actor.WorkspaceID); err != nil {
 		return nil, err
@@ -52,60 +75,76 @@ func (s *Service) Watch(ctx context.Context, actor account.Actor, scope Scope) (
 // Close frees the feed's place.
 func (f *Feed) Close() { f.release() }
 
-// Next waits for clicks and returns them, oldest first. After ten quiet seconds
-// it returns none, so that the caller can see whether anyone still listens.
-func (f *Feed) Next(ctx context.Context) ([]Click, error) {
-	for range feedIdle / feedPoll {
-		if !wait.For(ctx, feedPoll) {
+// Place is where Resume would go on from now.
+func (f *Feed) Place() string { return f.cursor.String() }
+
+// Next is All for a person who watches. It leaves out a backlog, and what comes
+// faster than anyone can read. The clicks are in the order of their times.
+func (f *Feed) Next(ctx context.Context) (recent []Click, err error) {
+	for len(recent) == 0 {
+		all, err := f.All(ctx)
+		if len(all) == 0 {
+			return nil, err
+		}
+		if f.behind && len(all) >= FeedBurst {
+			heads, err := eventdb.ReadHeads(ctx, f.service.store)
+			if err != nil {
+				return nil, err
+			}
+			f.cursor, f.behind = heads.Newest(), false
+		}
+		for _, c := range all {
+			if time.Since(c.At) < feedAge {
+				recent = append(recent, c.Click)
+			}
+		}
+	}
+	slices.SortStableFunc(recent, func(a, b Click) int { return a.At.Compare(b.At) })
+	return recent[max(0, len(recent)-FeedBurst):], nil
+}
+
+// All waits for clicks and returns the next ones. After ten quiet seconds it returns
+// none, so that the caller can see whether anyone still listens.
+func (f *Feed) All(ctx context.Context) ([]LiveClick, error) {
+	for start := time.Now(); time.Since(start) < feedIdle; {
+		if !f.behind && !wait.For(ctx, feedPoll) {
 			return nil, ctx.Err()
 		}
-		rows, err := f.poll(ctx)
+		clicks, err := f.poll(ctx)
+		if err == nil && len(clicks) > 0 {
+			err = account.Recheck(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if len(rows) > 0 {
-			if err := account.Recheck(ctx); err != nil {
-				return nil, err
-			}
-			slices.Reverse(rows)
-			return f.target.describe(ctx, rows, time.UTC)
+		if len(clicks) > 0 {
+			return clicks, nil
 		}
 	}
 	return nil, nil
 }
 
-func (f *Feed) poll(ctx context.Context) (rows []clickdb.Row, err error) {
-	// A workspace can gain a shard, and a shard can move.
-	t := &f.target
-	if t.view = f.service.directory.Current(); t.GroupID != 0 {
-		t.shards[0] = f.service.store.Shard(t.shards[0].Index)
-	} else if t.shards, err = t.view.Shards(ctx, t.WorkspaceID); err != nil {
+func (f *Feed) poll(ctx context.Context) (live []LiveClick, err error) {
+	s, t := f.service, f.target
+	heads, err := eventdb.ReadHeads(ctx, s.store)
+	if err != nil {
 		return nil, err
 	}
-	return f.advance(ctx, FeedBurst)
-}
-
-// advance moves to the end of the log, and returns at most limit of the rows that
-// it passed, newest first. A quiet shard costs one query.
-func (f *Feed) advance(ctx context.Context, limit int) (rows []clickdb.Row, err error) {
-	type progress struct {
-		shard int
-		seq   int64
-		rows  []clickdb.Row
+	filter := eventdb.Filter{WorkspaceID: t.WorkspaceID, GroupID: t.GroupID, Types: []eventdb.Type{eventdb.LinkClicked}}
+	events, next, err := heads.Read(ctx, f.cursor, filter, feedPage)
+	if err != nil {
+		return nil, err
 	}
-	recent := clickdb.Span{From: time.Now().Add(-feedAge).UnixMilli(), To: clickdb.AllTime().To}
-	shards, err := gather(ctx, f.target.shards, func(ctx context.Context, db store.DB) (progress, error) {
-		head, err := clickdb.HeadOf(ctx, db, f.target.Scope)
-		seen := f.seen[db.Index]
-		if err != nil || head.Seq <= seen {
-			return progress{shard: db.Index, seq: seen}, err
+	audience := Audience{s.directory.Current(), t.seesRecipients}
+	clicks, err := eventdb.Follow(s.store, events, func(db store.DB, some []eventdb.Pointer) ([]EventClick, error) { return audience.Clicks(ctx, db, some) })
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range clicks {
+		if f.cursor = f.cursor.After(events[i]); !c.Expired && (t.LinkID == 0 || c.linkID == t.LinkID) {
+			live = append(live, LiveClick{c, f.Place()})
 		}
-		added := clickdb.Filter{Span: recent, AfterSeq: seen, ThroughSeq: head.Seq}
-		rows, err := clickdb.Newest(ctx, db, f.target.Scope, added, int(min(int64(limit), head.Seq-seen)))
-		return progress{db.Index, head.Seq, rows}, err
-	})
-	for _, p := range shards {
-		rows, f.seen[p.shard] = append(rows, p.rows...), p.seq
 	}
-	return newest(rows, limit), err
+	f.cursor, f.behind = next, len(events) == feedPage
+	return live, nil
 }

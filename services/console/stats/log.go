@@ -117,6 +117,7 @@ func clickOf(r *clickdb.Row, name LinkName, zone *time.Location) Click {
 		Visitor: fmt.Sprintf("%016x", uint64(r.Visitor)), UserAgent: r.UserAgent, Referrer: r.Referrer,
 		Values: r.Values, Rule: r.Rule, Variant: r.Variant,
 	}
+	c.ID = clickID(r)
 	if r.IP.IsValid() {
 		c.IP = r.IP.String()
 	}

@@ -185,6 +185,8 @@ type LogQuery struct {
 
 // Click is one request in the access log.
 type Click struct {
+	// ID is the same in the log and in every event about the click.
+	ID string    `json:"id"`
 	At time.Time `json:"at"`
 	LinkName
 	Outcome string `json:"outcome"`

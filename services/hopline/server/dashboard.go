@@ -35,6 +35,7 @@ func (p *Process) wireDashboard(ctx context.Context) (err error) {
 		Domains: p.domains, Admin: p.admin, Agents: p.agents, OpenAPI: []byte(idl.OpenAPI), Log: p.log, Metrics: p.metrics,
 	}
 	cfg.Ledger = p.ledger()
+	cfg.Events = p.events
 	if cfg.Agents == nil {
 		cfg.Agents = useragent.NewParser()
 	}

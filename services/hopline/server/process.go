@@ -59,6 +59,7 @@ type Process struct {
 	links  *links.Service
 
 	clickParts
+	eventParts
 	analyticsParts
 	accountParts
 	campaignParts

@@ -58,6 +58,7 @@ type Settings struct {
 	serving   servingSettings
 	clicks    clickSettings
 	analytics analyticsSettings
+	events    eventSettings
 	accounts  accountSettings
 	campaigns campaignSettings
 	dashboard dashboardSettings
@@ -83,6 +84,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.redisTimeout, "redis-timeout", 100*time.Millisecond, "how long to wait for Redis before going on without it")
 	flags.Var(&s.creators, "creator", "host:port of creator processes, for a console (default this process)")
 	s.clicks.bind(flags)
+	s.events.bind(flags)
 	s.cacheSize = 64 << 20
 	flags.Var(&s.cacheSize, "cache-size", "memory for cached links in a redirect process")
 	flags.DurationVar(&s.maxStale, "max-stale", time.Hour, "how long cached links are served while their database does not answer")
@@ -121,6 +123,7 @@ func (s *Settings) Check(roleNames []string) (err error) {
 	if s.fragments, err = link.ParseFragments(s.avoidInCodes); err != nil {
 		errs = append(errs, fmt.Errorf("--avoid-in-codes: %w", err))
 	}
+	errs = append(errs, s.events.check(&s.clicks))
 	_, err = s.proxies()
 	refuse(!slices.Contains([]string{"on", "off"}, s.rateLimits), "--rate-limits must be on or off")
 	refuse(s.countryHeader != "" && len(s.trustedProxies) == 0, "--country-header needs --trusted-proxies, or any visitor could set it")

@@ -48,6 +48,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.console, p.wireAccounts},
 		{r.console, p.wireStats},
 		{r.console, p.wireConversions},
+		{r.console || r.analytics, p.wireEvents},
 		{r.creator || r.console, p.wireCampaigns},
 		{true, p.wireDashboard},
 		{len(p.settings.storage.mysql) > 0, p.wireWatch},

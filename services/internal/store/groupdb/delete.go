@@ -51,6 +51,9 @@ func Close(ctx context.Context, shard store.DB, groupID, at int64) (wasOpen bool
 		if _, err := tx.Exec(ctx, "DELETE FROM $.jobs WHERE group_id = ? AND kind <> ?", groupID, string(campaign.KindErasure)); err != nil || !wasOpen {
 			return err
 		}
+		if err := reportClosed(ctx, tx, groupID); err != nil {
+			return err
+		}
 		return linkdb.LogEdits(ctx, tx, []uint64{link.GroupHash(groupID), link.AllRuns(groupID).Hash()})
 	})
 	return wasOpen, err

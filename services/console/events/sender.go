@@ -1,0 +1,340 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/wait"
+	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/eventdb"
+)
+
+const (
+	pollEvery = 500 * time.Millisecond
+	// lease is how long a webhook waits for a process that has died.
+	lease = 6 * time.Second
+	// passOverEvery limits how often a webhook with no events has its cursor written.
+	passOverEvery = 5 * time.Second
+	readTimeout   = 30 * time.Second
+	// maxReads leaves the database to redirects and counts, however many webhooks have work.
+	maxReads = 4
+
+	firstRetry = time.Second
+	lastRetry  = 5 * time.Minute
+	// clockError allows for commits that were under way, and for machines' clocks.
+	clockError = time.Minute
+
+	kafkaID = 0
+)
+
+// SenderConfig says what a Sender delivers.
+type SenderConfig struct {
+	Webhooks bool
+	// Publish, unless it is nil, writes messages to Kafka, each with its key.
+	Publish func(ctx context.Context, keys, messages [][]byte) error
+	Metrics prometheus.Registerer
+}
+
+// Sender delivers events, with one batch in flight for each receiver, whose cursor
+// moves once that is accepted. Any number of processes may run one.
+type Sender struct {
+	*Service
+	options SenderConfig
+	reads   chan struct{}
+	running sync.Map // the ids of the webhooks that have a goroutine
+
+	lag      *prometheus.GaugeVec
+	requests *prometheus.CounterVec
+}
+
+// Sender returns a Sender.
+func (s *Service) Sender(cfg SenderConfig) *Sender {
+	factory := promauto.With(cfg.Metrics)
+	sender := &Sender{
+		Service: s, options: cfg, reads: make(chan struct{}, maxReads),
+		lag: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "hopline_event_lag_seconds", Help: "Age of the oldest event that a webhook, or Kafka, has yet to accept.",
+		}, []string{"to"}),
+		requests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "hopline_event_batches_total", Help: "Batches of events sent to webhooks and to Kafka, by result.",
+		}, []string{"to", "result"}),
+	}
+	for _, to := range []string{"webhook", "kafka"} {
+		sender.lag.WithLabelValues(to)
+		sender.requests.WithLabelValues(to, "accepted")
+		sender.requests.WithLabelValues(to, "failed")
+	}
+	return sender
+}
+
+func receiverKind(id int64) string {
+	if id == kafkaID {
+		return "kafka"
+	}
+	return "webhook"
+}
+
+// Run delivers until ctx ends.
+func (s *Sender) Run(ctx context.Context) error {
+	var deliveries sync.WaitGroup
+	defer deliveries.Wait()
+	var failing bool
+	wait.Every(ctx, pollEvery, func() {
+		due, heads, err := s.due(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.cfg.Log.WarnContext(ctx, "events will be delivered later", "error", err)
+		}
+		failing = err != nil
+		for _, row := range due {
+			if _, busy := s.running.LoadOrStore(row.ID, true); busy {
+				continue
+			}
+			deliveries.Go(func() {
+				defer s.running.Delete(row.ID)
+				if err := s.serve(ctx, row, heads); err != nil && ctx.Err() == nil {
+					s.cfg.Log.WarnContext(ctx, "events will be delivered later", "to", receiverKind(row.ID), "id", row.ID, "error", err)
+					wait.For(ctx, lease)
+				}
+			})
+		}
+	})
+	return nil
+}
+
+// due returns the receivers that may have events, and sets the gauges.
+func (s *Sender) due(ctx context.Context) (due []eventdb.Webhook, heads *eventdb.Heads, err error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	all, err := eventdb.Schedule(ctx, s.control())
+	if err != nil {
+		return nil, nil, err
+	}
+	lags, hasKafka := map[string]int64{"webhook": 0, "kafka": 0}, false
+	for _, row := range all {
+		hasKafka = hasKafka || row.ID == kafkaID
+		if row.ID == kafkaID && s.options.Publish == nil || row.ID != kafkaID && !s.options.Webhooks {
+			continue
+		}
+		lags[receiverKind(row.ID)] = max(lags[receiverKind(row.ID)], lagSeconds(row.WaitingSince))
+		if row.DueAt <= time.Now().UnixMilli() {
+			due = append(due, row)
+		}
+	}
+	for to, lag := range lags {
+		s.lag.WithLabelValues(to).Set(float64(lag))
+	}
+	startKafka := s.options.Publish != nil && !hasKafka
+	if len(due) == 0 && !startKafka {
+		return nil, nil, nil
+	}
+	if heads, err = eventdb.ReadHeads(ctx, s.cfg.Store); err != nil {
+		return nil, nil, err
+	}
+	if startKafka {
+		err = eventdb.InsertWebhook(ctx, s.control(), eventdb.Webhook{ID: kafkaID, Cursor: heads.Oldest().String()})
+	}
+	return due, heads, err
+}
+
+// inTurn runs some work on the database.
+func (s *Sender) inTurn(ctx context.Context, work func(context.Context) error) error {
+	select {
+	case s.reads <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-s.reads }()
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return work(ctx)
+}
+
+func read(ctx context.Context, heads *eventdb.Heads, row eventdb.Webhook, limit int) ([]eventdb.Pointer, eventdb.Cursor, error) {
+	from, _ := eventdb.ParseCursor(row.Cursor) // Read refuses a damaged one
+	types, err := parseTypes(SplitTypes(row.Types))
+	if err != nil {
+		return nil, from, err
+	}
+	return heads.Read(ctx, from, eventdb.Filter{WorkspaceID: row.WorkspaceID, Types: types}, limit)
+}
+
+func isExpired(err error) bool {
+	p, ok := errors.AsType[*problem.Error](err)
+	return ok && p.Code == eventdb.CursorExpired
+}
+
+// serve takes a webhook if it has events, and delivers until it has none or one fails.
+func (s *Sender) serve(ctx context.Context, row eventdb.Webhook, heads *eventdb.Heads) error {
+	if row.Cursor == heads.Newest().String() {
+		return nil
+	}
+	d := &delivery{Sender: s, id: row.ID, worker: 1 + rand.Int64N(1<<62), most: maxBatch}
+	var taken bool
+	err := s.inTurn(ctx, func(ctx context.Context) error {
+		now := time.Now()
+		waiting, next, err := read(ctx, heads, row, 1)
+		switch {
+		case len(waiting) > 0 || isExpired(err):
+			taken, err = eventdb.Take(ctx, s.control(), row.ID, d.worker, now.UnixMilli(), now.Add(lease).UnixMilli())
+		case err == nil && now.Sub(time.UnixMilli(row.ReachedAt)) > passOverEvery:
+			err = eventdb.PassOver(ctx, s.control(), row, next, now.UnixMilli())
+		}
+		return err
+	})
+	if err != nil || !taken {
+		return err
+	}
+	return d.run(ctx)
+}
+
+// delivery is one lease of one webhook.
+type delivery struct {
+	*Sender
+	id, worker int64
+	most       int // events in a batch
+	dueAt      int64
+
+	// row, batch and next are those of the current step.
+	row   eventdb.Webhook
+	batch batch
+	next  eventdb.Cursor
+	more  bool // events may follow the batch
+}
+
+func (d *delivery) run(ctx context.Context) (err error) {
+	holding, stop := context.WithCancel(ctx)
+	var holder sync.WaitGroup
+	holder.Go(func() {
+		for wait.For(holding, lease/3) {
+			_ = eventdb.Hold(holding, d.control(), d.id, d.worker, time.Now().Add(lease).UnixMilli()) // at worst a batch is sent twice
+		}
+	})
+	for again := true; again && err == nil; {
+		again, err = d.step(ctx)
+	}
+	stop()
+	holder.Wait()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	return errors.Join(err, eventdb.Release(ctx, d.control(), d.id, d.worker, d.dueAt))
+}
+
+// step sends one batch, and reports whether another should follow at once.
+func (d *delivery) step(ctx context.Context) (again bool, err error) {
+	if err := d.inTurn(ctx, d.prepare); err != nil || len(d.batch.events) == 0 {
+		return false, err
+	}
+	a, err := d.send(ctx)
+	if err != nil {
+		return false, err
+	}
+	row, sent, result := &d.row, d.batch.events, "failed"
+	row.WaitingSince = sent[0].At.UnixMilli()
+	switch {
+	case a.Failure == "":
+		result, again = "accepted", d.more
+		row.Cursor, row.ReachedAt, row.Failures, row.WaitingSince = d.next.String(), sent[len(sent)-1].At.UnixMilli(), 0, 0
+		row.Delivered += int64(len(sent))
+		if d.more {
+			row.WaitingSince = row.ReachedAt
+		}
+	case a.Status == http.StatusRequestEntityTooLarge && len(sent) > 1:
+		d.most, again = len(sent)/2, true
+	default:
+		row.Failures++
+		d.dueAt = time.Now().Add(retryDelay(row.Failures, a.retryAfter)).UnixMilli()
+	}
+	d.requests.WithLabelValues(receiverKind(d.id), result).Inc()
+	note(row, a)
+	return again, d.inTurn(ctx, func(ctx context.Context) error { return eventdb.SaveProgress(ctx, d.control(), *row) })
+}
+
+func retryDelay(failures int, asked time.Duration) time.Duration {
+	delay := firstRetry << min(failures-1, 20)
+	return min(max(delay+rand.N(delay/4), asked), lastRetry)
+}
+
+// prepare leaves the batch empty if there is nothing to send, or the webhook has been
+// deleted, rewound or taken over.
+func (d *delivery) prepare(ctx context.Context) (err error) {
+	d.batch = batch{}
+	if d.row, err = eventdb.GetWebhook(ctx, d.control(), d.id); store.IsMissing(err) || err == nil && d.row.Worker != d.worker {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	heads, err := eventdb.ReadHeads(ctx, d.cfg.Store)
+	if err != nil {
+		return err
+	}
+	limit := d.limit()
+	pointers, next, err := read(ctx, heads, d.row, limit)
+	if isExpired(err) {
+		return d.skipGap(ctx, heads, err)
+	} else if err != nil {
+		return err
+	}
+	events, err := d.describe(ctx, pointers, true)
+	if err != nil {
+		return err
+	}
+	d.batch, err = newBatch(events)
+	d.next, d.more = next, len(pointers) == limit
+	if fit := len(d.batch.events); fit < len(pointers) {
+		from, _ := eventdb.ParseCursor(d.row.Cursor) // it has just been read from
+		d.next, d.more, d.most = from.After(pointers[:fit]...), true, max(fit, 1)
+	}
+	return err
+}
+
+// limit keeps a repeat to the events of the batch that failed, or to half of them if
+// the receiver ran out of time.
+func (d *delivery) limit() int {
+	attempts := historyOf(d.row).Attempts
+	if d.row.Failures == 0 || len(attempts) == 0 || attempts[0].Events == 0 {
+		return d.most
+	}
+	if attempts[0].Failure == TimedOut {
+		d.most = min(d.most, max(1, attempts[0].Events/2))
+	}
+	return min(d.most, attempts[0].Events)
+}
+
+// skipGap goes on with what is kept, and says so in the webhook's history.
+func (d *delivery) skipGap(ctx context.Context, heads *eventdb.Heads, cause error) error {
+	from, err := heads.Since(ctx, d.row.ReachedAt-clockError.Milliseconds())
+	if err != nil {
+		return err
+	}
+	d.cfg.Log.WarnContext(ctx, "events may have been missed", "to", receiverKind(d.id), "id", d.id, "cause", cause)
+	d.row.Cursor, d.row.Failures, d.row.WaitingSince = from.String(), 0, 0
+	note(&d.row, Attempt{At: time.Now().UnixMilli(), Failure: Gap, Detail: "events may have been missed: they expired, or the data was restored"})
+	return eventdb.SaveProgress(ctx, d.control(), d.row)
+}
+
+func (d *delivery) send(ctx context.Context) (Attempt, error) {
+	if d.id != kafkaID {
+		return d.post(ctx, d.row, d.batch)
+	}
+	keys := make([][]byte, len(d.batch.events))
+	for i, e := range d.batch.events {
+		if keys[i] = []byte(e.shortURL); e.shortURL == "" {
+			keys[i] = []byte(link.FormatID(e.WorkspaceID))
+		}
+	}
+	a := Attempt{At: time.Now().UnixMilli(), Events: len(keys)}
+	if err := d.options.Publish(ctx, keys, d.batch.encoded); err != nil && ctx.Err() == nil {
+		d.cfg.Log.WarnContext(ctx, "events will be published later", "error", err)
+		a.Failure = Unreachable
+	}
+	return a, ctx.Err()
+}

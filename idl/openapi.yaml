@@ -1661,7 +1661,7 @@ paths:
       summary: Invite one person
       security: [{ session: [] }, { adminKey: [] }]
       description: >-
-        Needs an owner's session. Hopline sends no mail, so pass `url` on yourself. It works once,
+        Needs an owner's session. Pass `url` on yourself, or have it sent to `email`. It works once,
         for seven days.
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -2064,7 +2064,7 @@ paths:
       summary: Sign in
       description: >-
         After five failures for a name or from an address, it answers `captcha_required` until
-        `captcha` is sent.
+        `captcha` is sent. With a second factor it answers `code_required` until `code` is sent.
       security: []
       requestBody:
         required: true
@@ -2100,6 +2100,150 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Caller" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/password-resets:
+    post:
+      tags: [Accounts]
+      operationId: requestPasswordReset
+      summary: Ask for a reset link by mail
+      security: []
+      description: >-
+        Needs `--smtp`. The answer is the same whether or not an account has the address. The link
+        works once, for an hour.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ResetRequest" }
+            example: { name: ada@example.com }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/password-resets/use:
+    post:
+      tags: [Accounts]
+      operationId: usePasswordReset
+      summary: Choose a password with a reset link
+      security: []
+      description: >-
+        It ends the account's sessions, and signs nobody in. A second factor stays.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ResetUse" }
+            example: { token: RESET_TOKEN, new_password: NEW_PASSWORD }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/account/second-factor:
+    post:
+      tags: [Accounts]
+      operationId: startSecondFactor
+      summary: Start to set up a second factor
+      security: [{ session: [] }]
+      description: >-
+        Needs `current_password`. The secret counts once it is confirmed.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Proof" }
+            example: { current_password: CURRENT_PASSWORD }
+      responses:
+        "200":
+          description: What an authenticator app needs.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Authenticator" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/account/second-factor/confirm:
+    post:
+      tags: [Accounts]
+      operationId: confirmSecondFactor
+      summary: Turn your second factor on
+      security: [{ session: [] }]
+      description: >-
+        Needs a `code` of the new secret. It ends your other sessions.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Proof" }
+            example: { code: APP_CODE }
+      responses:
+        "200":
+          description: Ten recovery codes. They are never shown again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RecoveryCodes" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/account/second-factor/recovery-codes:
+    post:
+      tags: [Accounts]
+      operationId: renewRecoveryCodes
+      summary: Replace your recovery codes
+      security: [{ session: [] }]
+      description: >-
+        The old ones stop working.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Proof" }
+            example: { current_password: CURRENT_PASSWORD, code: APP_CODE }
+      responses:
+        "200":
+          description: Ten recovery codes. They are never shown again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RecoveryCodes" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/account/second-factor/remove:
+    post:
+      tags: [Accounts]
+      operationId: removeOwnSecondFactor
+      summary: Turn your second factor off
+      security: [{ session: [] }]
+      description: >-
+        It ends your other sessions.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Proof" }
+            example: { current_password: CURRENT_PASSWORD, code: APP_CODE }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/account/delete:
+    post:
+      tags: [Accounts]
+      operationId: deleteOwnAccount
+      summary: Delete your account
+      security: [{ session: [] }]
+      description: >-
+        Needs the password and code that you sign in with, if any. It is refused while you are the
+        only owner of a workspace that has other members.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Proof" }
+            example: { current_password: CURRENT_PASSWORD }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+
   /api/v1/account/password:
     post:
       tags: [Accounts]
@@ -2182,7 +2326,53 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/AccountPage" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/admin/accounts/{id}/reset-link:
+    post:
+      tags: [Administration]
+      operationId: createResetLink
+      summary: Make a link that resets an account's password
+      description: >-
+        It works once, for a day, and voids the account's earlier links. Only `HOPLINE_ADMIN_KEY`
+        may do this for its own account or the first administrator.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "201":
+          description: The link to pass on.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ResetLink" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/v1/admin/accounts/{id}/second-factor:
+    delete:
+      tags: [Administration]
+      operationId: removeSecondFactor
+      summary: Remove an account's second factor
+      description: >-
+        It ends the account's sessions. Only `HOPLINE_ADMIN_KEY` may do this for its own account or
+        the first administrator.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+
   /api/v1/admin/accounts/{id}:
+    delete:
+      tags: [Administration]
+      operationId: deleteAccount
+      summary: Delete an account
+      description: >-
+        Its links and its workspaces' keys stay. The audit log shows `#ID` for its name. You cannot
+        delete yourself or the first administrator.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
     patch:
       tags: [Administration]
       operationId: updateAccount
@@ -3572,6 +3762,7 @@ components:
       type: object
       required: [id, workspace, role, note, created_at, expires_at]
       properties:
+        mailed: { type: boolean, description: "With `email`: whether the mail server took the message." }
         id: { type: string }
         workspace: { type: string }
         role: { $ref: "#/components/schemas/Role" }
@@ -3592,6 +3783,8 @@ components:
       properties:
         role: { $ref: "#/components/schemas/Role" }
         note: { type: string, maxLength: 200, description: Whom it is for. }
+        email: { type: string, maxLength: 254, description: "Where to mail the link. Needs `--smtp`." }
+        language: { type: string, description: "Of the mail: `en` or `zh`. The default follows `Accept-Language`." }
     Token:
       type: object
       required: [token]
@@ -3628,6 +3821,7 @@ components:
         conversions_only: { type: boolean }
         admin: { type: boolean, description: False while its account is no administrator. }
         suspended: { type: boolean, description: True while its account is disabled. }
+        workspace_key: { type: boolean, description: "It belongs to the workspace, and `account` only made it." }
         created_at: { type: string, format: date-time }
         expires_at: { type: string, format: date-time, nullable: true }
         last_used_at: { type: string, format: date-time, nullable: true, description: To within a minute. }
@@ -3643,6 +3837,7 @@ components:
       properties:
         name: { type: string, maxLength: 200 }
         read_only: { type: boolean, description: A viewer must set it. }
+        workspace_key: { type: boolean, description: "For owners: the key is an editor, or if read-only a viewer, whatever becomes of you." }
         conversions_only: { type: boolean, description: "The key can record, list and delete conversions, and gets 403 everywhere else." }
         admin: { type: boolean, description: "For administrators: the key may do all that your session may." }
         expires_at: { type: string, format: date-time, nullable: true }
@@ -3660,6 +3855,7 @@ components:
       type: object
       required: [name, password]
       properties:
+        code: { type: string, description: "Of the authenticator app, or a recovery code." }
         name: { type: string }
         password: { type: string, format: password }
         captcha: { type: string }
@@ -3667,6 +3863,7 @@ components:
       type: object
       required: [account, expires_at]
       properties:
+        second_factor_required: { type: boolean, description: The session can do nothing but set up a second factor. }
         account: { $ref: "#/components/schemas/Account" }
         expires_at: { type: string, format: date-time }
     NameCheck:
@@ -3693,6 +3890,47 @@ components:
         read_only: { type: boolean }
         workspace: { type: string, nullable: true, description: Null for an account that has none. }
         role: { $ref: "#/components/schemas/Role" }
+    Proof:
+      type: object
+      properties:
+        current_password: { type: string, format: password }
+        code: { type: string, description: "Of the authenticator app, or a recovery code." }
+
+    Authenticator:
+      type: object
+      required: [secret, url]
+      properties:
+        secret: { type: string, description: In base32. }
+        url: { type: string, description: "An `otpauth:` URL, for a QR code." }
+
+    RecoveryCodes:
+      type: object
+      required: [recovery_codes]
+      properties:
+        recovery_codes: { type: array, items: { type: string } }
+
+    ResetRequest:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 254, description: "The account's name, which must be an e-mail address." }
+        language: { type: string, description: "Of the mail: `en` or `zh`. The default follows `Accept-Language`." }
+
+    ResetUse:
+      type: object
+      required: [token, new_password]
+      properties:
+        token: { type: string }
+        new_password: { type: string, format: password, minLength: 10 }
+
+    ResetLink:
+      type: object
+      required: [token, url, expires_at]
+      properties:
+        token: { type: string }
+        url: { type: string }
+        expires_at: { type: string, format: date-time }
+
     PasswordChange:
       type: object
       required: [current_password, new_password]
@@ -3717,8 +3955,10 @@ components:
         next_cursor: { type: string, description: Empty on the last page. }
     Account:
       type: object
-      required: [id, name, admin, disabled, created_at]
+      required: [id, name, admin, disabled, second_factor, single_sign_on, created_at]
       properties:
+        second_factor: { type: boolean }
+        single_sign_on: { type: boolean, description: It is tied to someone at the sign-in provider. }
         id: { type: string }
         name: { type: string }
         admin: { type: boolean }

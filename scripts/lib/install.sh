@@ -61,6 +61,15 @@ conda_prefix() {
   done
 }
 
+# oidc_provider builds the OpenID providers that the tests sign in at, once for each version of
+# their source, and links them into $cache/tools/bin.
+oidc_provider() {
+  local source=$root/scripts/lib/provider built
+  built=$cache/oidc-provider-$(cat "$source"/* | cksum | cut -d' ' -f1)
+  [[ -x $built ]] || GOWORK=off CGO_ENABLED=0 go build -C "$source" -o "$built" . || die "could not build $source"
+  ln -sf "$built" "$cache/tools/bin/oidc-provider"
+}
+
 # kafka_jars prints the folder that holds the broker's jars, resolving them on first use.
 kafka_jars() {
   local pom=$root/scripts/lib/kafka-pom.xml jars partial

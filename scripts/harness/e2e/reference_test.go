@@ -24,7 +24,7 @@ var (
 // TestEveryExampleOfTheReferenceRuns pastes each into a shell, as the page shows it.
 func TestEveryExampleOfTheReferenceRuns(t *testing.T) {
 	rig.Tool(t, "curl")
-	in := rig.Start(t, rig.Single, rig.Flags("--open-registration", "--webhook-networks", "127.0.0.1"))
+	in := rig.Start(t, rig.Single, rig.Flags("--open-registration", "--webhook-networks", "127.0.0.1", "--smtp", "smtp://"+rig.FreeAddr(t), "--mail-from", "links@example.com"))
 	admin := in.API(t)
 	workspace := admin.Get("/api/v1/workspace").Text("id")
 	owner := accountsInvite(t, admin, workspace, "owner")
@@ -74,8 +74,15 @@ func (r *exampleReader) prepare(operation string) {
 		r.values["IMPORT_ID"] = finishedJob(r.t, r.admin, "/api/v1/imports?dry_run=true")
 	case "createDomain":
 		r.values["DOMAIN_HOST"] = rig.Unique("new") + ".example"
-	case "signOut", "changePassword", "revokeSession":
+	case "signOut", "changePassword", "revokeSession", "deleteOwnAccount":
 		r.person = accountsInvite(r.t, r.admin, r.workspace, "viewer")
+	case "confirmSecondFactor":
+		r.person = accountsInvite(r.t, r.admin, r.workspace, "viewer")
+		r.values["APP_CODE"] = rig.AppCode(r.t, r.person.startSecondFactor(), 0)
+	case "renewRecoveryCodes", "removeOwnSecondFactor":
+		r.person = accountsInvite(r.t, r.admin, r.workspace, "viewer")
+		_, codes := r.person.enrol(r.t)
+		r.values["APP_CODE"] = codes[0]
 	case "signIn", "setWorkspaceOwner":
 		r.values["ACCOUNT_NAME"] = r.person.name
 	}
@@ -154,6 +161,8 @@ func (r *exampleReader) providePeople(name string) string {
 		return fmt.Sprint(rig.List[rig.JSON](r.admin.As(r.person.cookie.Value), "/api/v1/account/sessions")[0]["id"])
 	case "INVITATION_TOKEN":
 		return r.admin.Post("/api/v1/invitations", rig.JSON{"role": "viewer"}, accountsIn(accountsWorkspace(r.t, r.admin))).Text("token")
+	case "RESET_TOKEN":
+		return r.admin.Post("/api/v1/admin/accounts/"+r.value("ACCOUNT_ID")+"/reset-link", nil).Want(201).Text("token")
 	case "SETUP_TOKEN":
 		return accountsSetupLink.FindStringSubmatch(r.in.Consoles[0].Log())[1]
 	case "WORKSPACE_ID": // of one whose only owner is disabled

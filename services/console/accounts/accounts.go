@@ -10,8 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/cache/directory"
+	"github.com/hopline/hopline/services/internal/platform/mail"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/platform/redis"
 	"github.com/hopline/hopline/services/internal/platform/wait"
@@ -49,6 +51,11 @@ type Config struct {
 	// AuditRetention is how long audit entries are kept; zero means for ever.
 	AuditRetention time.Duration
 
+	Mail *mail.Sender // may be nil
+	SSO  SSO
+	// ConsoleURL is needed with Mail and with SSO.
+	ConsoleURL func() string
+
 	Log *slog.Logger
 }
 
@@ -56,7 +63,9 @@ type Config struct {
 type Service struct {
 	cfg     Config
 	names   *names
-	banning sync.Mutex // held while an automatic ban is written
+	banning sync.Mutex       // held while an automatic ban is written
+	resets  chan Addressee   // requests for a reset link; one more is refused
+	now     func() time.Time // for codes, tickets and reset links
 }
 
 // New returns a Service.
@@ -64,11 +73,17 @@ func New(cfg Config) *Service {
 	if cfg.SessionLifetime == 0 {
 		cfg.SessionLifetime = DefaultSessionLifetime
 	}
-	return &Service{cfg: cfg, names: newNames()}
+	return &Service{cfg: cfg, names: newNames(), resets: make(chan Addressee, maxQueuedResets), now: time.Now}
 }
 
-// Run removes what has expired, until ctx ends.
+// Policy returns what the operator asks of signing in.
+func (s *Service) Policy() account.Policy { return s.cfg.Guard.Policy() }
+
+// Run mails reset links and removes what has expired, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
+	var mailing sync.WaitGroup
+	defer mailing.Wait()
+	mailing.Go(func() { s.mailResets(ctx) })
 	for {
 		if err := s.tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			s.cfg.Log.WarnContext(ctx, "cannot remove expired sessions and audit entries", "error", err)
@@ -88,3 +103,17 @@ func (s *Service) tidy(ctx context.Context, now time.Time) error {
 }
 
 func (s *Service) db() store.DB { return s.cfg.Store.Control() }
+
+// changeAccount is Store.Change on an account as it stands.
+func (s *Service) changeAccount(ctx context.Context, id int64, change func(store.DB, accountdb.Login) error) error {
+	return s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		login, err := accountdb.Account(ctx, tx, id)
+		if store.IsMissing(err) {
+			return account.NotFound("account")
+		}
+		if err != nil {
+			return err
+		}
+		return change(tx, login)
+	})
+}

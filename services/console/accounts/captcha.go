@@ -55,7 +55,7 @@ func (s *Service) spendCaptcha(ctx context.Context, answer string) error {
 	if !ok {
 		return problem.Field("captcha", "captcha_invalid", "is wrong or has expired; solve a new one")
 	}
-	err := accountdb.SpendCaptcha(ctx, s.db(), challenge, time.Now().Add(captchaLifetime).UnixMilli())
+	err := accountdb.SpendChallenge(ctx, s.db(), challenge, time.Now().Add(captchaLifetime).UnixMilli())
 	if store.IsDuplicate(err) {
 		return problem.Field("captcha", "captcha_invalid", "has already been used; solve a new one")
 	}

@@ -21,6 +21,8 @@ const InvitationLifetime = 7 * 24 * time.Hour
 type NewInvitation struct {
 	account.Invitation
 	Token string
+	// Mailed says that a mail server has taken the link.
+	Mailed bool
 }
 
 // Path returns the path and query of the link to pass on.
@@ -61,12 +63,12 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, role account.
 	}
 	if !repeat {
 		s.cfg.Guard.Record(ctx, actor, "invitation.create", note, role.String())
-		return NewInvitation{invitation, token}, nil
+		return NewInvitation{Invitation: invitation, Token: token}, nil
 	}
 	if invitation, err = accountdb.Invitation(ctx, s.db(), hash, now.UnixMilli()); store.IsMissing(err) {
 		return NewInvitation{}, alreadyCreated(id)
 	}
-	return NewInvitation{invitation, token}, err
+	return NewInvitation{Invitation: invitation, Token: token}, err
 }
 
 func insertInvitation(ctx context.Context, tx store.DB, invitation *account.Invitation, hash []byte) (id int64, err error) {
@@ -135,7 +137,7 @@ func (s *Service) Join(ctx context.Context, client Client, token string, form Si
 	if err != nil {
 		return SignedIn{}, err
 	}
-	if err := form.clean(); err != nil {
+	if err := form.clean(s.Policy()); err != nil {
 		return SignedIn{}, err
 	}
 	login, err := s.createAccount(ctx, form, func(tx store.DB, id int64) error {
@@ -176,20 +178,25 @@ func useInvitation(ctx context.Context, tx store.DB, token string, accountID int
 	if err != nil {
 		return invitation, err
 	}
-	members, err := accountdb.Members(ctx, tx, invitation.WorkspaceID)
+	if err := addMember(ctx, tx, account.Place{WorkspaceID: invitation.WorkspaceID, Role: invitation.Role}, accountID); err != nil {
+		return invitation, err
+	}
+	_, err = accountdb.DeleteInvitation(ctx, tx, invitation.WorkspaceID, invitation.ID)
+	return invitation, err
+}
+
+func addMember(ctx context.Context, tx store.DB, place account.Place, accountID int64) error {
+	members, err := accountdb.Members(ctx, tx, place.WorkspaceID)
 	switch {
 	case err != nil:
-		return invitation, err
+		return err
 	case slices.ContainsFunc(members, func(m account.Member) bool { return m.AccountID == accountID }):
-		return invitation, problem.New(problem.Conflict, "already_member", "you are already a member of this workspace")
+		return problem.New(problem.Conflict, "already_member", "you are already a member of this workspace")
 	case len(members) >= account.MaxMembers:
-		return invitation, account.TooMany("members", account.MaxMembers)
+		return account.TooMany("members", account.MaxMembers)
 	}
 	if err := roomForMembership(ctx, tx, accountID); err != nil {
-		return invitation, err
+		return err
 	}
-	if _, err := accountdb.DeleteInvitation(ctx, tx, invitation.WorkspaceID, invitation.ID); err != nil {
-		return invitation, err
-	}
-	return invitation, accountdb.SetMember(ctx, tx, invitation.WorkspaceID, accountID, invitation.Role)
+	return accountdb.SetMember(ctx, tx, place.WorkspaceID, accountID, place.Role)
 }

@@ -17,14 +17,14 @@ const keyHintLength = 8
 
 // KeyDraft describes a key to be made. See account.Key for the fields.
 type KeyDraft struct {
-	Name      string
-	ReadOnly  bool
-	Admin     bool
-	ExpiresAt int64
+	Name         string
+	ReadOnly     bool
+	Admin        bool
+	WorkspaceKey bool
+	ExpiresAt    int64
 	// Lifetime, unless it is zero, sets ExpiresAt from the time of the call.
-	Lifetime time.Duration
-	// A draft's JSON tells a repeated request, so this is left out while it is false.
-	ConversionsOnly bool `json:",omitempty"`
+	Lifetime        time.Duration
+	ConversionsOnly bool
 }
 
 // NewKey is a key with its secret, which is shown only once.
@@ -48,6 +48,10 @@ func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
 		return problem.Field("conversions_only", "conflicting_options:conversions_key", "cannot be set on a read-only key or an administrator's")
 	case d.Admin && d.ReadOnly:
 		return problem.Field("admin", "conflicting_options:admin_key", "cannot be set on a read-only key")
+	case d.Admin && d.WorkspaceKey:
+		return problem.Field("workspace_key", "conflicting_options:workspace_key", "cannot be set on an administrator's key")
+	case d.WorkspaceKey && actor.Role < account.Owner:
+		return actor.Require(account.Owner)
 	case !d.Admin && !d.ReadOnly && actor.Role < account.Editor:
 		return problem.New(problem.Forbidden, "forbidden:viewer_key", "a viewer can only make read-only keys")
 	}
@@ -57,8 +61,9 @@ func (d *KeyDraft) clean(actor account.Actor, now int64) (err error) {
 	return account.CheckExpiry(d.ExpiresAt, now)
 }
 
-// CreateKey makes a key of the actor's account, in the actor's workspace. A repeat
-// with the same idempotency key, which may be empty, returns the same key.
+// CreateKey makes a key in the actor's workspace, which belongs to the actor's
+// account unless an owner asks for a WorkspaceKey. A repeat with
+// the same idempotency key, which may be empty, returns the same key.
 func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyDraft, idempotencyKey string) (NewKey, error) {
 	now := time.Now().UnixMilli()
 	if err := requireKeyHolder(actor); err != nil {
@@ -78,7 +83,7 @@ func (s *Service) CreateKey(ctx context.Context, actor account.Actor, draft KeyD
 	key := account.Key{
 		WorkspaceID: actor.WorkspaceID, AccountID: actor.AccountID, AccountName: actor.Name, Name: draft.Name,
 		Hint: secret[:keyHintLength], ReadOnly: draft.ReadOnly, Admin: draft.Admin, CreatedAt: now, ExpiresAt: draft.ExpiresAt,
-		ConversionsOnly: draft.ConversionsOnly,
+		ConversionsOnly: draft.ConversionsOnly, WorkspaceKey: draft.WorkspaceKey,
 	}
 	id, repeat, err := controldb.CreateOnce(ctx, s.cfg.Store, request, func(tx store.DB) (int64, error) { return insertKey(ctx, tx, &key, hash) })
 	if err != nil {
@@ -117,7 +122,7 @@ func (s *Service) Keys(ctx context.Context, actor account.Actor) ([]account.Key,
 		keys[i] = key.Effective()
 	}
 	return slices.DeleteFunc(keys, func(key account.Key) bool {
-		return actor.Role < account.Owner && key.AccountID != actor.AccountID
+		return actor.Role < account.Owner && (key.WorkspaceKey || key.AccountID != actor.AccountID)
 	}), err
 }
 

@@ -19,7 +19,11 @@ type Signup struct {
 	Workspace, TimeZone string
 }
 
-func (f *Signup) clean() (err error) {
+// clean refuses every form where passwords are turned off.
+func (f *Signup) clean(policy account.Policy) (err error) {
+	if err := policy.RequirePasswords(); err != nil {
+		return err
+	}
 	if f.Name, err = account.CleanName(f.Name); err != nil {
 		return err
 	}
@@ -90,7 +94,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 	if err := s.requireOpen(); err != nil {
 		return SignedIn{}, err
 	}
-	if err := form.clean(); err != nil {
+	if err := form.clean(s.Policy()); err != nil {
 		return SignedIn{}, err
 	}
 	if err := s.enter(ctx, client, anyBan, ratelimit.Registrations); err != nil {
@@ -103,8 +107,7 @@ func (s *Service) Register(ctx context.Context, client Client, form Signup, capt
 		return SignedIn{}, err
 	}
 	if form.Workspace == "" {
-		name := []rune(form.Name)
-		form.Workspace = string(name[:min(len(name), account.MaxLabel)])
+		form.Workspace = label(form.Name)
 	}
 	login, err := s.createAccount(ctx, form, func(tx store.DB, id int64) error {
 		_, err := accountdb.InsertWorkspace(ctx, s.cfg.Store, tx, form.Workspace, form.TimeZone, id)
@@ -136,8 +139,10 @@ func (s *Service) createAccount(ctx context.Context, form Signup, also func(tx s
 		return login, err
 	}
 	login.Name = form.Name
-	if login.PasswordHash, err = password.Hash(ctx, form.Password); err != nil {
-		return login, err
+	if form.Password != "" { // it is empty only for single sign-on
+		if login.PasswordHash, err = password.Hash(ctx, form.Password); err != nil {
+			return login, err
+		}
 	}
 	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		if err := accountdb.InsertAccount(ctx, tx, &login); err != nil {
@@ -153,4 +158,10 @@ func (s *Service) createAccount(ctx context.Context, form Signup, also func(tx s
 
 func actorOf(login accountdb.Login) account.Actor {
 	return account.Actor{AccountID: login.ID, Name: login.Name}
+}
+
+// label cuts a name to the length of a workspace's name or a note.
+func label(name string) string {
+	letters := []rune(name)
+	return string(letters[:min(len(letters), account.MaxLabel)])
 }

@@ -43,7 +43,7 @@ func TestARepeatedRequestMakesOne(t *testing.T) {
 		if must(c.CreateKey(ctx, c.actor(adminKey), draft, "k")).Secret == got[0].key {
 			t.Error("another member was given the secret")
 		}
-		otherSession := c.actor(must(c.SignIn(ctx, visitor, "bo", goodPassword, "")).Token)
+		otherSession := c.actor(must(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")).Token)
 		want(t, errOf(c.CreateKey(ctx, otherSession, draft, "k")), "already_created")
 		want(t, c.RevokeKey(ctx, bo, keys[0].ID), "")
 		want(t, errOf(c.CreateKey(ctx, bo, draft, "k")), "already_created")

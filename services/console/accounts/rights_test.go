@@ -61,12 +61,12 @@ func TestWrongKeysLockOutNobodyAtTheirAddress(t *testing.T) {
 		// Both lead a browser to the page for signing in.
 		want(t, errOf(c.admit(session)), "invalid_credential")
 		want(t, errOf(c.admit("")), "unauthenticated")
-		want(t, errOf(c.admit(must(c.SignIn(ctx, visitor, "bo", goodPassword, "")).Token)), "")
+		want(t, errOf(c.admit(must(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")).Token)), "")
 		want(t, errOf(c.Join(ctx, visitor, invitation.Token, Signup{Name: "cy", Password: goodPassword})), "")
 		want(t, errOf(c.Invitation(ctx, visitor, "guessed")), "banned")
 
 		must(c.admin.CreateBan(ctx, admin, visitor.Address.String(), "", 0))
 		want(t, errOf(c.admit(key.Secret)), "banned")
-		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "")), "banned")
+		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")), "banned")
 	})
 }

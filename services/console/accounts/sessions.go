@@ -23,11 +23,17 @@ type SignedIn struct {
 	// Token is the value of the session cookie.
 	Token     string
 	ExpiresAt int64
+	// MustEnrol says that it can do nothing until it sets up a second factor.
+	MustEnrol bool
 }
 
 // SignIn starts a session. After repeated failures for the name or from the
-// address it fails with the code captcha_required, until a captcha is given.
-func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captcha string) (SignedIn, error) {
+// address it fails with the code captcha_required, until a captcha is given. An
+// account with a second factor fails with code_required, until code is given.
+func (s *Service) SignIn(ctx context.Context, client Client, name, secret, code, captcha string) (SignedIn, error) {
+	if err := s.Policy().RequirePasswords(); err != nil {
+		return SignedIn{}, err
+	}
 	if err := s.enter(ctx, client, banByHand, ratelimit.SignIns); err != nil {
 		return SignedIn{}, err
 	}
@@ -52,6 +58,12 @@ func (s *Service) SignIn(ctx context.Context, client Client, name, secret, captc
 		return SignedIn{}, err
 	}
 	s.forgive(ctx, charged)
+	if err := s.spendCode(ctx, login, code); err != nil {
+		if problem.From(err).Code == "code_required" {
+			s.cfg.Limiter.Refund(ctx, ratelimit.SignIns, address)
+		}
+		return SignedIn{}, err
+	}
 	s.cfg.Limiter.Refund(ctx, ratelimit.SignIns, address)
 	s.cfg.Guard.RecordGlobal(ctx, actorOf(login), "account.sign_in", login.Name, client.Address.String())
 	return s.startSession(ctx, client, login)
@@ -79,19 +91,46 @@ func (s *Service) checkPassword(ctx context.Context, name, secret string) (accou
 	case !right:
 		return login, wrongPassword()
 	case login.Disabled:
-		return login, problem.New(problem.Forbidden, "account_disabled", "an administrator has disabled this account")
+		return login, accountDisabled()
 	}
 	return login, nil
+}
+
+// recheckPassword is checkPassword for someone who is signed in.
+func (s *Service) recheckPassword(ctx context.Context, actor account.Actor, current string) (accountdb.Login, error) {
+	if err := s.Policy().RequirePasswords(); err != nil {
+		return accountdb.Login{}, err
+	}
+	if err := s.cfg.Limiter.Allow(ctx, ratelimit.SignIns, auth.Subject(actor)); err != nil {
+		return accountdb.Login{}, err
+	}
+	login, err := s.checkPassword(ctx, actor.Name, current)
+	if problem.Is(err, problem.Unauthenticated) {
+		err = problem.Field("current_password", "wrong_password", "is wrong")
+	}
+	return login, err
+}
+
+func accountDisabled() error {
+	return problem.New(problem.Forbidden, "account_disabled", "an administrator has disabled this account")
 }
 
 func wrongPassword() error {
 	return problem.New(problem.Unauthenticated, "wrong_password", "the name or the password is wrong")
 }
 
+// startSession is for someone who has shown or chosen a password.
 func (s *Service) startSession(ctx context.Context, client Client, login accountdb.Login) (SignedIn, error) {
+	if s.Policy().RequireSecondFactor {
+		return s.startSessionBy(ctx, client, login, account.ByPasswordToEnrol)
+	}
+	return s.startSessionBy(ctx, client, login, account.ByPassword)
+}
+
+func (s *Service) startSessionBy(ctx context.Context, client Client, login accountdb.Login, method account.SignInMethod) (SignedIn, error) {
 	now := time.Now()
 	session := account.Session{
-		AccountID: login.ID, Address: client.Address.WithZone("").String(),
+		AccountID: login.ID, Method: method, Address: client.Address.WithZone("").String(),
 		UserAgent: strings.ToValidUTF8(client.UserAgent[:min(len(client.UserAgent), maxUserAgent)], ""),
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(s.cfg.SessionLifetime).UnixMilli(),
 	}
@@ -99,14 +138,15 @@ func (s *Service) startSession(ctx context.Context, client Client, login account
 		return SignedIn{}, err
 	}
 	token, hash := s.cfg.Guard.NewToken(auth.SessionToken)
-	err := accountdb.InsertSession(ctx, s.db(), &session, hash, login.PasswordHash)
+	err := accountdb.InsertSession(ctx, s.db(), &session, hash, login)
 	if store.IsMissing(err) {
 		err = wrongPassword()
 	}
 	if err != nil {
 		return SignedIn{}, err
 	}
-	return SignedIn{Account: login.Account, Token: token, ExpiresAt: session.ExpiresAt}, nil
+	mustEnrol := method == account.ByPasswordToEnrol && !login.SecondFactor
+	return SignedIn{Account: login.Account, Token: token, ExpiresAt: session.ExpiresAt, MustEnrol: mustEnrol}, nil
 }
 
 func (s *Service) makeRoomForSession(ctx context.Context, accountID int64) error {
@@ -129,6 +169,7 @@ func (s *Service) SignOut(ctx context.Context, actor account.Actor) error {
 	if actor.SessionID == 0 {
 		return problem.New(problem.Forbidden, "session_required", "an API key has no session to end")
 	}
+	actor.MustEnrol = false
 	return s.RevokeSession(ctx, actor, actor.SessionID)
 }
 
@@ -167,14 +208,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 	if err := account.CheckPassword("new_password", next); err != nil {
 		return err
 	}
-	if err := s.cfg.Limiter.Allow(ctx, ratelimit.SignIns, auth.Subject(actor)); err != nil {
-		return err
-	}
-	_, err := s.checkPassword(ctx, actor.Name, current)
-	if problem.Is(err, problem.Unauthenticated) {
-		return problem.Field("current_password", "wrong_password", "is wrong")
-	}
-	if err != nil {
+	if _, err := s.recheckPassword(ctx, actor, current); err != nil {
 		return err
 	}
 	if err := s.setPassword(ctx, actor.AccountID, next, actor.SessionID); err != nil {
@@ -209,15 +243,19 @@ func (s *Service) setPassword(ctx context.Context, accountID int64, secret strin
 	if err != nil {
 		return err
 	}
-	return s.cfg.Store.Change(ctx, func(tx store.DB) error {
-		login, err := accountdb.Account(ctx, tx, accountID)
-		if err != nil {
-			return err
-		}
-		login.PasswordHash = hash
-		if err := accountdb.UpdateAccount(ctx, tx, login); err != nil {
-			return err
-		}
-		return accountdb.DeleteSessions(ctx, tx, accountID, keepSession)
+	return s.changeAccount(ctx, accountID, func(tx store.DB, login accountdb.Login) error {
+		return storePassword(ctx, tx, login, hash, keepSession)
 	})
+}
+
+// storePassword also ends the account's reset links, and all its sessions but one.
+func storePassword(ctx context.Context, tx store.DB, login accountdb.Login, hash string, keepSession int64) error {
+	login.PasswordHash = hash
+	if err := accountdb.UpdateAccount(ctx, tx, login); err != nil {
+		return err
+	}
+	if err := accountdb.DeleteResets(ctx, tx, login.ID); err != nil {
+		return err
+	}
+	return accountdb.DeleteSessions(ctx, tx, login.ID, keepSession)
 }

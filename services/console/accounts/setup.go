@@ -25,20 +25,20 @@ const SetupLifetime = time.Hour
 
 const localKeyName = "Command line on the server"
 
-// NeedsSetup reports whether the first administrator has yet to choose a password.
+// NeedsSetup reports whether the first administrator has yet to get a way to sign in.
 func (s *Service) NeedsSetup(ctx context.Context) (bool, error) {
 	first, err := accountdb.Account(ctx, s.db(), account.FirstID)
 	if store.IsMissing(err) {
 		return true, nil
 	}
-	return err == nil && first.PasswordHash == "", err
+	return err == nil && !first.CanSignIn(), err
 }
 
 // SetupPath returns the path and query of a new set-up link, or "" if set-up is
 // done. The link works at every console, and only until one is used.
 func (s *Service) SetupPath(ctx context.Context) (string, error) {
 	first, err := accountdb.EnsureFirst(ctx, s.cfg.Store)
-	if err != nil || first.PasswordHash != "" {
+	if err != nil || first.CanSignIn() {
 		return "", err
 	}
 	return "/-/setup?token=" + s.setupToken(time.Now().Add(SetupLifetime).Unix()), nil
@@ -81,23 +81,36 @@ func (s *Service) Setup(ctx context.Context, client Client, token string, form S
 	if err := s.CheckSetup(ctx, client, token); err != nil {
 		return SignedIn{}, err
 	}
-	if err := form.clean(); err != nil {
+	if err := form.clean(s.Policy()); err != nil {
 		return SignedIn{}, err
 	}
 	hash, err := password.Hash(ctx, form.Password)
 	if err != nil {
 		return SignedIn{}, err
 	}
-	first := accountdb.Login{PasswordHash: hash}
-	err = s.cfg.Store.Change(ctx, func(tx store.DB) error { return claimFirst(ctx, tx, &first, form) })
-	if store.IsDuplicate(err) {
-		err = nameTaken()
-	}
+	first, err := s.setUp(ctx, client, form, hash, func(store.DB) error { return nil })
 	if err != nil {
 		return SignedIn{}, err
 	}
-	s.cfg.Guard.RecordGlobal(ctx, actorOf(first), "account.setup", first.Name, client.Address.String())
 	return s.startSession(ctx, client, first)
+}
+
+// setUp stores the first administrator together with whatever also does.
+func (s *Service) setUp(ctx context.Context, client Client, form Signup, passwordHash string, also func(tx store.DB) error) (accountdb.Login, error) {
+	first := accountdb.Login{PasswordHash: passwordHash}
+	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		if err := claimFirst(ctx, tx, &first, form); err != nil {
+			return err
+		}
+		return also(tx)
+	})
+	if store.IsDuplicate(err) {
+		err = nameTaken()
+	}
+	if err == nil {
+		s.cfg.Guard.RecordGlobal(ctx, actorOf(first), "account.setup", first.Name, client.Address.String())
+	}
+	return first, err
 }
 
 func claimFirst(ctx context.Context, tx store.DB, first *accountdb.Login, form Signup) error {
@@ -105,7 +118,7 @@ func claimFirst(ctx context.Context, tx store.DB, first *accountdb.Login, form S
 	if err != nil {
 		return err
 	}
-	if stored.PasswordHash != "" {
+	if stored.CanSignIn() {
 		return setupDone()
 	}
 	first.Account, first.Name = stored.Account, form.Name
@@ -161,5 +174,5 @@ func (s *Service) LocalKey(ctx context.Context, previous string) (string, error)
 
 // IsLocalKey reports whether key is one that LocalKey made.
 func IsLocalKey(key account.Key) bool {
-	return key.AccountID == account.FirstID && key.Name == localKeyName
+	return key.AccountID == account.FirstID && !key.WorkspaceKey && key.Name == localKeyName
 }

@@ -40,7 +40,7 @@ func TestSetupClaimsTheFirstAccountOnce(t *testing.T) {
 		ctx, form := t.Context(), Signup{Name: "Ada@example.com", Password: goodPassword, Workspace: "Marketing"}
 		local, token := must(c.LocalKey(ctx, "")), c.setupTokenNow()
 		before := c.actor(local)
-		want(t, errOf(c.SignIn(ctx, visitor, "admin", "", "")), "wrong_password")
+		want(t, errOf(c.SignIn(ctx, visitor, "admin", "", "", "")), "wrong_password")
 		want(t, errOf(c.Setup(ctx, visitor, token+"0", form)), "setup_link_invalid")
 		want(t, errOf(c.Setup(ctx, visitor, c.setupToken(time.Now().Unix()-1), form)), "setup_link_invalid")
 		if !must(c.NameFree(ctx, visitor, form.Name)) {
@@ -68,7 +68,7 @@ func TestSessionsEndAtEveryConsole(t *testing.T) {
 		ctx, other := t.Context(), openConsole(t, c.cfg.Store)
 		first := c.member("bo", account.Editor)
 		signIn := func(secret string) string {
-			token := must(c.SignIn(ctx, visitor, "BO", secret, "")).Token
+			token := must(c.SignIn(ctx, visitor, "BO", secret, "", "")).Token
 			other.actor(token)
 			return token
 		}
@@ -82,12 +82,12 @@ func TestSessionsEndAtEveryConsole(t *testing.T) {
 		want(t, c.ChangePassword(ctx, c.actor(first), goodPassword, "another password"), "")
 		want(t, errOf(other.admit(third)), "invalid_credential")
 		want(t, errOf(other.admit(first)), "")
-		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "")), "wrong_password")
+		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")), "wrong_password")
 
 		must(c.ResetPassword(ctx, "bo", goodPassword))
 		want(t, errOf(other.admit(first)), "invalid_credential")
 		c.cfg.SessionLifetime = -time.Second
-		want(t, errOf(other.admit(must(c.SignIn(ctx, visitor, "bo", goodPassword, "")).Token)), "credential_expired")
+		want(t, errOf(other.admit(must(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")).Token)), "credential_expired")
 	})
 }
 
@@ -106,11 +106,11 @@ func TestGuessesFromManyAddressesNeedACaptcha(t *testing.T) {
 	for _, name := range []string{"bo", "nobody"} {
 		for i := range ratelimit.SignInFailures.Burst {
 			guesser := Client{Address: netip.MustParseAddr(fmt.Sprintf("198.51.100.%d", i))}
-			want(t, errOf(c.SignIn(t.Context(), guesser, name, "a wrong guess", "")), "wrong_password")
+			want(t, errOf(c.SignIn(t.Context(), guesser, name, "a wrong guess", "", "")), "wrong_password")
 		}
-		want(t, errOf(c.SignIn(t.Context(), visitor, name, goodPassword, "")), "captcha_required")
+		want(t, errOf(c.SignIn(t.Context(), visitor, name, goodPassword, "", "")), "captcha_required")
 	}
-	want(t, errOf(c.SignIn(t.Context(), visitor, "bo", goodPassword, c.freshAnswer())), "")
+	want(t, errOf(c.SignIn(t.Context(), visitor, "bo", goodPassword, "", c.freshAnswer())), "")
 }
 
 func TestACaptchaIsGoodOnce(t *testing.T) {

@@ -56,7 +56,7 @@ func TestAKeyNeverOutranksItsMaker(t *testing.T) {
 		want(t, c.actor(key).Require(account.Editor), "forbidden")
 		must(c.admin.UpdateAccount(ctx, admin, bo.AccountID, administration.AccountPatch{Disabled: new(true)}))
 		want(t, errOf(c.admit(key)), "account_disabled")
-		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "")), "account_disabled")
+		want(t, errOf(c.SignIn(ctx, visitor, "bo", goodPassword, "", "")), "account_disabled")
 		must(c.admin.UpdateAccount(ctx, admin, bo.AccountID, administration.AccountPatch{Disabled: new(false)}))
 		want(t, errOf(c.admit(key)), "")
 		want(t, errOf(c.admit(session)), "invalid_credential")

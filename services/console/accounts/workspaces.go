@@ -19,6 +19,13 @@ import (
 
 // Workspaces returns the workspaces in which the actor can act, its first one first.
 func (s *Service) Workspaces(ctx context.Context, actor account.Actor) ([]account.Member, error) {
+	if actor.MustEnrol {
+		return nil, nil
+	}
+	if actor.AccountID == 0 {
+		workspace, err := s.Workspace(ctx, actor)
+		return []account.Member{{WorkspaceID: workspace.ID, WorkspaceName: workspace.Name, Role: actor.Role, CreatedAt: workspace.CreatedAt}}, err
+	}
 	members, err := accountdb.Memberships(ctx, s.db(), actor.AccountID)
 	return slices.DeleteFunc(members, func(m account.Member) bool {
 		return actor.KeyID != 0 && m.WorkspaceID != actor.WorkspaceID
@@ -37,7 +44,7 @@ func (s *Service) Workspace(ctx context.Context, actor account.Actor) (link.Work
 // registration is closed, an invited viewer must not be able to make a place in
 // which they can publish links.
 func (s *Service) MayCreateWorkspace(actor account.Actor) bool {
-	return actor.Admin || (s.cfg.OpenRegistration && actor.KeyID == 0)
+	return actor.Admin || (s.cfg.OpenRegistration && actor.KeyID == 0 && !actor.MustEnrol)
 }
 
 // WorkspaceDraft describes a workspace to be made.
@@ -202,8 +209,8 @@ func (s *Service) SetRole(ctx context.Context, actor account.Actor, accountID in
 	return member, nil
 }
 
-// RemoveMember needs an owner, unless the actor is leaving. It revokes the keys
-// that the member made in the workspace.
+// RemoveMember needs an owner, unless the actor is leaving. It revokes the
+// member's own keys in the workspace.
 func (s *Service) RemoveMember(ctx context.Context, actor account.Actor, accountID int64) error {
 	err := actor.RequirePerson()
 	if accountID != actor.AccountID {

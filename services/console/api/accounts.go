@@ -17,6 +17,7 @@ func MountAccounts(r *Router, service *accounts.Service) {
 	h.mountPeople(r)
 	h.mountWorkspaces(r)
 	h.mountKeys(r)
+	h.mountSecurity(r)
 	r.Handle(http.MethodGet, "/api/v1/openapi.yaml", func(_ context.Context, c *Call) error {
 		c.SetContentType("application/yaml")
 		c.SetBodyString(idl.OpenAPI)

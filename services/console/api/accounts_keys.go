@@ -16,18 +16,19 @@ func (h accountRoutes) mountKeys(r *Router) {
 }
 
 type keyJSON struct {
-	ID          string `json:"id"`
-	Name        string `json:"name"`
-	Secret      string `json:"key,omitempty"`
-	Hint        string `json:"hint"`
-	Account     string `json:"account"`
-	AccountName string `json:"account_name"`
-	ReadOnly    bool   `json:"read_only"`
-	Admin       bool   `json:"admin"`
-	Suspended   bool   `json:"suspended"`
-	CreatedAt   Time   `json:"created_at"`
-	ExpiresAt   Time   `json:"expires_at"`
-	LastUsedAt  Time   `json:"last_used_at"`
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Secret       string `json:"key,omitempty"`
+	Hint         string `json:"hint"`
+	Account      string `json:"account"`
+	AccountName  string `json:"account_name"`
+	ReadOnly     bool   `json:"read_only"`
+	Admin        bool   `json:"admin"`
+	WorkspaceKey bool   `json:"workspace_key"`
+	Suspended    bool   `json:"suspended"`
+	CreatedAt    Time   `json:"created_at"`
+	ExpiresAt    Time   `json:"expires_at"`
+	LastUsedAt   Time   `json:"last_used_at"`
 
 	ConversionsOnly bool `json:"conversions_only"`
 }
@@ -35,7 +36,7 @@ type keyJSON struct {
 func keyOf(k account.Key) keyJSON {
 	return keyJSON{
 		ID: link.FormatID(k.ID), Name: k.Name, Hint: k.Hint, Account: link.FormatID(k.AccountID), AccountName: k.AccountName,
-		ReadOnly: k.ReadOnly, ConversionsOnly: k.ConversionsOnly, Admin: k.Admin, Suspended: k.AccountDisabled,
+		ReadOnly: k.ReadOnly, ConversionsOnly: k.ConversionsOnly, Admin: k.Admin, WorkspaceKey: k.WorkspaceKey, Suspended: k.AccountDisabled,
 		CreatedAt: Time(k.CreatedAt), ExpiresAt: Time(k.ExpiresAt), LastUsedAt: Time(k.LastUsedAt),
 	}
 }
@@ -47,10 +48,11 @@ func (h accountRoutes) keys(ctx context.Context, c *Call) error {
 
 func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 	var body struct {
-		Name      string  `json:"name"`
-		ReadOnly  bool    `json:"read_only"`
-		Admin     bool    `json:"admin"`
-		ExpiresAt *string `json:"expires_at"`
+		Name         string  `json:"name"`
+		ReadOnly     bool    `json:"read_only"`
+		Admin        bool    `json:"admin"`
+		WorkspaceKey bool    `json:"workspace_key"`
+		ExpiresAt    *string `json:"expires_at"`
 
 		ConversionsOnly bool `json:"conversions_only"`
 	}
@@ -61,7 +63,9 @@ func (h accountRoutes) createKey(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	draft := accounts.KeyDraft{Name: body.Name, ReadOnly: body.ReadOnly, ConversionsOnly: body.ConversionsOnly, Admin: body.Admin, ExpiresAt: expiresAt}
+	draft := accounts.KeyDraft{
+		Name: body.Name, ReadOnly: body.ReadOnly, ConversionsOnly: body.ConversionsOnly, Admin: body.Admin, WorkspaceKey: body.WorkspaceKey, ExpiresAt: expiresAt,
+	}
 	made, err := h.accounts.CreateKey(ctx, c.Actor, draft, c.IdempotencyKey())
 	if err != nil {
 		return err

@@ -25,15 +25,17 @@ func (h accountRoutes) mountPeople(r *Router) {
 }
 
 type accountJSON struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Admin     bool   `json:"admin"`
-	Disabled  bool   `json:"disabled"`
-	CreatedAt Time   `json:"created_at"`
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Admin        bool   `json:"admin"`
+	Disabled     bool   `json:"disabled"`
+	SecondFactor bool   `json:"second_factor"`
+	SingleSignOn bool   `json:"single_sign_on"`
+	CreatedAt    Time   `json:"created_at"`
 }
 
 func accountOf(a account.Account) accountJSON {
-	return accountJSON{link.FormatID(a.ID), a.Name, a.Admin, a.Disabled, Time(a.CreatedAt)}
+	return accountJSON{link.FormatID(a.ID), a.Name, a.Admin, a.Disabled, a.SecondFactor, a.SingleSignOn, Time(a.CreatedAt)}
 }
 
 func (c *Call) replySignedIn(s accounts.SignedIn, err error) error {
@@ -41,7 +43,7 @@ func (c *Call) replySignedIn(s accounts.SignedIn, err error) error {
 		return err
 	}
 	session.Start(c.RequestContext, s)
-	return c.Reply(http.StatusCreated, map[string]any{"account": accountOf(s.Account), "expires_at": Time(s.ExpiresAt)})
+	return c.Reply(http.StatusCreated, map[string]any{"account": accountOf(s.Account), "expires_at": Time(s.ExpiresAt), "second_factor_required": s.MustEnrol})
 }
 
 type signupJSON struct {
@@ -95,12 +97,13 @@ func (h accountRoutes) signIn(ctx context.Context, c *Call) error {
 	var body struct {
 		Name     string `json:"name"`
 		Password string `json:"password"`
+		Code     string `json:"code"`
 		Captcha  string `json:"captcha"`
 	}
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	return c.replySignedIn(h.accounts.SignIn(ctx, session.Client(ctx, c.RequestContext), body.Name, body.Password, body.Captcha))
+	return c.replySignedIn(h.accounts.SignIn(ctx, session.Client(ctx, c.RequestContext), body.Name, body.Password, body.Code, body.Captcha))
 }
 
 func (h accountRoutes) signOut(ctx context.Context, c *Call) error {

@@ -122,6 +122,7 @@ type invitationJSON struct {
 	Note      string `json:"note"`
 	Token     string `json:"token,omitempty"`
 	URL       string `json:"url,omitempty"`
+	Mailed    *bool  `json:"mailed,omitempty"`
 	CreatedAt Time   `json:"created_at"`
 	ExpiresAt Time   `json:"expires_at"`
 }
@@ -140,19 +141,24 @@ func (h accountRoutes) invitations(ctx context.Context, c *Call) error {
 
 func (h accountRoutes) invite(ctx context.Context, c *Call) error {
 	var body struct {
-		Role string `json:"role"`
-		Note string `json:"note"`
+		Role     string `json:"role"`
+		Note     string `json:"note"`
+		Email    string `json:"email"`
+		Language string `json:"language"`
 	}
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
 	role, _ := account.ParseRole(body.Role) // the service refuses no role
-	made, err := h.accounts.Invite(ctx, c.Actor, role, body.Note, c.IdempotencyKey())
+	made, err := h.accounts.InviteByMail(ctx, c.Actor, role, body.Note, c.addressee(body.Email, body.Language), c.IdempotencyKey())
 	if err != nil {
 		return err
 	}
 	answer := invitationOf(made.Invitation)
 	answer.Token, answer.URL = made.Token, session.Origin(c.RequestContext)+made.Path()
+	if body.Email != "" {
+		answer.Mailed = &made.Mailed
+	}
 	return c.Reply(http.StatusCreated, answer)
 }
 

@@ -37,7 +37,7 @@ type Call struct {
 // typo cannot pass for a default.
 func (c *Call) Decode(v any) error {
 	limit := int64(maxBodyBytes)
-	if c.Actor.AccountID == 0 {
+	if c.Actor.AccountID == 0 && c.Actor.KeyID == 0 {
 		limit = inflight.Small
 	}
 	data, err := httpserver.ReadBody(c.RequestContext, limit)

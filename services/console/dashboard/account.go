@@ -13,11 +13,17 @@ type accountPage struct {
 	frame
 	Sessions           []account.Session
 	MayCreateWorkspace bool
+	Security           accounts.Security
+	// Passwords says that the account signs in with one.
+	Passwords, HasSSO bool
 
 	agents *useragent.Parser
 }
 
 func (*accountPage) MinPassword() int { return account.MinPassword }
+
+// Deletable is false for the first administrator.
+func (p *accountPage) Deletable() bool { return p.Actor.AccountID != account.FirstID }
 
 // Browser describes the browser of a session.
 func (p *accountPage) Browser(s account.Session) string {
@@ -26,12 +32,20 @@ func (p *accountPage) Browser(s account.Session) string {
 }
 
 func (d *Dashboard) accountPage(ctx context.Context, r *request) error {
+	if r.actor.MustEnrol {
+		return d.renderEnrolment(ctx, r)
+	}
+	security, err := d.cfg.Accounts.Security(ctx, r.actor)
+	if err != nil {
+		return err
+	}
 	sessions, err := d.cfg.Accounts.Sessions(ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	return d.render(ctx, r, "settings/account", &accountPage{
 		Sessions: sessions, MayCreateWorkspace: d.cfg.Accounts.MayCreateWorkspace(r.actor), agents: d.cfg.Agents,
+		Security: security, Passwords: security.HasPassword && !d.cfg.Accounts.Policy().NoPasswords, HasSSO: d.cfg.Accounts.HasSSO(),
 	})
 }
 

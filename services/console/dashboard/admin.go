@@ -48,10 +48,14 @@ func (d *Dashboard) statusPage(ctx context.Context, r *request) error {
 type accountsPage struct {
 	listPage[account.Account]
 	Ownerless []link.Workspace
+	Passwords bool
 }
 
+// IsFirst reports whether a is the first administrator.
+func (*accountsPage) IsFirst(a account.Account) bool { return a.ID == account.FirstID }
+
 func (d *Dashboard) accountsPage(ctx context.Context, r *request) (err error) {
-	page := &accountsPage{}
+	page := &accountsPage{Passwords: !d.cfg.Accounts.Policy().NoPasswords}
 	if page.Page, err = d.cfg.Admin.Accounts(ctx, r.actor, r.text("q"), r.text("cursor"), pageSize); err != nil {
 		return err
 	}
@@ -65,26 +69,38 @@ func (d *Dashboard) accountsPage(ctx context.Context, r *request) (err error) {
 
 func (d *Dashboard) updateAccount(ctx context.Context, r *request) error {
 	if r.checked("disabled") && !r.confirmed() {
-		return d.askToDisable(ctx, r)
+		return d.askAbout(ctx, r, r.T("Disable"), func(name string) string {
+			return r.T("Disable %s? They are signed out and their keys stop working. Their links stay.", name)
+		})
 	}
 	_, err := d.cfg.Admin.UpdateAccount(ctx, r.actor, r.id(), admin.AccountPatch{Admin: r.choice("admin"), Disabled: r.choice("disabled")})
 	return r.done(err, r.T("Account updated"))
 }
 
-func (d *Dashboard) askToDisable(ctx context.Context, r *request) error {
+func (d *Dashboard) deleteAccount(ctx context.Context, r *request) error {
+	if !r.confirmed() {
+		return d.askAbout(ctx, r, r.T("Delete"), func(name string) string {
+			return r.T("Delete %s for good? Their own keys stop working. Their links, and workspaces' keys, stay.", name)
+		})
+	}
+	return r.done(d.cfg.Accounts.DeleteAccount(ctx, r.actor, r.id()), r.T("Account deleted"))
+}
+
+// askAbout asks before an account is shut, and names the workspaces left without an owner.
+func (d *Dashboard) askAbout(ctx context.Context, r *request, yes string, word func(name string) string) error {
 	person, owned, err := d.cfg.Admin.Account(ctx, r.actor, r.id())
 	if err != nil {
 		return err
 	}
-	question := r.T("Disable %s? They are signed out and their keys stop working. Their links stay.", person.Name)
+	question := word(person.Name)
 	if len(owned) == 0 {
-		return r.ask(question, r.T("Disable"))
+		return r.ask(question, yes)
 	}
 	var names []string
 	for _, workspace := range owned {
 		names = append(names, workspace.Name)
 	}
-	return r.ask(question+" "+r.T("They are the only owner of %s, which nobody can manage until you choose a new one.", strings.Join(names, ", ")), r.T("Disable"))
+	return r.ask(question+" "+r.T("They are the only owner of %s, which nobody can manage until you choose a new one.", strings.Join(names, ", ")), yes)
 }
 
 func (d *Dashboard) setOwner(ctx context.Context, r *request) error {

@@ -16,7 +16,20 @@ type entryPage struct {
 	MayRegister, NeedsSetup bool
 	Invitation              account.Invitation
 	// Visitor is the name of the account that the browser is signed in to, if any.
-	Visitor string
+	Visitor         string
+	Passwords, Mail bool
+	// SSO is where single sign-on starts, if it is set up.
+	SSO string
+}
+
+// newEntryPage returns a page whose single sign-on carries the pairs along.
+func (d *Dashboard) newEntryPage(pairs ...string) *entryPage {
+	page := &entryPage{Passwords: !d.cfg.Accounts.Policy().NoPasswords, Mail: d.cfg.Accounts.SendsMail()}
+	if d.cfg.Accounts.HasSSO() {
+		// The ticket's cookie must be of the host that the provider returns to.
+		page.SSO = address(d.cfg.Accounts.ConsoleURL()+"/-/sso", pairs...)
+	}
+	return page
 }
 
 func (*entryPage) MinPassword() int { return account.MinPassword }
@@ -49,7 +62,7 @@ func (d *Dashboard) setupPage(ctx context.Context, r *request) error {
 	} else if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "entry/setup", &entryPage{})
+	return d.render(ctx, r, "entry/setup", d.newEntryPage("setup", r.text("token")))
 }
 
 func (d *Dashboard) setup(ctx context.Context, r *request) error {
@@ -64,11 +77,13 @@ func (d *Dashboard) signInPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "entry/sign-in", &entryPage{NeedsSetup: needsSetup, MayRegister: d.cfg.Accounts.OpenRegistration()})
+	page := d.newEntryPage("next", r.text("next"))
+	page.NeedsSetup, page.MayRegister = needsSetup, d.cfg.Accounts.OpenRegistration()
+	return d.render(ctx, r, "entry/sign-in", page)
 }
 
 func (d *Dashboard) signIn(ctx context.Context, r *request) error {
-	return r.enter(d.cfg.Accounts.SignIn(ctx, r.client, r.text("name"), r.values.Get("password"), r.text("captcha")))
+	return r.enter(d.cfg.Accounts.SignIn(ctx, r.client, r.text("name"), r.values.Get("password"), r.text("code"), r.text("captcha")))
 }
 
 // signOut succeeds for a session that has ended already. It leads to the page
@@ -93,7 +108,7 @@ func (d *Dashboard) registerPage(ctx context.Context, r *request) error {
 	if !d.cfg.Accounts.OpenRegistration() {
 		return problem.New(problem.Forbidden, "registration_closed", "registration is closed; ask for an invitation")
 	}
-	return d.render(ctx, r, "entry/register", &entryPage{})
+	return d.render(ctx, r, "entry/register", d.newEntryPage())
 }
 
 func (d *Dashboard) register(ctx context.Context, r *request) error {
@@ -106,7 +121,9 @@ func (d *Dashboard) invitePage(ctx context.Context, r *request) error {
 		return err
 	}
 	visitor, _ := d.gate.Admit(ctx, r.c, false) // without a session, the page offers to make an account
-	return d.render(ctx, r, "entry/invite", &entryPage{Invitation: invitation, Visitor: visitor.Name})
+	page := d.newEntryPage("invitation", r.text("token"))
+	page.Invitation, page.Visitor = invitation, visitor.Name
+	return d.render(ctx, r, "entry/invite", page)
 }
 
 func (d *Dashboard) join(ctx context.Context, r *request) error {

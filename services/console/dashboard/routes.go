@@ -107,6 +107,7 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "api", d.referencePage, personal},
 	}
 	routes = append(routes, d.webhookRoutes()...)
+	routes = append(routes, d.securityRoutes()...)
 	routes = append(routes, d.recipientRoutes()...)
 	routes = append(routes, d.resultsRoutes()...)
 	for _, jobs := range d.jobSections() {

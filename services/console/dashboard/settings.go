@@ -44,6 +44,7 @@ type membersPage struct {
 	frame
 	Members     []account.Member
 	Invitations []account.Invitation
+	Mail        bool
 }
 
 func (*membersPage) Roles() []account.Role {
@@ -51,7 +52,7 @@ func (*membersPage) Roles() []account.Role {
 }
 
 func (d *Dashboard) membersPage(ctx context.Context, r *request) (err error) {
-	page := &membersPage{}
+	page := &membersPage{Mail: d.cfg.Accounts.SendsMail()}
 	if page.Members, err = d.cfg.Accounts.Members(ctx, r.actor); err != nil {
 		return err
 	}
@@ -90,14 +91,18 @@ func (d *Dashboard) removeMember(ctx context.Context, r *request) error {
 type secretPage struct {
 	frame
 	Secret string
+	// MailedTo is who was to get it by mail, and Mailed says that it went.
+	MailedTo string
+	Mailed   bool
 }
 
 func (d *Dashboard) invite(ctx context.Context, r *request) error {
-	invitation, err := d.cfg.Accounts.Invite(ctx, r.actor, r.role(), r.text("note"), r.idempotencyKey())
+	to := accounts.Addressee{Address: r.text("email"), Language: r.text("language")}
+	invitation, err := d.cfg.Accounts.InviteByMail(ctx, r.actor, r.role(), r.text("note"), to, r.idempotencyKey())
 	if err != nil {
 		return err
 	}
-	return d.fragment(r, "settings/members", "secret", &secretPage{Secret: session.Origin(r.c) + invitation.Path()})
+	return d.fragment(r, "settings/members", "secret", &secretPage{Secret: session.Origin(r.c) + invitation.Path(), MailedTo: to.Address, Mailed: invitation.Mailed})
 }
 
 func (d *Dashboard) revokeInvitation(ctx context.Context, r *request) error {
@@ -128,7 +133,7 @@ func (d *Dashboard) createKey(ctx context.Context, r *request) error {
 	access := r.text("access")
 	key, err := d.cfg.Accounts.CreateKey(ctx, r.actor, accounts.KeyDraft{
 		Name: r.text("name"), ReadOnly: access == "read", Admin: access == "admin", Lifetime: time.Duration(min(hours, century)) * time.Hour,
-		ConversionsOnly: access == "conversions",
+		ConversionsOnly: access == "conversions", WorkspaceKey: r.checked("workspace_key"),
 	}, r.idempotencyKey())
 	if err != nil {
 		return err

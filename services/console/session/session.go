@@ -27,6 +27,7 @@ const WorkspaceHeader = "Hopline-Workspace"
 const (
 	sessionCookie     = "hopline_session"
 	workspaceCookie   = "hopline_workspace"
+	ticketCookie      = "hopline_sso"
 	workspaceLifetime = 365 * 24 * time.Hour
 )
 
@@ -147,6 +148,17 @@ func Start(c *app.RequestContext, s accounts.SignedIn) {
 
 // End removes the browser's session cookie.
 func End(c *app.RequestContext) { setCookie(c, sessionCookie, "", -1) }
+
+// Depart gives a browser that leaves for the sign-in provider its ticket.
+func Depart(c *app.RequestContext, d accounts.Departure) {
+	setCookie(c, ticketCookie, d.Ticket, accounts.SSOLifetime)
+}
+
+// TakeTicket returns and removes what Depart gave the browser.
+func TakeTicket(c *app.RequestContext) string {
+	setCookie(c, ticketCookie, "", -1)
+	return string(c.Cookie(ticketCookie))
+}
 
 // SetWorkspace makes the browser's later requests act in a workspace, if its
 // account belongs to it.

@@ -17,7 +17,8 @@ import (
 )
 
 func resetPasswordCommand() *cobra.Command {
-	return operation(&cobra.Command{
+	var removeFactor bool
+	cmd := operation(&cobra.Command{
 		Use:   "reset-password NAME",
 		Short: "Set an account's password",
 		Long: `Set the password of an account, and sign it out everywhere. Its API keys stay.
@@ -27,11 +28,13 @@ opens the database, so give it the storage flags of serve, which may be running.
 		Example: "  hopline reset-password ada@example.com",
 		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, p *server.Process, args []string) error {
-		return resetPassword(ctx, p, args[0])
+		return resetPassword(ctx, p, args[0], removeFactor)
 	})
+	cmd.Flags().BoolVar(&removeFactor, "remove-second-factor", false, "also remove the account's second factor")
+	return cmd
 }
 
-func resetPassword(ctx context.Context, p *server.Process, name string) error {
+func resetPassword(ctx context.Context, p *server.Process, name string, removeFactor bool) error {
 	s, err := p.OpenStore(ctx, false)
 	if err != nil {
 		return err
@@ -44,11 +47,21 @@ func resetPassword(ctx context.Context, p *server.Process, name string) error {
 	if err != nil {
 		return err
 	}
-	reset, err := accounts.New(accounts.Config{Store: s, Guard: guard, Log: p.Log()}).ResetPassword(ctx, name, secret)
+	service := accounts.New(accounts.Config{Store: s, Guard: guard, Log: p.Log()})
+	reset, err := service.ResetPassword(ctx, name, secret)
 	if err != nil {
 		return err
 	}
 	fmt.Printf("The password of %s is set.\n", reset.Name)
+	switch {
+	case reset.SecondFactor && removeFactor:
+		if err := service.ResetSecondFactor(ctx, reset.ID); err != nil {
+			return err
+		}
+		fmt.Println("Its second factor is removed.")
+	case reset.SecondFactor:
+		fmt.Println("It also has a second factor. If that is lost, run this again with --remove-second-factor.")
+	}
 	if reset.Disabled {
 		fmt.Println("The account is disabled, and cannot sign in until an administrator enables it.")
 	}

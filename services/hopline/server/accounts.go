@@ -25,6 +25,7 @@ type accountSettings struct {
 	sessionLifetime  time.Duration
 	auditRetention   time.Duration
 	keyRate          int
+	signIn           signInSettings
 }
 
 func (s *accountSettings) bind(flags *pflag.FlagSet) {
@@ -32,6 +33,7 @@ func (s *accountSettings) bind(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.sessionLifetime, "session-lifetime", accounts.DefaultSessionLifetime, "how long a sign-in lasts")
 	flags.DurationVar(&s.auditRetention, "audit-retention", accounts.DefaultAuditRetention, "how long audit entries are kept; 0 for ever")
 	flags.IntVar(&s.keyRate, "key-rate", ratelimit.DefaultKeyRate, "requests a second for each key, on REST and again on RPC, with bursts of ten times that")
+	s.signIn.bind(flags)
 }
 
 func (s *accountSettings) check() error {
@@ -43,7 +45,7 @@ func (s *accountSettings) check() error {
 	case s.keyRate < 1 || s.keyRate > maxKeyRate:
 		return fmt.Errorf("--key-rate must be between 1 and %d", maxKeyRate)
 	}
-	return auth.CheckAdminKey(adminKey())
+	return errors.Join(auth.CheckAdminKey(adminKey()), s.signIn.check())
 }
 
 // adminKey is no flag, because other users of a machine can see arguments.
@@ -62,7 +64,7 @@ func (p *Process) wireGuards(ctx context.Context) (err error) {
 	if !s.roles.creator && !s.roles.console {
 		return nil
 	}
-	p.guard, err = auth.New(ctx, auth.Config{Store: p.store, AdminKey: adminKey(), Log: p.log})
+	p.guard, err = auth.New(ctx, auth.Config{Store: p.store, AdminKey: adminKey(), Policy: s.accounts.signIn.policy(), Log: p.log})
 	if err != nil {
 		return err
 	}
@@ -82,6 +84,7 @@ func (p *Process) newGate(context.Context) (api.Gate, error) {
 	p.accounts = accounts.New(accounts.Config{
 		Store: p.store, Directory: p.directory, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
 		OpenRegistration: s.openRegistration, SessionLifetime: s.sessionLifetime, AuditRetention: s.auditRetention, Log: p.log,
+		Mail: s.signIn.sender, SSO: s.signIn.singleSignOn(), ConsoleURL: func() string { return p.directory.Current().DefaultDomain().BaseURL },
 	})
 	p.gate = session.NewGate(p.accounts)
 	return p.gate, nil
@@ -98,7 +101,13 @@ func (p *Process) wireAccounts(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("preparing the first administrator: %w", err)
 	}
+	if err := p.checkLanding(ctx); err != nil {
+		return err
+	}
 	p.greet("Dashboard", p.consoleURL()+"/-/")
+	if p.accounts.HasSSO() {
+		p.greet("Sign-on", "Give the provider the redirect URL "+p.accounts.ConsoleURL()+accounts.SSOCallback)
+	}
 	if path != "" {
 		p.greet("Set up", p.consoleURL()+path)
 		p.greet("", "Open this within an hour to make the first account.")

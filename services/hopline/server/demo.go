@@ -48,7 +48,7 @@ func (p *Process) wireDemo(ctx context.Context) (func(context.Context, accounts.
 	return func(ctx context.Context, client accounts.Client) (accounts.SignedIn, error) {
 		select {
 		case <-samples.Ready():
-			return p.accounts.SignIn(ctx, client, owner.Name, owner.Password, "")
+			return p.accounts.SignIn(ctx, client, owner.Name, owner.Password, "", "")
 		case <-ctx.Done():
 			return accounts.SignedIn{}, problem.Outage("the demo", ctx.Err())
 		}

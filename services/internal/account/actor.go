@@ -2,6 +2,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopline/hopline/services/internal/problem"
@@ -44,6 +45,7 @@ type Credential struct {
 
 // Actor is an authenticated caller, acting in one workspace.
 type Actor struct {
+	// AccountID is zero for a workspace's key, and Name is then the key's.
 	AccountID int64
 	Name      string
 	Admin     bool // administers the installation
@@ -57,6 +59,8 @@ type Actor struct {
 	ConversionsOnly bool
 	// ViewersSeeRecipients is the workspace's setting of that name.
 	ViewersSeeRecipients bool
+	// MustEnrol marks a session that has no rights until it sets up a second factor.
+	MustEnrol bool
 
 	Credential Credential
 }
@@ -66,7 +70,7 @@ type Actor struct {
 func (a Actor) Require(role Role) error {
 	switch {
 	case a.Role < role:
-		return problem.New(problem.Forbidden, "forbidden:role", "this needs the {role} role in the workspace", role)
+		return cmp.Or[error](a.requireEnrolled(), problem.New(problem.Forbidden, "forbidden:role", "this needs the {role} role in the workspace", role))
 	case role > Viewer:
 		return a.RequireWrite()
 	}
@@ -110,7 +114,7 @@ func (a Actor) RequirePerson() error {
 	if a.KeyID != 0 && !a.Admin {
 		return problem.New(problem.Forbidden, "session_required", "an API key may not do this; sign in instead")
 	}
-	return nil
+	return a.requireEnrolled()
 }
 
 type credentialKey struct{}

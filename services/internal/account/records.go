@@ -13,6 +13,10 @@ type Account struct {
 	Admin     bool   `db:"admin"`
 	Disabled  bool   `db:"disabled"`
 	CreatedAt int64  `db:"created_at"`
+	// SecondFactor says that its password is not enough.
+	SecondFactor bool `db:"second_factor"`
+	// SingleSignOn says that it is tied to someone at an OpenID provider.
+	SingleSignOn bool `db:"single_sign_on"`
 }
 
 // Member is an account's place in a workspace.
@@ -33,12 +37,13 @@ func (m Member) IsActiveOwner() bool { return m.Role == Owner && !m.Disabled }
 
 // Session is one signed-in browser.
 type Session struct {
-	ID        int64  `db:"id"`
-	AccountID int64  `db:"account_id"`
-	Address   string `db:"address"`
-	UserAgent string `db:"user_agent"`
-	CreatedAt int64  `db:"created_at"`
-	ExpiresAt int64  `db:"expires_at"`
+	ID        int64        `db:"id"`
+	AccountID int64        `db:"account_id"`
+	Address   string       `db:"address"`
+	UserAgent string       `db:"user_agent"`
+	Method    SignInMethod `db:"method"`
+	CreatedAt int64        `db:"created_at"`
+	ExpiresAt int64        `db:"expires_at"`
 }
 
 // Key is an API key, without its secret. It acts in one workspace, with the
@@ -51,6 +56,8 @@ type Key struct {
 	Name        string `db:"name"`
 	Hint        string `db:"hint"` // how the secret starts
 	ReadOnly    bool   `db:"read_only"`
+	// WorkspaceKey makes it an editor in its own right, whatever becomes of its account.
+	WorkspaceKey bool `db:"workspace_key"`
 	// ConversionsOnly keeps the key from everything but conversions.
 	ConversionsOnly bool `db:"conversions_only"`
 	// Admin lets the key use its account's rights as an administrator.
@@ -67,6 +74,10 @@ type Key struct {
 
 // Effective returns the key without the rights that its account has lost.
 func (k Key) Effective() Key {
+	if k.WorkspaceKey {
+		k.AccountDisabled = false
+		return k
+	}
 	k.Admin = k.Admin && k.AccountAdmin
 	k.ReadOnly = k.ReadOnly || (!k.Admin && k.AccountRole < Editor)
 	return k

@@ -21,6 +21,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // MinAdminKey is the fewest characters in HOPLINE_ADMIN_KEY.
@@ -37,7 +38,9 @@ type Config struct {
 	Store *store.Store
 	// AdminKey, unless it is empty, is a key of the first administrator.
 	AdminKey string
-	Log      *slog.Logger
+	// Policy also holds for the sessions that began before it did.
+	Policy account.Policy
+	Log    *slog.Logger
 }
 
 // Guard authenticates callers and records what they change.
@@ -54,11 +57,12 @@ type Guard struct {
 
 // holder is what one credential stood for at one control version.
 type holder struct {
-	version   int64
-	actor     account.Actor // without a workspace
-	members   []account.Member
-	expiresAt int64
-	lastUsed  atomic.Int64
+	version      int64
+	actor        account.Actor // without a workspace
+	members      []account.Member
+	expiresAt    int64
+	secondFactor bool // of the account
+	lastUsed     atomic.Int64
 }
 
 // New returns a Guard. With an AdminKey, it makes the first administrator if
@@ -84,6 +88,9 @@ func New(ctx context.Context, cfg Config) (*Guard, error) {
 	}
 	return g, nil
 }
+
+// Policy returns what the operator asks of signing in.
+func (g *Guard) Policy() account.Policy { return g.cfg.Policy }
 
 // CheckAdminKey returns an error if key is set but too short.
 func CheckAdminKey(key string) error {
@@ -132,6 +139,9 @@ func (g *Guard) Authenticate(ctx context.Context, view *directory.View, c accoun
 func (h *holder) actIn(c account.Credential) (account.Actor, error) {
 	actor := h.actor
 	actor.Credential = c
+	if actor.MustEnrol {
+		return actor, nil
+	}
 	for _, member := range h.members {
 		if c.WorkspaceID == 0 || c.WorkspaceID == member.WorkspaceID {
 			actor.WorkspaceID, actor.Role, actor.ViewersSeeRecipients = member.WorkspaceID, member.Role, member.ViewersSeeRecipients
@@ -185,6 +195,7 @@ func (g *Guard) loadAccount(ctx context.Context, h *holder, id int64) error {
 	if login.Disabled {
 		return problem.New(problem.Unauthenticated, "account_disabled", "an administrator has disabled this account")
 	}
+	h.secondFactor = login.SecondFactor
 	h.actor = account.Actor{AccountID: id, Name: login.Name, Admin: login.Admin}
 	h.members, err = accountdb.Memberships(ctx, g.cfg.Store.Control(), id)
 	return err
@@ -195,8 +206,15 @@ func (g *Guard) loadSession(ctx context.Context, h *holder, hash []byte) error {
 	if err != nil {
 		return err
 	}
+	byPassword := session.Method != account.BySingleSignOn
+	if byPassword && g.cfg.Policy.NoPasswords {
+		return invalidCredential()
+	}
 	err = g.loadAccount(ctx, h, session.AccountID)
 	h.actor.SessionID, h.expiresAt = session.ID, session.ExpiresAt
+	if byPassword && !h.secondFactor && (g.cfg.Policy.RequireSecondFactor || session.Method == account.ByPasswordToEnrol) {
+		h.actor.MustEnrol, h.actor.Admin = true, false
+	}
 	return err
 }
 
@@ -205,7 +223,12 @@ func (g *Guard) loadKey(ctx context.Context, h *holder, hash []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := g.loadAccount(ctx, h, key.AccountID); err != nil {
+	if key.WorkspaceKey {
+		err = g.loadWorkspace(ctx, h, key)
+	} else {
+		err = g.loadAccount(ctx, h, key.AccountID)
+	}
+	if err != nil {
 		return err
 	}
 	h.actor.KeyID, h.actor.ReadOnly, h.actor.Admin = key.ID, key.ReadOnly, h.actor.Admin && key.Admin
@@ -218,6 +241,17 @@ func (g *Guard) loadKey(ctx context.Context, h *holder, hash []byte) error {
 		}
 	}
 	return invalidCredential()
+}
+
+// loadWorkspace makes a workspace's key a member in its own right.
+func (g *Guard) loadWorkspace(ctx context.Context, h *holder, key account.Key) error {
+	workspace, err := controldb.Workspace(ctx, g.cfg.Store.Control(), key.WorkspaceID)
+	member := account.Member{WorkspaceID: workspace.ID, Role: account.Editor, ViewersSeeRecipients: workspace.ViewersSeeRecipients}
+	if key.ReadOnly {
+		member.Role = account.Viewer
+	}
+	h.actor.Name, h.members = key.Name, []account.Member{member}
+	return err
 }
 
 // writeTouches passes over the id zero, which Close sends to wait for the rest.

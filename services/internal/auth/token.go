@@ -19,6 +19,7 @@ const (
 	KeyToken        TokenKind = "hop_"
 	SessionToken    TokenKind = "hops_"
 	InvitationToken TokenKind = "hopi_"
+	ResetToken      TokenKind = "hopr_"
 )
 
 const (

@@ -27,6 +27,7 @@ var (
 	LinkPasswords  = Rule{"link_passwords", 10, 6 * time.Second, "wrong passwords"}
 	SignIns        = Rule{"sign_ins", 20, 6 * time.Second, "attempts to sign in"}
 	Registrations  = Rule{"registrations", 10, 6 * time.Minute, "attempts to register"}
+	ResetRequests  = Rule{"reset_requests", 10, 6 * time.Minute, "requests for a reset link"}
 	BadCredentials = Rule{"bad_credentials", 60, time.Second, "requests with an invalid key, session or token"}
 	// Lookups covers the cheap questions that anyone may ask.
 	Lookups = Rule{"lookups", 120, 500 * time.Millisecond, "requests"}
@@ -38,6 +39,8 @@ var (
 var (
 	API = Rule{"api", DefaultKeyRate * keyBurstSeconds, time.Second / DefaultKeyRate, "requests with this key"}
 	RPC = Rule{"rpc", DefaultKeyRate * keyBurstSeconds, time.Second / DefaultKeyRate, "calls with this key"}
+	// MailedInvitations keeps an account from sending spam.
+	MailedInvitations = Rule{"mailed_invitations", 100, 6 * time.Minute, "invitations by mail"}
 	// SignInFailures counts by name and by address. Beyond it a captcha is needed.
 	SignInFailures = Rule{"sign_in_failures", 5, 3 * time.Minute, "failed attempts to sign in"}
 )

@@ -21,9 +21,13 @@ type Login struct {
 	PasswordHash string `db:"password_hash"`
 }
 
+// CanSignIn is false for the first administrator until set-up.
+func (l Login) CanSignIn() bool { return l.PasswordHash != "" || l.SingleSignOn }
+
 const (
 	accountColumns = "id, name, admin, disabled, created_at"
-	selectLogin    = "SELECT " + accountColumns + ", password_hash FROM $.accounts"
+	selectAccount  = "SELECT " + accountColumns + ", second_factor, EXISTS (SELECT 1 FROM $.identities i WHERE i.account_id = a.id) AS single_sign_on"
+	selectLogin    = selectAccount + ", password_hash FROM $.accounts a"
 )
 
 // Account returns an account by its id.
@@ -42,7 +46,7 @@ func AccountNamed(ctx context.Context, db store.DB, name string) (l Login, err e
 // not empty, their names contain it.
 func Accounts(ctx context.Context, db store.DB, search string, after int64, limit int) (accounts []account.Account, err error) {
 	named, pattern := db.Contains("name_key", account.NameKey(search))
-	err = db.Select(ctx, &accounts, "SELECT "+accountColumns+" FROM $.accounts WHERE id > ? AND "+named+" ORDER BY id LIMIT ?", after, pattern, limit)
+	err = db.Select(ctx, &accounts, selectAccount+" FROM $.accounts a WHERE id > ? AND "+named+" ORDER BY id LIMIT ?", after, pattern, limit)
 	return accounts, err
 }
 
@@ -63,6 +67,17 @@ func UpdateAccount(ctx context.Context, tx store.DB, l Login) error {
 	_, err := tx.Exec(ctx, "UPDATE $.accounts SET name = ?, name_key = ?, password_hash = ?, admin = ?, disabled = ? WHERE id = ?",
 		l.Name, account.NameKey(l.Name), l.PasswordHash, l.Admin, l.Disabled, l.ID)
 	return err
+}
+
+// DeleteAccount removes an account with all that is its own. What it made for a
+// workspace stays. Its id is never given out again.
+func DeleteAccount(ctx context.Context, tx store.DB, id int64) error {
+	for _, rows := range []string{"accounts WHERE id = ?", "invitations WHERE created_by = ?", "api_keys WHERE account_id = ? AND workspace_key = 0"} {
+		if _, err := tx.Exec(ctx, "DELETE FROM $."+rows, id); err != nil {
+			return err
+		}
+	}
+	return deleteOwned(ctx, tx, id, "members", "sessions", "second_factors", "recovery_codes", "identities", "password_resets")
 }
 
 // EnsureFirst returns the first administrator. If there is none, it makes one
@@ -168,10 +183,10 @@ func SetMember(ctx context.Context, tx store.DB, workspaceID, accountID int64, r
 	return err
 }
 
-// DeleteMember removes an account, and the keys that it made, from a workspace.
+// DeleteMember removes an account, and its own keys, from a workspace.
 func DeleteMember(ctx context.Context, tx store.DB, workspaceID, accountID int64) error {
-	for _, table := range []string{"members", "api_keys"} {
-		if _, err := tx.Exec(ctx, "DELETE FROM $."+table+" WHERE workspace_id = ? AND account_id = ?", workspaceID, accountID); err != nil {
+	for _, rows := range []string{"members WHERE", "api_keys WHERE workspace_key = 0 AND"} {
+		if _, err := tx.Exec(ctx, "DELETE FROM $."+rows+" workspace_id = ? AND account_id = ?", workspaceID, accountID); err != nil {
 			return err
 		}
 	}

@@ -28,6 +28,37 @@ func Events(ctx context.Context, db store.DB, workspaceID, at, id int64, limit i
 	return events, err
 }
 
+// RenameInEvents replaces an account's name in the audit log, and drops the
+// addresses that it signed in from, a slice at a time.
+func RenameInEvents(ctx context.Context, db store.DB, id int64, name, replacement string) error {
+	const aboutPeople = "(action LIKE 'account.%' OR action LIKE 'member.%' OR action LIKE 'invitation.%')"
+	for _, step := range []struct {
+		set, where string
+		who        any
+	}{
+		{"account_name = ?, detail = CASE WHEN action LIKE 'account.%' AND action <> 'account.update' THEN '' ELSE detail END", "account_id = ?", id},
+		{"subject = ?", "subject = ? AND " + aboutPeople, name},
+		{"detail = ?", "detail = ? AND action = 'workspace.set_owner'", name},
+	} {
+		for after := int64(0); ; {
+			var times []int64
+			err := db.Select(ctx, &times, "SELECT created_at FROM $.audit_log WHERE created_at > ? AND "+step.where+" ORDER BY created_at LIMIT 2000", after, step.who)
+			if err != nil {
+				return err
+			}
+			if len(times) == 0 {
+				break
+			}
+			list, args := store.In(times)
+			if _, err := db.Exec(ctx, "UPDATE $.audit_log SET "+step.set+" WHERE "+step.where+" AND created_at IN "+list, append([]any{replacement, step.who}, args...)...); err != nil {
+				return err
+			}
+			after = times[len(times)-1]
+		}
+	}
+	return nil
+}
+
 // DeleteEvents removes the entries made before a time, a slice at a time.
 func DeleteEvents(ctx context.Context, db store.DB, before int64) error {
 	for {

@@ -7,7 +7,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-const sessionColumns = "id, account_id, address, user_agent, created_at, expires_at"
+const sessionColumns = "id, account_id, address, user_agent, method, created_at, expires_at"
 
 // Session returns the session whose token has the given hash.
 func Session(ctx context.Context, db store.DB, hash []byte) (s account.Session, err error) {
@@ -22,20 +22,20 @@ func Sessions(ctx context.Context, db store.DB, accountID, now int64) (sessions 
 }
 
 // InsertSession gives s its id and stores it, unless the account is disabled or
-// its password is no longer the one that was checked. It needs no Store.Change,
+// its password or second factor is not as in checked. It needs no Store.Change,
 // because the absence of a session is never cached.
-func InsertSession(ctx context.Context, db store.DB, s *account.Session, hash []byte, passwordHash string) error {
+func InsertSession(ctx context.Context, db store.DB, s *account.Session, hash []byte, checked Login) error {
 	return db.Tx(ctx, func(db store.DB) (err error) {
 		var id int64
-		const unchanged = "SELECT id FROM $.accounts WHERE id = ? AND password_hash = ? AND disabled = 0"
-		if err := db.Get(ctx, &id, unchanged+db.ForUpdate(), s.AccountID, passwordHash); err != nil {
+		const unchanged = "SELECT id FROM $.accounts WHERE id = ? AND password_hash = ? AND second_factor = ? AND disabled = 0"
+		if err := db.Get(ctx, &id, unchanged+db.ForUpdate(), s.AccountID, checked.PasswordHash, checked.SecondFactor); err != nil {
 			return err
 		}
 		if s.ID, err = store.Next(ctx, db, "session", 1); err != nil {
 			return err
 		}
 		_, err = db.Insert(ctx, "sessions", sessionColumns+", token_hash",
-			[]any{s.ID, s.AccountID, s.Address, s.UserAgent, s.CreatedAt, s.ExpiresAt, hash}, "")
+			[]any{s.ID, s.AccountID, s.Address, s.UserAgent, int(s.Method), s.CreatedAt, s.ExpiresAt, hash}, "")
 		return err
 	})
 }
@@ -52,20 +52,22 @@ func DeleteSessions(ctx context.Context, tx store.DB, accountID, keep int64) err
 	return err
 }
 
-const selectKeys = `SELECT k.id, k.workspace_id, k.account_id, a.name AS account_name, k.name, k.hint, k.read_only, k.conversions_only, k.admin,
-	k.created_at, k.expires_at, k.last_used_at, m.role AS account_role, a.admin AS account_admin, a.disabled AS account_disabled
-	FROM $.api_keys k JOIN $.accounts a ON a.id = k.account_id
-	JOIN $.members m ON m.workspace_id = k.workspace_id AND m.account_id = k.account_id`
+const selectKeys = `SELECT k.id, k.workspace_id, k.account_id, COALESCE(a.name, '') AS account_name, k.name, k.hint, k.read_only, k.admin,
+	k.workspace_key, k.conversions_only, k.created_at, k.expires_at, k.last_used_at,
+	COALESCE(m.role, 0) AS account_role, COALESCE(a.admin, 0) AS account_admin, COALESCE(a.disabled, 0) AS account_disabled
+	FROM $.api_keys k LEFT JOIN $.accounts a ON a.id = k.account_id
+	LEFT JOIN $.members m ON m.workspace_id = k.workspace_id AND m.account_id = k.account_id
+	WHERE (k.workspace_key = 1 OR m.role IS NOT NULL)`
 
 // Key returns the key whose secret has the given hash.
 func Key(ctx context.Context, db store.DB, hash []byte) (k account.Key, err error) {
-	err = db.Get(ctx, &k, selectKeys+" WHERE k.token_hash = ?", hash)
+	err = db.Get(ctx, &k, selectKeys+" AND k.token_hash = ?", hash)
 	return k, err
 }
 
 // Keys returns the keys of a workspace, newest first.
 func Keys(ctx context.Context, db store.DB, workspaceID int64) (keys []account.Key, err error) {
-	err = db.Select(ctx, &keys, selectKeys+" WHERE k.workspace_id = ? ORDER BY k.id DESC", workspaceID)
+	err = db.Select(ctx, &keys, selectKeys+" AND k.workspace_id = ? ORDER BY k.id DESC", workspaceID)
 	return keys, err
 }
 
@@ -74,8 +76,8 @@ func InsertKey(ctx context.Context, tx store.DB, k *account.Key, hash []byte) (e
 	if k.ID, err = store.Next(ctx, tx, "key", 1); err != nil {
 		return err
 	}
-	_, err = tx.Insert(ctx, "api_keys", "id, token_hash, workspace_id, account_id, name, hint, read_only, conversions_only, admin, created_at, expires_at, last_used_at",
-		[]any{k.ID, hash, k.WorkspaceID, k.AccountID, k.Name, k.Hint, k.ReadOnly, k.ConversionsOnly, k.Admin, k.CreatedAt, k.ExpiresAt, 0}, "")
+	_, err = tx.Insert(ctx, "api_keys", "id, token_hash, workspace_id, account_id, name, hint, read_only, admin, workspace_key, conversions_only, created_at, expires_at, last_used_at",
+		[]any{k.ID, hash, k.WorkspaceID, k.AccountID, k.Name, k.Hint, k.ReadOnly, k.Admin, k.WorkspaceKey, k.ConversionsOnly, k.CreatedAt, k.ExpiresAt, 0}, "")
 	return err
 }
 
@@ -131,18 +133,18 @@ func DeleteInvitation(ctx context.Context, tx store.DB, workspaceID, id int64) (
 	return i, err
 }
 
-// SpendCaptcha records that a challenge was answered. The error is a duplicate
-// if it was answered before.
-func SpendCaptcha(ctx context.Context, db store.DB, challenge string, expiresAt int64) error {
+// SpendChallenge records that a captcha or a single sign-on was answered. The error
+// is a duplicate if it was answered before.
+func SpendChallenge(ctx context.Context, db store.DB, challenge string, expiresAt int64) error {
 	_, err := db.Insert(ctx, "spent_captchas", "challenge, expires_at", []any{challenge, expiresAt}, "")
 	return err
 }
 
-// DeleteExpired removes the sessions, invitations, captchas and bans that ran
-// out before a time. None of them has any effect by then, so it needs no
+// DeleteExpired removes the sessions, invitations, reset links, captchas and bans
+// that ran out before a time. None of them has any effect by then, so it needs no
 // Store.Change.
 func DeleteExpired(ctx context.Context, db store.DB, before int64) error {
-	for _, table := range []string{"sessions", "invitations", "spent_captchas", "bans"} {
+	for _, table := range []string{"sessions", "invitations", "password_resets", "spent_captchas", "bans"} {
 		if _, err := db.Exec(ctx, "DELETE FROM $."+table+" WHERE expires_at > 0 AND expires_at < ?", before); err != nil {
 			return err
 		}

@@ -47,7 +47,6 @@ sentences:
   Every workspace: 所有工作区可用
   Everyone here sees all of this workspace's links and clicks.: 所有成员都能看到此工作区的全部链接和点击数据。
   Export your links: 导出链接
-  Forgot your password? Whoever runs this server can reset it.: 忘记密码？请联系服务器管理员重置。
   Good for links that people type. This cannot be changed later.: 适合需要手动输入的链接，添加后不能更改。
   Host blocked: 域名已屏蔽
   Host unblocked: 已解除域名屏蔽
@@ -163,7 +162,7 @@ sentences:
   "Set these first:": 请先设置这些变量：
   The new owner sees all of its links and clicks. They need not be a member yet.: 新所有者可以看到其中的全部链接和点击数据，不必已是成员。
   The workspace has a new owner: 已为工作区指定新的所有者
-  Their owners are disabled, so nobody can manage their members.: 这些工作区的所有者已被停用，目前无人能管理其成员。
+  Their owners are disabled or deleted, so nobody can manage their members.: 这些工作区的所有者已被停用或删除，目前无人能管理其成员。
   They are the only owner of %s, which nobody can manage until you choose a new one.: 对方是 %s 唯一的所有者，在你指定新的所有者之前将无人能管理。
   This blocks %s on every port. Block it anyway?: 这会屏蔽 %s 的所有端口。仍要屏蔽吗？
   This covers your own address, %s. Nobody there, you included, can then sign in or open links. Ban it anyway?: 这包含你自己的地址 %s。封禁后，该地址上的所有人（包括你）都无法再登录或打开链接。仍要封禁吗？

@@ -1523,6 +1523,70 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Domain" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/domains/{host}/certificate:
+    get:
+      tags: [Domains]
+      operationId: getCertificate
+      summary: A domain's certificate, or why it has none
+      description: After a failed order, any `PATCH` of the domain brings the next try forward to within a minute.
+      parameters:
+        - $ref: "#/components/parameters/Host"
+      responses:
+        "200":
+          description: What the nodes last reported.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Certificate" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/domains/{host}/files:
+    get:
+      tags: [Domains]
+      operationId: listDomainFiles
+      summary: The files that a domain serves
+      parameters:
+        - $ref: "#/components/parameters/Host"
+      responses:
+        "200":
+          description: All of them, by path.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DomainFilePage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/domains/{host}/files/{path}:
+    put:
+      tags: [Domains]
+      operationId: putDomainFile
+      summary: Serve a file on a domain, such as one that WeChat, Apple or Android asks for
+      description: >-
+        Stores the body, of any type and up to 128 KB. A type that a browser could run, such as HTML,
+        becomes `text/plain`. Needs an administrator, or an owner of the workspace that holds the
+        domain. A path that is a link's code gets 409.
+      parameters:
+        - $ref: "#/components/parameters/Host"
+        - $ref: "#/components/parameters/FilePath"
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+            example: '{"applinks": {"details": []}}'
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DomainFile" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Domains]
+      operationId: deleteDomainFile
+      summary: Stop serving a file
+      parameters:
+        - $ref: "#/components/parameters/Host"
+        - $ref: "#/components/parameters/FilePath"
+      responses:
+        "204": { description: The domain has no such file any more. }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/workspaces:
     get:
       tags: [Workspaces]
@@ -2608,6 +2672,12 @@ components:
       required: true
       description: The id.
       schema: { type: string }
+    FilePath:
+      name: path
+      in: path
+      required: true
+      description: "Such as `MP_verify_abc.txt` or `.well-known/assetlinks.json`. Its slashes may be escaped."
+      schema: { type: string, maxLength: 255 }
     Host:
       name: host
       in: path
@@ -2820,6 +2890,14 @@ components:
         max_clicks: { type: integer, format: int64, nullable: true, minimum: 1 }
         external_id: { type: string, nullable: true, maxLength: 255, description: "Your own name for the link, unique in the workspace until the link is purged." }
         metadata: { type: object, nullable: true, additionalProperties: true, description: "Any JSON object of up to 4,096 bytes. A change replaces all of it." }
+        preview:
+          type: object
+          nullable: true
+          description: The card that link-preview bots get as Open Graph tags. A change replaces all of it.
+          properties:
+            title: { type: string, maxLength: 200 }
+            description: { type: string, maxLength: 1000 }
+            image: { type: string, maxLength: 2048, description: An http or https URL. }
         password: { type: string, format: password, nullable: true, writeOnly: true }
         rules: { type: array, items: { $ref: "#/components/schemas/Rule" }, nullable: true, maxItems: 50, description: The first that matches wins. }
         variants: { type: array, items: { $ref: "#/components/schemas/Variant" }, nullable: true, maxItems: 20, description: Used when no rule matches. A visitor keeps their variant. }
@@ -3272,6 +3350,7 @@ components:
             expires_at: { type: string, description: "As starts_at; a bare day lasts until its end. A row's own expiry comes first." }
             max_clicks: { type: integer, description: "Of each link." }
             fallback_url: { type: string, description: "A template." }
+            preview: { type: string, description: "Every link's card, as the JSON object that a link has. It takes no placeholders." }
             forward_query: { type: boolean }
             click_id_param: { type: string, description: "A query parameter that carries a click id to each destination but the opt-out." }
             redirect_status: { type: integer, enum: [301, 302, 307, 308] }
@@ -3630,6 +3709,35 @@ components:
         root_url: { type: string, nullable: true }
         not_found_url: { type: string, nullable: true }
         created_at: { type: string, format: date-time }
+    Certificate:
+      type: object
+      required: [state, issuer, expires_at, problem, retry_at]
+      properties:
+        state:
+          type: string
+          enum: [valid, expiring, expired, pending, failed, not_covered, unmanaged]
+          description: >-
+            `expiring` is within ten days. `not_covered` means that `--tls-cert` lacks the name and there is
+            no ACME, and `unmanaged` that Hopline itself serves no HTTPS for the domain.
+        issuer: { type: string, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true }
+        problem: { type: string, nullable: true, description: Why the last order or renewal failed. }
+        retry_at: { type: string, format: date-time, nullable: true }
+    DomainFile:
+      type: object
+      required: [path, url, content_type, size, updated_at]
+      properties:
+        path: { type: string }
+        url: { type: string }
+        content_type: { type: string, description: The type with which it is served. }
+        size: { type: integer, format: int64 }
+        updated_at: { type: string, format: date-time }
+    DomainFilePage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/DomainFile" } }
+        next_cursor: { type: string, description: Always empty. }
     DomainPage:
       type: object
       required: [items, next_cursor]

@@ -12,6 +12,16 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} is near its limit of open files."}
+      - alert: HoplineCertificateExpiring
+        expr: min by (host) (hopline_certificate_expiry_timestamp_seconds > 0) - time() < 10 * 86400
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: "The certificate of {{ $labels.host }} has less than ten days left."}
+      - alert: HoplineCertificateMissing
+        expr: min by (host) (hopline_certificate_expiry_timestamp_seconds) == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.host }} has no certificate."}
 
   - name: hopline-links
     rules:

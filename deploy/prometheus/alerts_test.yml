@@ -268,6 +268,23 @@ tests:
           - exp_labels: {severity: warning, to: webhook}
             exp_annotations: {summary: "Events for a webhook receiver have waited over 15 minutes."}
 
+  - interval: 1m
+    input_series:
+      - {series: 'hopline_certificate_expiry_timestamp_seconds{host="good"}', values: 2592000x40}
+      - {series: 'hopline_certificate_expiry_timestamp_seconds{host="old"}', values: 777600x40}
+      - {series: 'hopline_certificate_expiry_timestamp_seconds{host="none"}', values: 0x40}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: HoplineCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning, host: old}
+            exp_annotations: {summary: "The certificate of old has less than ten days left."}
+      - eval_time: 40m
+        alertname: HoplineCertificateMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, host: none}
+            exp_annotations: {summary: "none has no certificate."}
+
   # One process on SQLite has no consumer, and needs none.
   - interval: 1m
     input_series:

@@ -52,6 +52,7 @@ type Link struct {
 	ExpiresAt      *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	FallbackUrl    string                 `protobuf:"bytes,13,opt,name=fallback_url,json=fallbackUrl,proto3" json:"fallback_url,omitempty"`
 	MaxClicks      int64                  `protobuf:"varint,14,opt,name=max_clicks,json=maxClicks,proto3" json:"max_clicks,omitempty"`
+	Preview        *Preview               `protobuf:"bytes,40,opt,name=preview,proto3" json:"preview,omitempty"`
 	ShortUrl       string                 `protobuf:"bytes,15,opt,name=short_url,json=shortUrl,proto3" json:"short_url,omitempty"`
 	Rules          []*Rule                `protobuf:"bytes,16,rep,name=rules,proto3" json:"rules,omitempty"`
 	Variants       []*Variant             `protobuf:"bytes,17,rep,name=variants,proto3" json:"variants,omitempty"`
@@ -203,6 +204,13 @@ func (x *Link) GetMaxClicks() int64 {
 	return 0
 }
 
+func (x *Link) GetPreview() *Preview {
+	if x != nil {
+		return x.Preview
+	}
+	return nil
+}
+
 func (x *Link) GetShortUrl() string {
 	if x != nil {
 		return x.ShortUrl
@@ -294,6 +302,68 @@ func (x *Link) GetMetadata() string {
 	return ""
 }
 
+// What link-preview bots get as Open Graph tags, in place of the redirect.
+type Preview struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Title       string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	Description string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// An http or https URL.
+	Image         string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Preview) Reset() {
+	*x = Preview{}
+	mi := &file_link_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Preview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Preview) ProtoMessage() {}
+
+func (x *Preview) ProtoReflect() protoreflect.Message {
+	mi := &file_link_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Preview.ProtoReflect.Descriptor instead.
+func (*Preview) Descriptor() ([]byte, []int) {
+	return file_link_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Preview) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Preview) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Preview) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
 type Rule struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	When  *Condition             `protobuf:"bytes,1,opt,name=when,proto3" json:"when,omitempty"`
@@ -306,7 +376,7 @@ type Rule struct {
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_link_proto_msgTypes[1]
+	mi := &file_link_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -318,7 +388,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[1]
+	mi := &file_link_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -331,7 +401,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{1}
+	return file_link_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Rule) GetWhen() *Condition {
@@ -368,7 +438,7 @@ type Condition struct {
 
 func (x *Condition) Reset() {
 	*x = Condition{}
-	mi := &file_link_proto_msgTypes[2]
+	mi := &file_link_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +450,7 @@ func (x *Condition) String() string {
 func (*Condition) ProtoMessage() {}
 
 func (x *Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[2]
+	mi := &file_link_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +463,7 @@ func (x *Condition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Condition.ProtoReflect.Descriptor instead.
 func (*Condition) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{2}
+	return file_link_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Condition) GetDevice() []string {
@@ -443,7 +513,7 @@ type Variant struct {
 
 func (x *Variant) Reset() {
 	*x = Variant{}
-	mi := &file_link_proto_msgTypes[3]
+	mi := &file_link_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -455,7 +525,7 @@ func (x *Variant) String() string {
 func (*Variant) ProtoMessage() {}
 
 func (x *Variant) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[3]
+	mi := &file_link_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -468,7 +538,7 @@ func (x *Variant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variant.ProtoReflect.Descriptor instead.
 func (*Variant) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{3}
+	return file_link_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Variant) GetUrl() string {
@@ -500,6 +570,7 @@ type CreateLinkRequest struct {
 	Group          string                 `protobuf:"bytes,4,opt,name=group,proto3" json:"group,omitempty"`
 	Title          string                 `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
 	Tags           []string               `protobuf:"bytes,6,rep,name=tags,proto3" json:"tags,omitempty"`
+	Preview        *Preview               `protobuf:"bytes,40,opt,name=preview,proto3" json:"preview,omitempty"`
 	Reuse          bool                   `protobuf:"varint,7,opt,name=reuse,proto3" json:"reuse,omitempty"`
 	ForwardQuery   bool                   `protobuf:"varint,8,opt,name=forward_query,json=forwardQuery,proto3" json:"forward_query,omitempty"`
 	RedirectStatus int32                  `protobuf:"varint,9,opt,name=redirect_status,json=redirectStatus,proto3" json:"redirect_status,omitempty"`
@@ -523,7 +594,7 @@ type CreateLinkRequest struct {
 
 func (x *CreateLinkRequest) Reset() {
 	*x = CreateLinkRequest{}
-	mi := &file_link_proto_msgTypes[4]
+	mi := &file_link_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -535,7 +606,7 @@ func (x *CreateLinkRequest) String() string {
 func (*CreateLinkRequest) ProtoMessage() {}
 
 func (x *CreateLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[4]
+	mi := &file_link_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -548,7 +619,7 @@ func (x *CreateLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateLinkRequest.ProtoReflect.Descriptor instead.
 func (*CreateLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{4}
+	return file_link_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CreateLinkRequest) GetUrl() string {
@@ -589,6 +660,13 @@ func (x *CreateLinkRequest) GetTitle() string {
 func (x *CreateLinkRequest) GetTags() []string {
 	if x != nil {
 		return x.Tags
+	}
+	return nil
+}
+
+func (x *CreateLinkRequest) GetPreview() *Preview {
+	if x != nil {
+		return x.Preview
 	}
 	return nil
 }
@@ -708,7 +786,7 @@ type CreateLinkResponse struct {
 
 func (x *CreateLinkResponse) Reset() {
 	*x = CreateLinkResponse{}
-	mi := &file_link_proto_msgTypes[5]
+	mi := &file_link_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -720,7 +798,7 @@ func (x *CreateLinkResponse) String() string {
 func (*CreateLinkResponse) ProtoMessage() {}
 
 func (x *CreateLinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[5]
+	mi := &file_link_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -733,7 +811,7 @@ func (x *CreateLinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateLinkResponse.ProtoReflect.Descriptor instead.
 func (*CreateLinkResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{5}
+	return file_link_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CreateLinkResponse) GetLink() *Link {
@@ -764,7 +842,7 @@ type BatchCreateLinksRequest struct {
 
 func (x *BatchCreateLinksRequest) Reset() {
 	*x = BatchCreateLinksRequest{}
-	mi := &file_link_proto_msgTypes[6]
+	mi := &file_link_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -776,7 +854,7 @@ func (x *BatchCreateLinksRequest) String() string {
 func (*BatchCreateLinksRequest) ProtoMessage() {}
 
 func (x *BatchCreateLinksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[6]
+	mi := &file_link_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -789,7 +867,7 @@ func (x *BatchCreateLinksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchCreateLinksRequest.ProtoReflect.Descriptor instead.
 func (*BatchCreateLinksRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{6}
+	return file_link_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *BatchCreateLinksRequest) GetLinks() []*CreateLinkRequest {
@@ -823,7 +901,7 @@ type BatchCreateLinksResponse struct {
 
 func (x *BatchCreateLinksResponse) Reset() {
 	*x = BatchCreateLinksResponse{}
-	mi := &file_link_proto_msgTypes[7]
+	mi := &file_link_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -835,7 +913,7 @@ func (x *BatchCreateLinksResponse) String() string {
 func (*BatchCreateLinksResponse) ProtoMessage() {}
 
 func (x *BatchCreateLinksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[7]
+	mi := &file_link_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -848,7 +926,7 @@ func (x *BatchCreateLinksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchCreateLinksResponse.ProtoReflect.Descriptor instead.
 func (*BatchCreateLinksResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{7}
+	return file_link_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *BatchCreateLinksResponse) GetResults() []*CreateLinkResult {
@@ -867,7 +945,7 @@ type BundleCreateLinksRequest struct {
 
 func (x *BundleCreateLinksRequest) Reset() {
 	*x = BundleCreateLinksRequest{}
-	mi := &file_link_proto_msgTypes[8]
+	mi := &file_link_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +957,7 @@ func (x *BundleCreateLinksRequest) String() string {
 func (*BundleCreateLinksRequest) ProtoMessage() {}
 
 func (x *BundleCreateLinksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[8]
+	mi := &file_link_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +970,7 @@ func (x *BundleCreateLinksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleCreateLinksRequest.ProtoReflect.Descriptor instead.
 func (*BundleCreateLinksRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{8}
+	return file_link_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *BundleCreateLinksRequest) GetCalls() []*BundleCreateLinksRequest_Call {
@@ -912,7 +990,7 @@ type BundleCreateLinksResponse struct {
 
 func (x *BundleCreateLinksResponse) Reset() {
 	*x = BundleCreateLinksResponse{}
-	mi := &file_link_proto_msgTypes[9]
+	mi := &file_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1002,7 @@ func (x *BundleCreateLinksResponse) String() string {
 func (*BundleCreateLinksResponse) ProtoMessage() {}
 
 func (x *BundleCreateLinksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[9]
+	mi := &file_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1015,7 @@ func (x *BundleCreateLinksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleCreateLinksResponse.ProtoReflect.Descriptor instead.
 func (*BundleCreateLinksResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{9}
+	return file_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *BundleCreateLinksResponse) GetAnswers() []*BundleCreateLinksResponse_Answer {
@@ -959,7 +1037,7 @@ type CreateLinkResult struct {
 
 func (x *CreateLinkResult) Reset() {
 	*x = CreateLinkResult{}
-	mi := &file_link_proto_msgTypes[10]
+	mi := &file_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -971,7 +1049,7 @@ func (x *CreateLinkResult) String() string {
 func (*CreateLinkResult) ProtoMessage() {}
 
 func (x *CreateLinkResult) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[10]
+	mi := &file_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -984,7 +1062,7 @@ func (x *CreateLinkResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateLinkResult.ProtoReflect.Descriptor instead.
 func (*CreateLinkResult) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{10}
+	return file_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateLinkResult) GetLink() *Link {
@@ -1025,7 +1103,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_link_proto_msgTypes[11]
+	mi := &file_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1037,7 +1115,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[11]
+	mi := &file_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1050,7 +1128,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{11}
+	return file_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Problem) GetStatus() int32 {
@@ -1112,7 +1190,7 @@ type GetLinkRequest struct {
 
 func (x *GetLinkRequest) Reset() {
 	*x = GetLinkRequest{}
-	mi := &file_link_proto_msgTypes[12]
+	mi := &file_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1202,7 @@ func (x *GetLinkRequest) String() string {
 func (*GetLinkRequest) ProtoMessage() {}
 
 func (x *GetLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[12]
+	mi := &file_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1215,7 @@ func (x *GetLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLinkRequest.ProtoReflect.Descriptor instead.
 func (*GetLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{12}
+	return file_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetLinkRequest) GetCode() string {
@@ -1166,7 +1244,7 @@ type DeleteLinkRequest struct {
 
 func (x *DeleteLinkRequest) Reset() {
 	*x = DeleteLinkRequest{}
-	mi := &file_link_proto_msgTypes[13]
+	mi := &file_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1178,7 +1256,7 @@ func (x *DeleteLinkRequest) String() string {
 func (*DeleteLinkRequest) ProtoMessage() {}
 
 func (x *DeleteLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[13]
+	mi := &file_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1191,7 +1269,7 @@ func (x *DeleteLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteLinkRequest.ProtoReflect.Descriptor instead.
 func (*DeleteLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{13}
+	return file_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteLinkRequest) GetCode() string {
@@ -1223,6 +1301,7 @@ type UpdateLinkRequest struct {
 	Domain string `protobuf:"bytes,3,opt,name=domain,proto3" json:"domain,omitempty"`
 	// The fields to change. One that is named and left empty is cleared.
 	UpdateMask     *fieldmaskpb.FieldMask `protobuf:"bytes,4,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	Preview        *Preview               `protobuf:"bytes,40,opt,name=preview,proto3" json:"preview,omitempty"`
 	Title          string                 `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
 	Tags           []string               `protobuf:"bytes,6,rep,name=tags,proto3" json:"tags,omitempty"`
 	ForwardQuery   bool                   `protobuf:"varint,8,opt,name=forward_query,json=forwardQuery,proto3" json:"forward_query,omitempty"`
@@ -1246,7 +1325,7 @@ type UpdateLinkRequest struct {
 
 func (x *UpdateLinkRequest) Reset() {
 	*x = UpdateLinkRequest{}
-	mi := &file_link_proto_msgTypes[14]
+	mi := &file_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1337,7 @@ func (x *UpdateLinkRequest) String() string {
 func (*UpdateLinkRequest) ProtoMessage() {}
 
 func (x *UpdateLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[14]
+	mi := &file_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1350,7 @@ func (x *UpdateLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateLinkRequest.ProtoReflect.Descriptor instead.
 func (*UpdateLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{14}
+	return file_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *UpdateLinkRequest) GetUrl() string {
@@ -1298,6 +1377,13 @@ func (x *UpdateLinkRequest) GetDomain() string {
 func (x *UpdateLinkRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	if x != nil {
 		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateLinkRequest) GetPreview() *Preview {
+	if x != nil {
+		return x.Preview
 	}
 	return nil
 }
@@ -1430,7 +1516,7 @@ type ChangeLinkRequest struct {
 
 func (x *ChangeLinkRequest) Reset() {
 	*x = ChangeLinkRequest{}
-	mi := &file_link_proto_msgTypes[15]
+	mi := &file_link_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +1528,7 @@ func (x *ChangeLinkRequest) String() string {
 func (*ChangeLinkRequest) ProtoMessage() {}
 
 func (x *ChangeLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[15]
+	mi := &file_link_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +1541,7 @@ func (x *ChangeLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeLinkRequest.ProtoReflect.Descriptor instead.
 func (*ChangeLinkRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{15}
+	return file_link_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ChangeLinkRequest) GetCode() string {
@@ -1502,7 +1588,7 @@ type LinkResponse struct {
 
 func (x *LinkResponse) Reset() {
 	*x = LinkResponse{}
-	mi := &file_link_proto_msgTypes[16]
+	mi := &file_link_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1600,7 @@ func (x *LinkResponse) String() string {
 func (*LinkResponse) ProtoMessage() {}
 
 func (x *LinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[16]
+	mi := &file_link_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1527,7 +1613,7 @@ func (x *LinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkResponse.ProtoReflect.Descriptor instead.
 func (*LinkResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{16}
+	return file_link_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LinkResponse) GetLink() *Link {
@@ -1548,7 +1634,7 @@ type RenameTagRequest struct {
 
 func (x *RenameTagRequest) Reset() {
 	*x = RenameTagRequest{}
-	mi := &file_link_proto_msgTypes[17]
+	mi := &file_link_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1560,7 +1646,7 @@ func (x *RenameTagRequest) String() string {
 func (*RenameTagRequest) ProtoMessage() {}
 
 func (x *RenameTagRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[17]
+	mi := &file_link_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1573,7 +1659,7 @@ func (x *RenameTagRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTagRequest.ProtoReflect.Descriptor instead.
 func (*RenameTagRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{17}
+	return file_link_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RenameTagRequest) GetTag() string {
@@ -1599,7 +1685,7 @@ type RenameTagResponse struct {
 
 func (x *RenameTagResponse) Reset() {
 	*x = RenameTagResponse{}
-	mi := &file_link_proto_msgTypes[18]
+	mi := &file_link_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1611,7 +1697,7 @@ func (x *RenameTagResponse) String() string {
 func (*RenameTagResponse) ProtoMessage() {}
 
 func (x *RenameTagResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[18]
+	mi := &file_link_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1624,7 +1710,7 @@ func (x *RenameTagResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTagResponse.ProtoReflect.Descriptor instead.
 func (*RenameTagResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{18}
+	return file_link_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RenameTagResponse) GetChanged() int64 {
@@ -1649,7 +1735,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_link_proto_msgTypes[19]
+	mi := &file_link_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1661,7 +1747,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[19]
+	mi := &file_link_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1674,7 +1760,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{19}
+	return file_link_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Group) GetId() string {
@@ -1732,7 +1818,7 @@ type CreateGroupRequest struct {
 
 func (x *CreateGroupRequest) Reset() {
 	*x = CreateGroupRequest{}
-	mi := &file_link_proto_msgTypes[20]
+	mi := &file_link_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +1830,7 @@ func (x *CreateGroupRequest) String() string {
 func (*CreateGroupRequest) ProtoMessage() {}
 
 func (x *CreateGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[20]
+	mi := &file_link_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +1843,7 @@ func (x *CreateGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateGroupRequest.ProtoReflect.Descriptor instead.
 func (*CreateGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{20}
+	return file_link_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CreateGroupRequest) GetName() string {
@@ -1802,7 +1888,7 @@ type ListGroupsRequest struct {
 
 func (x *ListGroupsRequest) Reset() {
 	*x = ListGroupsRequest{}
-	mi := &file_link_proto_msgTypes[21]
+	mi := &file_link_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1814,7 +1900,7 @@ func (x *ListGroupsRequest) String() string {
 func (*ListGroupsRequest) ProtoMessage() {}
 
 func (x *ListGroupsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[21]
+	mi := &file_link_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1827,7 +1913,7 @@ func (x *ListGroupsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGroupsRequest.ProtoReflect.Descriptor instead.
 func (*ListGroupsRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{21}
+	return file_link_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListGroupsRequest) GetQ() string {
@@ -1862,7 +1948,7 @@ type ListGroupsResponse struct {
 
 func (x *ListGroupsResponse) Reset() {
 	*x = ListGroupsResponse{}
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +1960,7 @@ func (x *ListGroupsResponse) String() string {
 func (*ListGroupsResponse) ProtoMessage() {}
 
 func (x *ListGroupsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[22]
+	mi := &file_link_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +1973,7 @@ func (x *ListGroupsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGroupsResponse.ProtoReflect.Descriptor instead.
 func (*ListGroupsResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{22}
+	return file_link_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListGroupsResponse) GetGroups() []*Group {
@@ -1918,7 +2004,7 @@ type UpdateGroupRequest struct {
 
 func (x *UpdateGroupRequest) Reset() {
 	*x = UpdateGroupRequest{}
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1930,7 +2016,7 @@ func (x *UpdateGroupRequest) String() string {
 func (*UpdateGroupRequest) ProtoMessage() {}
 
 func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[23]
+	mi := &file_link_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1943,7 +2029,7 @@ func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateGroupRequest.ProtoReflect.Descriptor instead.
 func (*UpdateGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{23}
+	return file_link_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *UpdateGroupRequest) GetId() string {
@@ -1990,7 +2076,7 @@ type DeleteGroupRequest struct {
 
 func (x *DeleteGroupRequest) Reset() {
 	*x = DeleteGroupRequest{}
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2002,7 +2088,7 @@ func (x *DeleteGroupRequest) String() string {
 func (*DeleteGroupRequest) ProtoMessage() {}
 
 func (x *DeleteGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[24]
+	mi := &file_link_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2015,7 +2101,7 @@ func (x *DeleteGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteGroupRequest.ProtoReflect.Descriptor instead.
 func (*DeleteGroupRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{24}
+	return file_link_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *DeleteGroupRequest) GetId() string {
@@ -2033,7 +2119,7 @@ type DeleteGroupResponse struct {
 
 func (x *DeleteGroupResponse) Reset() {
 	*x = DeleteGroupResponse{}
-	mi := &file_link_proto_msgTypes[25]
+	mi := &file_link_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2045,7 +2131,7 @@ func (x *DeleteGroupResponse) String() string {
 func (*DeleteGroupResponse) ProtoMessage() {}
 
 func (x *DeleteGroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[25]
+	mi := &file_link_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2058,7 +2144,7 @@ func (x *DeleteGroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteGroupResponse.ProtoReflect.Descriptor instead.
 func (*DeleteGroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{25}
+	return file_link_proto_rawDescGZIP(), []int{26}
 }
 
 type GroupResponse struct {
@@ -2070,7 +2156,7 @@ type GroupResponse struct {
 
 func (x *GroupResponse) Reset() {
 	*x = GroupResponse{}
-	mi := &file_link_proto_msgTypes[26]
+	mi := &file_link_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2082,7 +2168,7 @@ func (x *GroupResponse) String() string {
 func (*GroupResponse) ProtoMessage() {}
 
 func (x *GroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[26]
+	mi := &file_link_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2095,7 +2181,7 @@ func (x *GroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupResponse.ProtoReflect.Descriptor instead.
 func (*GroupResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{26}
+	return file_link_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GroupResponse) GetGroup() *Group {
@@ -2132,7 +2218,7 @@ type Conversion struct {
 
 func (x *Conversion) Reset() {
 	*x = Conversion{}
-	mi := &file_link_proto_msgTypes[27]
+	mi := &file_link_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2144,7 +2230,7 @@ func (x *Conversion) String() string {
 func (*Conversion) ProtoMessage() {}
 
 func (x *Conversion) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[27]
+	mi := &file_link_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2157,7 +2243,7 @@ func (x *Conversion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Conversion.ProtoReflect.Descriptor instead.
 func (*Conversion) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{27}
+	return file_link_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Conversion) GetId() string {
@@ -2296,7 +2382,7 @@ type CreateConversionRequest struct {
 
 func (x *CreateConversionRequest) Reset() {
 	*x = CreateConversionRequest{}
-	mi := &file_link_proto_msgTypes[28]
+	mi := &file_link_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2308,7 +2394,7 @@ func (x *CreateConversionRequest) String() string {
 func (*CreateConversionRequest) ProtoMessage() {}
 
 func (x *CreateConversionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[28]
+	mi := &file_link_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2321,7 +2407,7 @@ func (x *CreateConversionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateConversionRequest.ProtoReflect.Descriptor instead.
 func (*CreateConversionRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{28}
+	return file_link_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CreateConversionRequest) GetClickId() string {
@@ -2391,7 +2477,7 @@ type CreateConversionResponse struct {
 
 func (x *CreateConversionResponse) Reset() {
 	*x = CreateConversionResponse{}
-	mi := &file_link_proto_msgTypes[29]
+	mi := &file_link_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2403,7 +2489,7 @@ func (x *CreateConversionResponse) String() string {
 func (*CreateConversionResponse) ProtoMessage() {}
 
 func (x *CreateConversionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[29]
+	mi := &file_link_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2416,7 +2502,7 @@ func (x *CreateConversionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateConversionResponse.ProtoReflect.Descriptor instead.
 func (*CreateConversionResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{29}
+	return file_link_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CreateConversionResponse) GetConversion() *Conversion {
@@ -2452,7 +2538,7 @@ type ListConversionsRequest struct {
 
 func (x *ListConversionsRequest) Reset() {
 	*x = ListConversionsRequest{}
-	mi := &file_link_proto_msgTypes[30]
+	mi := &file_link_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2464,7 +2550,7 @@ func (x *ListConversionsRequest) String() string {
 func (*ListConversionsRequest) ProtoMessage() {}
 
 func (x *ListConversionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[30]
+	mi := &file_link_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2477,7 +2563,7 @@ func (x *ListConversionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConversionsRequest.ProtoReflect.Descriptor instead.
 func (*ListConversionsRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{30}
+	return file_link_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListConversionsRequest) GetCode() string {
@@ -2554,7 +2640,7 @@ type ListConversionsResponse struct {
 
 func (x *ListConversionsResponse) Reset() {
 	*x = ListConversionsResponse{}
-	mi := &file_link_proto_msgTypes[31]
+	mi := &file_link_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2566,7 +2652,7 @@ func (x *ListConversionsResponse) String() string {
 func (*ListConversionsResponse) ProtoMessage() {}
 
 func (x *ListConversionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[31]
+	mi := &file_link_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2579,7 +2665,7 @@ func (x *ListConversionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConversionsResponse.ProtoReflect.Descriptor instead.
 func (*ListConversionsResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{31}
+	return file_link_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListConversionsResponse) GetConversions() []*Conversion {
@@ -2605,7 +2691,7 @@ type DeleteConversionRequest struct {
 
 func (x *DeleteConversionRequest) Reset() {
 	*x = DeleteConversionRequest{}
-	mi := &file_link_proto_msgTypes[32]
+	mi := &file_link_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2617,7 +2703,7 @@ func (x *DeleteConversionRequest) String() string {
 func (*DeleteConversionRequest) ProtoMessage() {}
 
 func (x *DeleteConversionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[32]
+	mi := &file_link_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2630,7 +2716,7 @@ func (x *DeleteConversionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteConversionRequest.ProtoReflect.Descriptor instead.
 func (*DeleteConversionRequest) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{32}
+	return file_link_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *DeleteConversionRequest) GetId() string {
@@ -2648,7 +2734,7 @@ type DeleteConversionResponse struct {
 
 func (x *DeleteConversionResponse) Reset() {
 	*x = DeleteConversionResponse{}
-	mi := &file_link_proto_msgTypes[33]
+	mi := &file_link_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2660,7 +2746,7 @@ func (x *DeleteConversionResponse) String() string {
 func (*DeleteConversionResponse) ProtoMessage() {}
 
 func (x *DeleteConversionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[33]
+	mi := &file_link_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2673,7 +2759,7 @@ func (x *DeleteConversionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteConversionResponse.ProtoReflect.Descriptor instead.
 func (*DeleteConversionResponse) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{33}
+	return file_link_proto_rawDescGZIP(), []int{34}
 }
 
 type BundleCreateLinksRequest_Call struct {
@@ -2689,7 +2775,7 @@ type BundleCreateLinksRequest_Call struct {
 
 func (x *BundleCreateLinksRequest_Call) Reset() {
 	*x = BundleCreateLinksRequest_Call{}
-	mi := &file_link_proto_msgTypes[34]
+	mi := &file_link_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2701,7 +2787,7 @@ func (x *BundleCreateLinksRequest_Call) String() string {
 func (*BundleCreateLinksRequest_Call) ProtoMessage() {}
 
 func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[34]
+	mi := &file_link_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2714,7 +2800,7 @@ func (x *BundleCreateLinksRequest_Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleCreateLinksRequest_Call.ProtoReflect.Descriptor instead.
 func (*BundleCreateLinksRequest_Call) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{8, 0}
+	return file_link_proto_rawDescGZIP(), []int{9, 0}
 }
 
 func (x *BundleCreateLinksRequest_Call) GetLink() *CreateLinkRequest {
@@ -2750,7 +2836,7 @@ type BundleCreateLinksResponse_Answer struct {
 
 func (x *BundleCreateLinksResponse_Answer) Reset() {
 	*x = BundleCreateLinksResponse_Answer{}
-	mi := &file_link_proto_msgTypes[35]
+	mi := &file_link_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2762,7 +2848,7 @@ func (x *BundleCreateLinksResponse_Answer) String() string {
 func (*BundleCreateLinksResponse_Answer) ProtoMessage() {}
 
 func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_link_proto_msgTypes[35]
+	mi := &file_link_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2775,7 +2861,7 @@ func (x *BundleCreateLinksResponse_Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleCreateLinksResponse_Answer.ProtoReflect.Descriptor instead.
 func (*BundleCreateLinksResponse_Answer) Descriptor() ([]byte, []int) {
-	return file_link_proto_rawDescGZIP(), []int{9, 0}
+	return file_link_proto_rawDescGZIP(), []int{10, 0}
 }
 
 func (x *BundleCreateLinksResponse_Answer) GetResult() *CreateLinkResult {
@@ -2798,7 +2884,7 @@ const file_link_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"link.proto\x12\n" +
-	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\a\n" +
+	"hopline.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc0\a\n" +
 	"\x04Link\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
@@ -2816,7 +2902,8 @@ const file_link_proto_rawDesc = "" +
 	"expires_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12!\n" +
 	"\ffallback_url\x18\r \x01(\tR\vfallbackUrl\x12\x1d\n" +
 	"\n" +
-	"max_clicks\x18\x0e \x01(\x03R\tmaxClicks\x12\x1b\n" +
+	"max_clicks\x18\x0e \x01(\x03R\tmaxClicks\x12-\n" +
+	"\apreview\x18( \x01(\v2\x13.hopline.v1.PreviewR\apreview\x12\x1b\n" +
 	"\tshort_url\x18\x0f \x01(\tR\bshortUrl\x12&\n" +
 	"\x05rules\x18\x10 \x03(\v2\x10.hopline.v1.RuleR\x05rules\x12/\n" +
 	"\bvariants\x18\x11 \x03(\v2\x13.hopline.v1.VariantR\bvariants\x129\n" +
@@ -2833,7 +2920,11 @@ const file_link_proto_rawDesc = "" +
 	"\aversion\x18\x18 \x01(\x03R\aversion\x12\x1f\n" +
 	"\vexternal_id\x18\x1e \x01(\tR\n" +
 	"externalId\x12\x1a\n" +
-	"\bmetadata\x18\x1f \x01(\tR\bmetadata\"S\n" +
+	"\bmetadata\x18\x1f \x01(\tR\bmetadata\"W\n" +
+	"\aPreview\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x14\n" +
+	"\x05image\x18\x03 \x01(\tR\x05image\"S\n" +
 	"\x04Rule\x12)\n" +
 	"\x04when\x18\x01 \x01(\v2\x15.hopline.v1.ConditionR\x04when\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x0e\n" +
@@ -2847,14 +2938,15 @@ const file_link_proto_rawDesc = "" +
 	"\aVariant\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\x05R\x02id\"\xc8\x05\n" +
+	"\x02id\x18\x03 \x01(\x05R\x02id\"\xf7\x05\n" +
 	"\x11CreateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x03 \x01(\tR\x06domain\x12\x14\n" +
 	"\x05group\x18\x04 \x01(\tR\x05group\x12\x14\n" +
 	"\x05title\x18\x05 \x01(\tR\x05title\x12\x12\n" +
-	"\x04tags\x18\x06 \x03(\tR\x04tags\x12\x14\n" +
+	"\x04tags\x18\x06 \x03(\tR\x04tags\x12-\n" +
+	"\apreview\x18( \x01(\v2\x13.hopline.v1.PreviewR\apreview\x12\x14\n" +
 	"\x05reuse\x18\a \x01(\bR\x05reuse\x12#\n" +
 	"\rforward_query\x18\b \x01(\bR\fforwardQuery\x12'\n" +
 	"\x0fredirect_status\x18\t \x01(\x05R\x0eredirectStatus\x12\x1a\n" +
@@ -2917,13 +3009,14 @@ const file_link_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x1d\n" +
 	"\n" +
-	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xcf\x05\n" +
+	"if_version\x18\x03 \x01(\x03R\tifVersion\"\xfe\x05\n" +
 	"\x11UpdateLinkRequest\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x16\n" +
 	"\x06domain\x18\x03 \x01(\tR\x06domain\x12;\n" +
 	"\vupdate_mask\x18\x04 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask\x12\x14\n" +
+	"updateMask\x12-\n" +
+	"\apreview\x18( \x01(\v2\x13.hopline.v1.PreviewR\apreview\x12\x14\n" +
 	"\x05title\x18\x05 \x01(\tR\x05title\x12\x12\n" +
 	"\x04tags\x18\x06 \x03(\tR\x04tags\x12#\n" +
 	"\rforward_query\x18\b \x01(\bR\fforwardQuery\x12'\n" +
@@ -3088,123 +3181,127 @@ func file_link_proto_rawDescGZIP() []byte {
 	return file_link_proto_rawDescData
 }
 
-var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_link_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_link_proto_goTypes = []any{
 	(*Link)(nil),                             // 0: hopline.v1.Link
-	(*Rule)(nil),                             // 1: hopline.v1.Rule
-	(*Condition)(nil),                        // 2: hopline.v1.Condition
-	(*Variant)(nil),                          // 3: hopline.v1.Variant
-	(*CreateLinkRequest)(nil),                // 4: hopline.v1.CreateLinkRequest
-	(*CreateLinkResponse)(nil),               // 5: hopline.v1.CreateLinkResponse
-	(*BatchCreateLinksRequest)(nil),          // 6: hopline.v1.BatchCreateLinksRequest
-	(*BatchCreateLinksResponse)(nil),         // 7: hopline.v1.BatchCreateLinksResponse
-	(*BundleCreateLinksRequest)(nil),         // 8: hopline.v1.BundleCreateLinksRequest
-	(*BundleCreateLinksResponse)(nil),        // 9: hopline.v1.BundleCreateLinksResponse
-	(*CreateLinkResult)(nil),                 // 10: hopline.v1.CreateLinkResult
-	(*Problem)(nil),                          // 11: hopline.v1.Problem
-	(*GetLinkRequest)(nil),                   // 12: hopline.v1.GetLinkRequest
-	(*DeleteLinkRequest)(nil),                // 13: hopline.v1.DeleteLinkRequest
-	(*UpdateLinkRequest)(nil),                // 14: hopline.v1.UpdateLinkRequest
-	(*ChangeLinkRequest)(nil),                // 15: hopline.v1.ChangeLinkRequest
-	(*LinkResponse)(nil),                     // 16: hopline.v1.LinkResponse
-	(*RenameTagRequest)(nil),                 // 17: hopline.v1.RenameTagRequest
-	(*RenameTagResponse)(nil),                // 18: hopline.v1.RenameTagResponse
-	(*Group)(nil),                            // 19: hopline.v1.Group
-	(*CreateGroupRequest)(nil),               // 20: hopline.v1.CreateGroupRequest
-	(*ListGroupsRequest)(nil),                // 21: hopline.v1.ListGroupsRequest
-	(*ListGroupsResponse)(nil),               // 22: hopline.v1.ListGroupsResponse
-	(*UpdateGroupRequest)(nil),               // 23: hopline.v1.UpdateGroupRequest
-	(*DeleteGroupRequest)(nil),               // 24: hopline.v1.DeleteGroupRequest
-	(*DeleteGroupResponse)(nil),              // 25: hopline.v1.DeleteGroupResponse
-	(*GroupResponse)(nil),                    // 26: hopline.v1.GroupResponse
-	(*Conversion)(nil),                       // 27: hopline.v1.Conversion
-	(*CreateConversionRequest)(nil),          // 28: hopline.v1.CreateConversionRequest
-	(*CreateConversionResponse)(nil),         // 29: hopline.v1.CreateConversionResponse
-	(*ListConversionsRequest)(nil),           // 30: hopline.v1.ListConversionsRequest
-	(*ListConversionsResponse)(nil),          // 31: hopline.v1.ListConversionsResponse
-	(*DeleteConversionRequest)(nil),          // 32: hopline.v1.DeleteConversionRequest
-	(*DeleteConversionResponse)(nil),         // 33: hopline.v1.DeleteConversionResponse
-	(*BundleCreateLinksRequest_Call)(nil),    // 34: hopline.v1.BundleCreateLinksRequest.Call
-	(*BundleCreateLinksResponse_Answer)(nil), // 35: hopline.v1.BundleCreateLinksResponse.Answer
-	nil,                                      // 36: hopline.v1.Problem.ValuesEntry
-	(*timestamppb.Timestamp)(nil),            // 37: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),            // 38: google.protobuf.FieldMask
+	(*Preview)(nil),                          // 1: hopline.v1.Preview
+	(*Rule)(nil),                             // 2: hopline.v1.Rule
+	(*Condition)(nil),                        // 3: hopline.v1.Condition
+	(*Variant)(nil),                          // 4: hopline.v1.Variant
+	(*CreateLinkRequest)(nil),                // 5: hopline.v1.CreateLinkRequest
+	(*CreateLinkResponse)(nil),               // 6: hopline.v1.CreateLinkResponse
+	(*BatchCreateLinksRequest)(nil),          // 7: hopline.v1.BatchCreateLinksRequest
+	(*BatchCreateLinksResponse)(nil),         // 8: hopline.v1.BatchCreateLinksResponse
+	(*BundleCreateLinksRequest)(nil),         // 9: hopline.v1.BundleCreateLinksRequest
+	(*BundleCreateLinksResponse)(nil),        // 10: hopline.v1.BundleCreateLinksResponse
+	(*CreateLinkResult)(nil),                 // 11: hopline.v1.CreateLinkResult
+	(*Problem)(nil),                          // 12: hopline.v1.Problem
+	(*GetLinkRequest)(nil),                   // 13: hopline.v1.GetLinkRequest
+	(*DeleteLinkRequest)(nil),                // 14: hopline.v1.DeleteLinkRequest
+	(*UpdateLinkRequest)(nil),                // 15: hopline.v1.UpdateLinkRequest
+	(*ChangeLinkRequest)(nil),                // 16: hopline.v1.ChangeLinkRequest
+	(*LinkResponse)(nil),                     // 17: hopline.v1.LinkResponse
+	(*RenameTagRequest)(nil),                 // 18: hopline.v1.RenameTagRequest
+	(*RenameTagResponse)(nil),                // 19: hopline.v1.RenameTagResponse
+	(*Group)(nil),                            // 20: hopline.v1.Group
+	(*CreateGroupRequest)(nil),               // 21: hopline.v1.CreateGroupRequest
+	(*ListGroupsRequest)(nil),                // 22: hopline.v1.ListGroupsRequest
+	(*ListGroupsResponse)(nil),               // 23: hopline.v1.ListGroupsResponse
+	(*UpdateGroupRequest)(nil),               // 24: hopline.v1.UpdateGroupRequest
+	(*DeleteGroupRequest)(nil),               // 25: hopline.v1.DeleteGroupRequest
+	(*DeleteGroupResponse)(nil),              // 26: hopline.v1.DeleteGroupResponse
+	(*GroupResponse)(nil),                    // 27: hopline.v1.GroupResponse
+	(*Conversion)(nil),                       // 28: hopline.v1.Conversion
+	(*CreateConversionRequest)(nil),          // 29: hopline.v1.CreateConversionRequest
+	(*CreateConversionResponse)(nil),         // 30: hopline.v1.CreateConversionResponse
+	(*ListConversionsRequest)(nil),           // 31: hopline.v1.ListConversionsRequest
+	(*ListConversionsResponse)(nil),          // 32: hopline.v1.ListConversionsResponse
+	(*DeleteConversionRequest)(nil),          // 33: hopline.v1.DeleteConversionRequest
+	(*DeleteConversionResponse)(nil),         // 34: hopline.v1.DeleteConversionResponse
+	(*BundleCreateLinksRequest_Call)(nil),    // 35: hopline.v1.BundleCreateLinksRequest.Call
+	(*BundleCreateLinksResponse_Answer)(nil), // 36: hopline.v1.BundleCreateLinksResponse.Answer
+	nil,                                      // 37: hopline.v1.Problem.ValuesEntry
+	(*timestamppb.Timestamp)(nil),            // 38: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),            // 39: google.protobuf.FieldMask
 }
 var file_link_proto_depIdxs = []int32{
-	37, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
-	37, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 2: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
-	3,  // 3: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
-	37, // 4: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
-	37, // 5: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
-	2,  // 6: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
-	37, // 7: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	37, // 8: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 9: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
-	3,  // 10: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
-	0,  // 11: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
-	4,  // 12: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
-	10, // 13: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
-	34, // 14: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
-	35, // 15: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
-	0,  // 16: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
-	11, // 17: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
-	36, // 18: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
-	38, // 19: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
-	37, // 20: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
-	37, // 21: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 22: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
-	3,  // 23: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
-	0,  // 24: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
-	37, // 25: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	19, // 26: hopline.v1.ListGroupsResponse.groups:type_name -> hopline.v1.Group
-	19, // 27: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
-	37, // 28: hopline.v1.Conversion.at:type_name -> google.protobuf.Timestamp
-	37, // 29: hopline.v1.Conversion.created_at:type_name -> google.protobuf.Timestamp
-	37, // 30: hopline.v1.Conversion.clicked_at:type_name -> google.protobuf.Timestamp
-	37, // 31: hopline.v1.CreateConversionRequest.at:type_name -> google.protobuf.Timestamp
-	27, // 32: hopline.v1.CreateConversionResponse.conversion:type_name -> hopline.v1.Conversion
-	37, // 33: hopline.v1.ListConversionsRequest.from:type_name -> google.protobuf.Timestamp
-	37, // 34: hopline.v1.ListConversionsRequest.to:type_name -> google.protobuf.Timestamp
-	27, // 35: hopline.v1.ListConversionsResponse.conversions:type_name -> hopline.v1.Conversion
-	4,  // 36: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
-	10, // 37: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
-	11, // 38: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
-	4,  // 39: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
-	6,  // 40: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
-	8,  // 41: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
-	12, // 42: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
-	14, // 43: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
-	13, // 44: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
-	15, // 45: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
-	17, // 46: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
-	20, // 47: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
-	21, // 48: hopline.v1.LinkService.ListGroups:input_type -> hopline.v1.ListGroupsRequest
-	23, // 49: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
-	24, // 50: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
-	28, // 51: hopline.v1.LinkService.CreateConversion:input_type -> hopline.v1.CreateConversionRequest
-	30, // 52: hopline.v1.LinkService.ListConversions:input_type -> hopline.v1.ListConversionsRequest
-	32, // 53: hopline.v1.LinkService.DeleteConversion:input_type -> hopline.v1.DeleteConversionRequest
-	5,  // 54: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
-	7,  // 55: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
-	9,  // 56: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
-	16, // 57: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
-	16, // 58: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
-	16, // 59: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
-	16, // 60: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
-	18, // 61: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
-	26, // 62: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
-	22, // 63: hopline.v1.LinkService.ListGroups:output_type -> hopline.v1.ListGroupsResponse
-	26, // 64: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
-	25, // 65: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
-	29, // 66: hopline.v1.LinkService.CreateConversion:output_type -> hopline.v1.CreateConversionResponse
-	31, // 67: hopline.v1.LinkService.ListConversions:output_type -> hopline.v1.ListConversionsResponse
-	33, // 68: hopline.v1.LinkService.DeleteConversion:output_type -> hopline.v1.DeleteConversionResponse
-	54, // [54:69] is the sub-list for method output_type
-	39, // [39:54] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	38, // 0: hopline.v1.Link.starts_at:type_name -> google.protobuf.Timestamp
+	38, // 1: hopline.v1.Link.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 2: hopline.v1.Link.preview:type_name -> hopline.v1.Preview
+	2,  // 3: hopline.v1.Link.rules:type_name -> hopline.v1.Rule
+	4,  // 4: hopline.v1.Link.variants:type_name -> hopline.v1.Variant
+	38, // 5: hopline.v1.Link.created_at:type_name -> google.protobuf.Timestamp
+	38, // 6: hopline.v1.Link.updated_at:type_name -> google.protobuf.Timestamp
+	3,  // 7: hopline.v1.Rule.when:type_name -> hopline.v1.Condition
+	1,  // 8: hopline.v1.CreateLinkRequest.preview:type_name -> hopline.v1.Preview
+	38, // 9: hopline.v1.CreateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	38, // 10: hopline.v1.CreateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 11: hopline.v1.CreateLinkRequest.rules:type_name -> hopline.v1.Rule
+	4,  // 12: hopline.v1.CreateLinkRequest.variants:type_name -> hopline.v1.Variant
+	0,  // 13: hopline.v1.CreateLinkResponse.link:type_name -> hopline.v1.Link
+	5,  // 14: hopline.v1.BatchCreateLinksRequest.links:type_name -> hopline.v1.CreateLinkRequest
+	11, // 15: hopline.v1.BatchCreateLinksResponse.results:type_name -> hopline.v1.CreateLinkResult
+	35, // 16: hopline.v1.BundleCreateLinksRequest.calls:type_name -> hopline.v1.BundleCreateLinksRequest.Call
+	36, // 17: hopline.v1.BundleCreateLinksResponse.answers:type_name -> hopline.v1.BundleCreateLinksResponse.Answer
+	0,  // 18: hopline.v1.CreateLinkResult.link:type_name -> hopline.v1.Link
+	12, // 19: hopline.v1.CreateLinkResult.error:type_name -> hopline.v1.Problem
+	37, // 20: hopline.v1.Problem.values:type_name -> hopline.v1.Problem.ValuesEntry
+	39, // 21: hopline.v1.UpdateLinkRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 22: hopline.v1.UpdateLinkRequest.preview:type_name -> hopline.v1.Preview
+	38, // 23: hopline.v1.UpdateLinkRequest.starts_at:type_name -> google.protobuf.Timestamp
+	38, // 24: hopline.v1.UpdateLinkRequest.expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 25: hopline.v1.UpdateLinkRequest.rules:type_name -> hopline.v1.Rule
+	4,  // 26: hopline.v1.UpdateLinkRequest.variants:type_name -> hopline.v1.Variant
+	0,  // 27: hopline.v1.LinkResponse.link:type_name -> hopline.v1.Link
+	38, // 28: hopline.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	20, // 29: hopline.v1.ListGroupsResponse.groups:type_name -> hopline.v1.Group
+	20, // 30: hopline.v1.GroupResponse.group:type_name -> hopline.v1.Group
+	38, // 31: hopline.v1.Conversion.at:type_name -> google.protobuf.Timestamp
+	38, // 32: hopline.v1.Conversion.created_at:type_name -> google.protobuf.Timestamp
+	38, // 33: hopline.v1.Conversion.clicked_at:type_name -> google.protobuf.Timestamp
+	38, // 34: hopline.v1.CreateConversionRequest.at:type_name -> google.protobuf.Timestamp
+	28, // 35: hopline.v1.CreateConversionResponse.conversion:type_name -> hopline.v1.Conversion
+	38, // 36: hopline.v1.ListConversionsRequest.from:type_name -> google.protobuf.Timestamp
+	38, // 37: hopline.v1.ListConversionsRequest.to:type_name -> google.protobuf.Timestamp
+	28, // 38: hopline.v1.ListConversionsResponse.conversions:type_name -> hopline.v1.Conversion
+	5,  // 39: hopline.v1.BundleCreateLinksRequest.Call.link:type_name -> hopline.v1.CreateLinkRequest
+	11, // 40: hopline.v1.BundleCreateLinksResponse.Answer.result:type_name -> hopline.v1.CreateLinkResult
+	12, // 41: hopline.v1.BundleCreateLinksResponse.Answer.refusal:type_name -> hopline.v1.Problem
+	5,  // 42: hopline.v1.LinkService.CreateLink:input_type -> hopline.v1.CreateLinkRequest
+	7,  // 43: hopline.v1.LinkService.BatchCreateLinks:input_type -> hopline.v1.BatchCreateLinksRequest
+	9,  // 44: hopline.v1.LinkService.BundleCreateLinks:input_type -> hopline.v1.BundleCreateLinksRequest
+	13, // 45: hopline.v1.LinkService.GetLink:input_type -> hopline.v1.GetLinkRequest
+	15, // 46: hopline.v1.LinkService.UpdateLink:input_type -> hopline.v1.UpdateLinkRequest
+	14, // 47: hopline.v1.LinkService.DeleteLink:input_type -> hopline.v1.DeleteLinkRequest
+	16, // 48: hopline.v1.LinkService.ChangeLink:input_type -> hopline.v1.ChangeLinkRequest
+	18, // 49: hopline.v1.LinkService.RenameTag:input_type -> hopline.v1.RenameTagRequest
+	21, // 50: hopline.v1.LinkService.CreateGroup:input_type -> hopline.v1.CreateGroupRequest
+	22, // 51: hopline.v1.LinkService.ListGroups:input_type -> hopline.v1.ListGroupsRequest
+	24, // 52: hopline.v1.LinkService.UpdateGroup:input_type -> hopline.v1.UpdateGroupRequest
+	25, // 53: hopline.v1.LinkService.DeleteGroup:input_type -> hopline.v1.DeleteGroupRequest
+	29, // 54: hopline.v1.LinkService.CreateConversion:input_type -> hopline.v1.CreateConversionRequest
+	31, // 55: hopline.v1.LinkService.ListConversions:input_type -> hopline.v1.ListConversionsRequest
+	33, // 56: hopline.v1.LinkService.DeleteConversion:input_type -> hopline.v1.DeleteConversionRequest
+	6,  // 57: hopline.v1.LinkService.CreateLink:output_type -> hopline.v1.CreateLinkResponse
+	8,  // 58: hopline.v1.LinkService.BatchCreateLinks:output_type -> hopline.v1.BatchCreateLinksResponse
+	10, // 59: hopline.v1.LinkService.BundleCreateLinks:output_type -> hopline.v1.BundleCreateLinksResponse
+	17, // 60: hopline.v1.LinkService.GetLink:output_type -> hopline.v1.LinkResponse
+	17, // 61: hopline.v1.LinkService.UpdateLink:output_type -> hopline.v1.LinkResponse
+	17, // 62: hopline.v1.LinkService.DeleteLink:output_type -> hopline.v1.LinkResponse
+	17, // 63: hopline.v1.LinkService.ChangeLink:output_type -> hopline.v1.LinkResponse
+	19, // 64: hopline.v1.LinkService.RenameTag:output_type -> hopline.v1.RenameTagResponse
+	27, // 65: hopline.v1.LinkService.CreateGroup:output_type -> hopline.v1.GroupResponse
+	23, // 66: hopline.v1.LinkService.ListGroups:output_type -> hopline.v1.ListGroupsResponse
+	27, // 67: hopline.v1.LinkService.UpdateGroup:output_type -> hopline.v1.GroupResponse
+	26, // 68: hopline.v1.LinkService.DeleteGroup:output_type -> hopline.v1.DeleteGroupResponse
+	30, // 69: hopline.v1.LinkService.CreateConversion:output_type -> hopline.v1.CreateConversionResponse
+	32, // 70: hopline.v1.LinkService.ListConversions:output_type -> hopline.v1.ListConversionsResponse
+	34, // 71: hopline.v1.LinkService.DeleteConversion:output_type -> hopline.v1.DeleteConversionResponse
+	57, // [57:72] is the sub-list for method output_type
+	42, // [42:57] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_link_proto_init() }
@@ -3212,14 +3309,14 @@ func file_link_proto_init() {
 	if File_link_proto != nil {
 		return
 	}
-	file_link_proto_msgTypes[23].OneofWrappers = []any{}
+	file_link_proto_msgTypes[24].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_link_proto_rawDesc), len(file_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   37,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -70,6 +70,15 @@ oidc_provider() {
   ln -sf "$built" "$cache/tools/bin/oidc-provider"
 }
 
+# install_pebble builds Let's Encrypt's test authority and its DNS server into $pebble, once.
+pebble=$cache/pebble-v2.10.3
+install_pebble() {
+  [[ -x $pebble/pebble && -x $pebble/pebble-challtestsrv ]] && return
+  say "building Pebble into $pebble"
+  GOWORK=off CGO_ENABLED=0 GOBIN=$pebble go install "github.com/letsencrypt/pebble/v2/cmd/...@${pebble##*-}" ||
+    die "could not build Pebble"
+}
+
 # kafka_jars prints the folder that holds the broker's jars, resolving them on first use.
 kafka_jars() {
   local pom=$root/scripts/lib/kafka-pom.xml jars partial

@@ -80,6 +80,9 @@ func (o *order) fill(ctx context.Context, it *item, d *link.Draft) (err error) {
 		if err := link.CheckCode(d.Code); err != nil {
 			return err
 		}
+		if o.view.File(it.domain.Key(d.Code)) != nil {
+			return problem.Field("code", "reserved_code:file", "{code:q} is the path of one of the domain's files", d.Code)
+		}
 		it.name(d.Code)
 	}
 	if d.Reuse {

@@ -51,6 +51,8 @@ type Config struct {
 	// Home, if set, is where the root of the default domain leads when that
 	// domain has no root URL.
 	Home string
+	// HomeHost, if set, is the only host whose root leads to Home.
+	HomeHost string
 
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -128,7 +130,7 @@ func (v *visit) route(ctx context.Context) error {
 		return err
 	}
 	code := httpserver.Borrow(v.c.Request.URI().Path()[1:])
-	if v.suspects.has(v.addr, v.click.At) && code != "" && !link.Reserved(code) {
+	if v.suspects.has(v.addr, v.click.At) && code != "" && !link.Reserved(code) && v.view.File(domain.Key(code)) == nil {
 		if err := v.readForm(); err != nil {
 			return err
 		}
@@ -146,6 +148,9 @@ func (v *visit) route(ctx context.Context) error {
 			return v.answer(ctx, domain, e)
 		}
 		code, more = link.TrimStray(code)
+	}
+	if served, err := v.serveFile(ctx, domain); served || err != nil {
+		return err
 	}
 	v.other(ctx, domain)
 	return nil
@@ -180,10 +185,10 @@ func (v *visit) domain(ctx context.Context) (*link.Domain, error) {
 // other answers a request that names no link.
 func (v *visit) other(ctx context.Context, domain *link.Domain) {
 	switch path := string(v.c.Request.URI().Path()[1:]); {
+	case path == "" && v.leadsHome(domain):
+		v.redirect(http.StatusFound, v.cfg.Home)
 	case path == "" && domain.RootURL != "":
 		v.redirect(http.StatusFound, domain.RootURL)
-	case path == "" && domain.ID == link.DefaultDomainID && v.cfg.Home != "":
-		v.redirect(http.StatusFound, v.cfg.Home)
 	case path == "robots.txt":
 		v.c.Data(http.StatusOK, "text/plain", []byte("User-agent: *\nDisallow: /-/\nDisallow: /api/\n"))
 	case path == "" || link.Reserved(path) || icon.MatchString(path):
@@ -196,6 +201,15 @@ func (v *visit) other(ctx context.Context, domain *link.Domain) {
 		}
 		v.notFound(domain)
 	}
+}
+
+// leadsHome reports whether the root of the request's host leads to the dashboard.
+func (v *visit) leadsHome(domain *link.Domain) bool {
+	if v.cfg.HomeHost == "" {
+		return v.cfg.Home != "" && domain.ID == link.DefaultDomainID && domain.RootURL == ""
+	}
+	host, _ := link.CleanHost(string(v.c.Request.URI().Host()))
+	return host == v.cfg.HomeHost && (host != domain.Host || domain.RootURL == "")
 }
 
 // icon matches what browsers and phones ask any site for, unbidden.

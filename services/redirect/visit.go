@@ -133,6 +133,9 @@ func (v *visit) admitByPassword(ctx context.Context, domain *link.Domain, e *ent
 
 // admit answers for an active link. A locked one gets its password page.
 func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *link.Link, status int, locked bool) error {
+	if v.wantsCard(l) {
+		return v.showCard(ctx, domain, e, l)
+	}
 	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "" || v.fromScanners(ctx, e))
 	destination := v.destination(e, l)
 	left, err := v.use(ctx, e, l, !locked && !automated && !v.view.Blocks(destination))

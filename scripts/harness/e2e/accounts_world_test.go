@@ -81,7 +81,7 @@ func (w *accountsWorld) addPeople(api *rig.Client, owner accountsPerson) {
 	w.things["session"] = fmt.Sprint(rig.List[rig.JSON](api.As(owner.cookie.Value), "/api/v1/account/sessions")[0]["id"])
 	w.things["ban"] = api.Post("/api/v1/admin/bans", rig.JSON{"cidr": w.things["banned"]}).Want(201).Text("id")
 	w.things["domain"] = api.Post("/api/v1/domains", rig.JSON{"host": rig.Unique(accountsSecret) + ".example", "workspace": w.workspace}).Text("host")
-	w.things["blocked-host"] = w.things["domain"]
+	w.things["blocked-host"], w.things["file"] = w.things["domain"], "MP_verify_abc.txt"
 }
 
 func (w *accountsWorld) addLinks(owner *rig.Client) {

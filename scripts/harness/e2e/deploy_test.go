@@ -34,7 +34,9 @@ func projectText(t *testing.T, patterns ...string) (text string) {
 
 // exportedMetrics returns the labels of every series name that a cluster exports.
 func exportedMetrics(t *testing.T) map[string]map[string]bool {
-	in := rig.Start(t, rig.Cluster, rig.Copies(1), rig.Flags("--shards", "1"))
+	in, own := rig.Start(t, rig.Cluster, rig.Copies(1), rig.Flags("--shards", "1"), rig.Stopped()), rig.NewCertificate(t)
+	in.Redirects[0].Args = append(in.Redirects[0].Args, "--tls-listen", rig.FreeAddr(t), "--tls-cert", own.CertFile, "--tls-key", own.KeyFile)
+	in.Start(t)
 	link := in.API(t).CreateLink(rig.JSON{"url": "https://example.com/watched"})
 	in.Open(t, link.Code).WantRedirect(link.URL)
 	in.API(t).WaitClicks(link.Code, 1, 0)
@@ -113,7 +115,7 @@ func TestEveryAlertHasATestAndARemedy(t *testing.T) {
 
 func TestDeploymentsUseOnlySettingsThatExist(t *testing.T) {
 	help := rig.Run(t, rig.Command(t, "serve", "--help")).WantSuccess()
-	text := projectText(t, "deploy/Dockerfile", "deploy/compose/compose.yaml", "deploy/kubernetes/*", "deploy/systemd/*")
+	text := projectText(t, "deploy/Dockerfile", "deploy/compose.yaml", "deploy/compose/compose.yaml", "deploy/kubernetes/*", "deploy/systemd/*")
 	uses := regexp.MustCompile(`HOPLINE_([A-Z_]+)|\[serve, \w+, "?--([a-z-]+)`).FindAllStringSubmatch(text, -1)
 	if len(uses) < 15 {
 		t.Fatalf("found only %d settings", len(uses))

@@ -123,6 +123,8 @@ func (r *exampleReader) provide(name string) string {
 		return "example.org"
 	case "DOMAIN_HOST":
 		return post("domains", rig.JSON{"host": rig.Unique("go") + ".example"}).Text("host")
+	case "FILE_PATH":
+		return ".well-known/apple-app-site-association"
 	case "BLOCKED_HOST":
 		return rig.Unique("spam") + ".example"
 	case "CIDR":

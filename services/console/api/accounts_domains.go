@@ -22,6 +22,10 @@ func MountDomains(r *Router, service *domains.Service) {
 	r.Handle(http.MethodPost, "/api/v1/domains", h.createDomain)
 	r.Handle(http.MethodGet, "/api/v1/domains/{host}", h.domain)
 	r.Handle(http.MethodPatch, "/api/v1/domains/{host}", h.updateDomain)
+	r.Handle(http.MethodGet, "/api/v1/domains/{host}/certificate", h.certificate)
+	r.Handle(http.MethodGet, "/api/v1/domains/{host}/files", h.files)
+	r.Handle(http.MethodPut, "/api/v1/domains/{host}/files/{path}", h.putFile)
+	r.Handle(http.MethodDelete, "/api/v1/domains/{host}/files/{path}", h.deleteFile)
 }
 
 type domainJSON struct {

@@ -48,6 +48,8 @@ func shownOption(option any) any {
 		return orNull(*option)
 	case *link.Limit:
 		return orNull(*option)
+	case *link.Preview:
+		return orNull(*option)
 	case *link.Time:
 		return (*Time)(option)
 	case *link.Status:

@@ -96,7 +96,8 @@ func NewRouter(engine *route.Engine, gate Gate, log *slog.Logger, metrics promet
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
-// Handle adds a route. Its path names parameters as {name}.
+// Handle adds a route. Its path names parameters as {name}. A last one called
+// {path} may hold slashes.
 func (r *Router) Handle(method, path string, handler Handler, options ...Option) {
 	var all Option
 	for _, option := range options {
@@ -107,7 +108,7 @@ func (r *Router) Handle(method, path string, handler Handler, options ...Option)
 	if strings.HasPrefix(path, linkPath) {
 		r.ofLink[Route{method, path}] = serve
 	}
-	r.engine.Handle(method, pathParameter.ReplaceAllString(path, ":$1"), r.withSlashedCodes(serve))
+	r.engine.Handle(method, pathParameter.ReplaceAllString(strings.Replace(path, "{path}", "*path", 1), ":$1"), r.withSlashedCodes(serve))
 }
 
 const linkPath = "/api/v1/links/{code}"

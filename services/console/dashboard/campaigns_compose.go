@@ -20,7 +20,9 @@ const placeholdersOffered = 30
 // that the API has for them.
 func joinRows(fields url.Values) error {
 	f := linkForm{Values: maps.Clone(fields), templates: true}
-	maps.DeleteFunc(fields, func(name string, _ []string) bool { return strings.Contains(name, "].") })
+	maps.DeleteFunc(fields, func(name string, _ []string) bool {
+		return strings.Contains(name, "].") || strings.HasPrefix(name, "preview.")
+	})
 	for _, row := range f.rows("link") {
 		name, template := strings.TrimSpace(f.Get(row+".name")), f.Get(row+".url")
 		if name+template == "" {
@@ -42,6 +44,9 @@ func joinRows(fields url.Values) error {
 	if rules := f.rules(); len(rules) > 0 {
 		fields.Set("rules", jsonText(rules))
 	}
+	if card := f.card(); !card.IsZero() {
+		fields.Set("preview", jsonText(card))
+	}
 	if strings.TrimSpace(fields.Get("message")) == "" {
 		fields.Del("sms_rules")
 	}
@@ -57,6 +62,9 @@ func jsonText(value any) string {
 // Rules are those that the form starts with.
 func (*uploadPage) Rules() []link.Rule { return nil }
 
+// Card is the preview card that the form starts with.
+func (*uploadPage) Card() link.Preview { return link.Preview{} }
+
 func (*uploadPage) FirstLinkName() string { return campaign.FirstLinkName }
 
 // InChinese says that the mainland's rules are the likelier ones.
@@ -68,7 +76,7 @@ func (p *previewPage) BlamedOption() string {
 	if p.Problem == nil {
 		return ""
 	}
-	name, _, _ := strings.Cut(p.Problem.Field, "[")
+	name, _, _ := strings.Cut(strings.ReplaceAll(p.Problem.Field, ".", "["), "[")
 	if _, shared := link.OptionNamed(name); shared || slices.Contains([]string{"message", "link", "unique", "code_length", "group"}, name) {
 		return p.Problem.Field
 	}

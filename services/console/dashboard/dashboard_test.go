@@ -83,13 +83,13 @@ func TestUntouchedFormChangesNothing(t *testing.T) {
 // A save would clear an option that the form has no input for.
 func TestTheEditorHasEveryOption(t *testing.T) {
 	files := sources(t)
-	form := []byte(files["templates/links/edit.html"] + files["templates/parts/conversions.html"] + files["templates/parts/rules.html"])
+	form := []byte(files["templates/links/edit.html"] + files["templates/parts/conversions.html"] + files["templates/parts/rules.html"] + files["templates/parts/card.html"])
 	locales, err := locale.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, o := range link.Options {
-		if !regexp.MustCompile(`name="` + o.Name + `"|<details id="` + o.Name + `"`).Match(form) {
+		if !regexp.MustCompile(`name="` + o.Name + `[".]|<details id="` + o.Name + `"`).Match(form) {
 			t.Errorf("the form has no input for %s", o.Name)
 		}
 		for _, l := range locales {

@@ -67,6 +67,8 @@ func (r *request) optionLines(option any) (lines []string) {
 		line = strconv.Itoa(option.Code())
 	case *[]string:
 		return *option
+	case *link.Preview:
+		return without([]string{option.Title, option.Description, option.Image}, []string{""})
 	case *[]link.Rule:
 		for _, rule := range *option {
 			lines = append(lines, r.conditionLine(rule.When)+" → "+rule.URL)

@@ -59,6 +59,8 @@ func (f *linkForm) read(name string, option, was any) {
 		if *option = *was.(*[]string); f.Get(name) != strings.Join(*option, ", ") {
 			*option = splitTags(f.Get(name), *option)
 		}
+	case *link.Preview:
+		*option = f.card()
 	case *[]link.Rule:
 		*option = f.rules()
 	case *[]link.Variant:
@@ -130,6 +132,12 @@ func (f *linkForm) rules() (rules []link.Rule) {
 		}})
 	}
 	return rules
+}
+
+func (f *linkForm) card() link.Preview {
+	image, err := link.TypedURL("preview.image", f.Get("preview.image"))
+	f.fail(err)
+	return link.Preview{Title: f.Get("preview.title"), Description: f.Get("preview.description"), Image: image}
 }
 
 func (f *linkForm) variants() (variants []link.Variant) {

@@ -83,6 +83,9 @@ func (d *Dashboard) siteMap() []entry {
 		{get, "settings/domains", d.domainsPage, 0},
 		{post, "settings/domains", d.createDomain, 0},
 		{post, "settings/domains/update", d.updateDomain, 0},
+		{get, "settings/domains/show", d.domainPage, 0},
+		{post, "settings/domains/files", d.putDomainFile, upload},
+		{post, "settings/domains/files/delete", d.deleteDomainFile, 0},
 		{get, "settings/audit", d.auditPage, 0},
 
 		{get, "account", d.accountPage, personal},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hopline/hopline/services/console/domains"
 	"github.com/hopline/hopline/services/console/paging"
@@ -16,13 +17,22 @@ type domainsPage struct {
 	// Grantees are the workspaces to which an administrator can grant a domain.
 	Grantees []link.Workspace
 
-	service *domains.Service
+	service      *domains.Service
+	certificates map[string]link.Certificate
 }
 
 func (*domainsPage) IsDefault(domain link.Domain) bool { return domain.ID == link.DefaultDomainID }
 
 func (p *domainsPage) MayChange(domain link.Domain) bool {
 	return p.Actor.Admin || (p.IsOwner() && domain.WorkspaceID == p.Actor.WorkspaceID)
+}
+
+// Trouble returns the state of a domain's certificate if it needs attention, or "".
+func (p *domainsPage) Trouble(domain link.Domain) link.CertificateState {
+	if state := p.certificates[domain.Host].State(time.Now()); state.NeedsAttention() {
+		return state
+	}
+	return ""
 }
 
 // LeadsToBlocked reports whether one of a domain's redirects is out of force.
@@ -47,6 +57,9 @@ func (d *Dashboard) domainsPage(ctx context.Context, r *request) error {
 		return err
 	}
 	page := &domainsPage{Domains: list, service: d.cfg.Domains}
+	if page.certificates, err = d.cfg.Domains.Certificates(ctx, list...); err != nil {
+		return err
+	}
 	if r.actor.Admin {
 		workspaces, err := d.cfg.Admin.Workspaces(ctx, r.actor, false, "", paging.MaxSize)
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 	"github.com/hopline/hopline/services/internal/store/controldb"
+	"github.com/hopline/hopline/services/internal/store/domaindb"
 )
 
 var hostName = regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
@@ -128,7 +129,8 @@ func (s *Service) withPort(host, port, baseURL string) (*string, error) {
 }
 
 // Update needs an administrator, except that an owner of the workspace to
-// which a domain is granted may set its two redirects.
+// which a domain is granted may set its two redirects. Any update brings forward
+// the next try for a certificate.
 func (s *Service) Update(ctx context.Context, actor account.Actor, host string, patch Patch) (link.Domain, error) {
 	domain, err := s.Get(ctx, actor, host)
 	if err != nil {
@@ -142,6 +144,9 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, host string, 
 			return err
 		}
 		if err := s.apply(ctx, tx, patch, &domain); err != nil {
+			return err
+		}
+		if err := domaindb.RetrySoon(ctx, tx, domain.Host); err != nil {
 			return err
 		}
 		return accountdb.UpdateDomain(ctx, tx, domain)

@@ -74,7 +74,9 @@ func (o Operation) exampleBody() (options []string) {
 	}
 	if o.BodyType != multipartType {
 		body := exampleObject(o.Body)
-		if o.example.exists() {
+		if o.BodyType == "application/octet-stream" {
+			body = o.example.text()
+		} else if o.example.exists() {
 			body = exampleJSON(o.example)
 		}
 		return []string{"-H 'Content-Type: " + o.BodyType + "'", "-d '" + body + "'"}

@@ -27,6 +27,9 @@ func (o *fileOptions) addSendFlags(flags *pflag.FlagSet) {
 	f.addSwitch(flags, "forward_query", "pass a short link's query on to its destination")
 	f.add(flags, "click_id_param", "`name` of a query parameter that carries a click id to each destination, for conversions")
 	f.add(flags, "redirect_status", "`status` of the redirects: 301, 302, 307 or 308")
+	card := &singleValue{} // --preview is taken
+	f["preview"] = &card.text
+	flags.Var(card, "preview-card", "what chat apps show for the links, as `JSON`: {\"title\":\"...\",\"description\":\"...\",\"image\":\"https://...\"}")
 	f.add(flags, "title", "`title` of every link")
 	f.add(flags, "metadata", "`JSON` object for every link")
 	f.add(flags, "tags", "`tags` of every link, with commas between")

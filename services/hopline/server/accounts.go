@@ -124,8 +124,8 @@ func (p *Process) wireAccounts(ctx context.Context) error {
 
 // consoleURL is the short domain only where that is known to reach this console.
 func (p *Process) consoleURL() string {
-	if p.settings.roles.redirect {
-		return p.directory.Current().DefaultDomain().BaseURL
+	if p.settings.roles.redirect || p.settings.https.guardsConsole() {
+		return p.consoleOrigin()
 	}
 	return p.localURL()
 }

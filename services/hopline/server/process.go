@@ -39,7 +39,7 @@ type Process struct {
 	metrics  *prometheus.Registry
 	stopping atomic.Bool
 
-	httpListener, rpcListener, opsListener net.Listener
+	httpListener, tlsListener, rpcListener, opsListener net.Listener
 
 	store     *store.Store
 	directory *directory.Directory

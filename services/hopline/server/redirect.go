@@ -14,7 +14,7 @@ func (p *Process) wireRedirect(context.Context) error {
 		Masker: p.masker(), Log: p.log, Metrics: p.metrics,
 	}
 	if s.roles.console {
-		cfg.Home = "/-/"
+		cfg.Home, cfg.HomeHost = "/-/", s.https.consoleHost
 	}
 	p.redirect = redirect.New(cfg)
 	p.redirect.Mount(p.web.Engine)

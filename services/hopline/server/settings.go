@@ -55,6 +55,7 @@ type Settings struct {
 	drainDelay            time.Duration
 	logLevel, logFormat   string
 
+	https     httpsSettings
 	serving   servingSettings
 	clicks    clickSettings
 	analytics analyticsSettings
@@ -71,6 +72,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.rpcListen, "rpc-listen", "127.0.0.1:8081", "`address` for Kitex and gRPC; keep it private")
 	flags.StringVar(&s.opsListen, "ops-listen", "127.0.0.1:8082", "`address` for /healthz, /readyz, /metrics and pprof; keep it private")
 	flags.StringVar(&s.baseURL, "base-url", "", "`URL` of the default short domain (default from --listen)")
+	s.https.bind(flags)
 	flags.Var(&s.trustedProxies, "trusted-proxies", "addresses or CIDR ranges whose X-Forwarded-For is believed")
 	flags.Var(&s.geoDB, "geo-db", "MMDB or .xdb `files` that locate visitors, ahead of the built-in table of countries and networks")
 	flags.StringVar(&s.countryHeader, "country-header", "", "`header` in which a trusted proxy names the visitor's country, such as CF-IPCountry")
@@ -114,6 +116,7 @@ func (s *Settings) Check(roleNames []string) (err error) {
 	if _, _, err := directory.ParseBaseURL(s.baseURL); s.baseURL != "" && err != nil {
 		refuse(true, "--base-url must be like https://go.example.com, with no path")
 	}
+	errs = append(errs, s.https.check(s.baseURL))
 	for i := range s.schemes {
 		s.schemes[i] = strings.ToLower(strings.TrimRight(s.schemes[i], ":/"))
 		if err := link.CheckScheme(s.schemes[i]); err != nil {

@@ -43,6 +43,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.analytics, p.wireAnalytics},
 		{r.redirect || r.analytics, p.wireClickPath},
 		{r.redirect, p.wireRedirect},
+		{r.redirect || r.console, p.wireHTTPS}, // routes added below are the console's
 		{r.creator, p.wireCreator},
 		{r.console, p.wireConsole},
 		{r.console, p.wireAccounts},
@@ -72,6 +73,7 @@ func (p *Process) listen(ctx context.Context) error {
 		listener      *net.Listener
 	}{
 		{s.roles.redirect || s.roles.console, "--listen", s.listen, &p.httpListener},
+		{(s.roles.redirect || s.roles.console) && s.https.listen != "", "--tls-listen", s.https.listen, &p.tlsListener},
 		{s.roles.creator, "--rpc-listen", s.rpcListen, &p.rpcListener},
 		{true, "--ops-listen", s.opsListen, &p.opsListener},
 	} {

@@ -50,6 +50,8 @@ func optionCell(option any) string {
 		return strconv.Itoa(option.Code())
 	case *[]string:
 		return exportList(*option)
+	case *link.Preview:
+		return exportPreview(*option)
 	case *[]link.Rule:
 		return exportList(*option)
 	case *[]link.Variant:
@@ -92,6 +94,8 @@ func (m *Mapper) readOption(name, text string, option any) error {
 		return err
 	case *[]string:
 		return readList(name, text, option)
+	case *link.Preview:
+		return readPreview(text, option)
 	case *[]link.Rule:
 		return readList(name, text, option)
 	case *[]link.Variant:

@@ -237,6 +237,8 @@ func parseShared(name, text string, option any, dates dateReader) (err error) {
 			return readList(name, text, option)
 		}
 		*option = splitTags(text, tagSeparators)
+	case *link.Preview:
+		return readPreview(text, option)
 	case *[]link.Rule:
 		err = readList(name, text, option)
 		for i, rule := range *option {

@@ -73,7 +73,7 @@ func (p Policy) clean(s *Settings, stored []string) error {
 	if err != nil {
 		return err
 	}
-	for _, check := range []func(*Settings) error{cleanLabels, cleanOwnData, checkLimits, cleanRules, checkVariants, checkIDs} {
+	for _, check := range []func(*Settings) error{cleanLabels, cleanOwnData, cleanPreview, checkLimits, cleanRules, checkVariants, checkIDs} {
 		if err := check(s); err != nil {
 			return err
 		}

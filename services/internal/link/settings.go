@@ -28,7 +28,8 @@ type Settings struct {
 	// ExternalID is the caller's own name for the link, unique in its workspace.
 	ExternalID string `json:"external_id,omitempty"`
 	// Metadata is the text of a JSON object, or empty.
-	Metadata string `json:"metadata,omitempty"`
+	Metadata string  `json:"metadata,omitempty"`
+	Preview  Preview `json:"preview,omitzero"`
 	// PasswordHash is empty in a link that came from a creator by RPC; use
 	// Link.HasPassword to tell whether there is one.
 	PasswordHash string `json:"password_hash,omitempty"`
@@ -54,6 +55,7 @@ var Options = []Option{
 	{Name: "expires_at", Of: func(s *Settings) any { return (*Time)(&s.ExpiresAt) }},
 	{Name: "fallback_url", Destination: true, Of: func(s *Settings) any { return (*URL)(&s.FallbackURL) }},
 	{Name: "max_clicks", Of: func(s *Settings) any { return (*Limit)(&s.MaxClicks) }},
+	{Name: "preview", Of: func(s *Settings) any { return &s.Preview }},
 	{Name: "rules", Destination: true, Of: func(s *Settings) any { return &s.Rules }},
 	{Name: "variants", Destination: true, Of: func(s *Settings) any { return &s.Variants }},
 	{Name: "external_id", Of: func(s *Settings) any { return &s.ExternalID }},
@@ -70,7 +72,7 @@ type Option struct {
 	// Object marks a string that holds a JSON object, which REST gives as an object.
 	Object bool
 	// Of points to the option's field. The pointer's type says how to translate
-	// it: *string, *bool, *[]string, *[]Rule, *[]Variant, or one of those below.
+	// it: *string, *bool, *[]string, *[]Rule, *[]Variant, *Preview, or one of those below.
 	Of func(*Settings) any
 }
 

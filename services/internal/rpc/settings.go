@@ -38,6 +38,9 @@ func readOption(option any, v protoreflect.Value) {
 		*option = link.Time(millis(v.Message().Interface().(*timestamppb.Timestamp)))
 	case *[]string:
 		*option = listFrom(v.List(), protoreflect.Value.String)
+	case *link.Preview:
+		m := v.Message().Interface().(*pb.Preview)
+		*option = link.Preview{Title: m.GetTitle(), Description: m.GetDescription(), Image: m.GetImage()}
 	case *[]link.Rule:
 		*option = listFrom(v.List(), ruleFrom)
 	case *[]link.Variant:
@@ -69,6 +72,11 @@ func putSettings(message proto.Message, s *link.Settings) {
 			}
 		case *[]string:
 			putList(m, field, *option, protoreflect.ValueOfString)
+		case *link.Preview:
+			if !option.IsZero() {
+				card := &pb.Preview{Title: option.Title, Description: option.Description, Image: option.Image}
+				m.Set(field, protoreflect.ValueOfMessage(card.ProtoReflect()))
+			}
 		case *[]link.Rule:
 			putList(m, field, *option, ruleTo)
 		case *[]link.Variant:

@@ -18,6 +18,7 @@ const fieldsOf = (form) => encoded(new FormData(form)).toString();
 export function uploadProgress(form) {
   const bar = form.querySelector(".dropzone progress");
   return (share) => {
+    if (!bar) return;
     bar.value = share;
     bar.hidden = share >= 1;
   };

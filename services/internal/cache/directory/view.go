@@ -22,12 +22,14 @@ type View struct {
 	// schema can be tied to it.
 	Version int64
 
-	store   *store.Store
-	domains []*link.Domain
-	byHost  map[string]*link.Domain
-	byID    map[int64]*link.Domain
-	blocked map[string]bool
-	bans    banList
+	store    *store.Store
+	domains  []*link.Domain
+	byHost   map[string]*link.Domain
+	byID     map[int64]*link.Domain
+	blocked  map[string]bool
+	bans     banList
+	files    map[link.Key]*link.File
+	contents sync.Map // of files, by key
 
 	groups, workspaces, workspaceShards sync.Map // by id
 
@@ -48,6 +50,9 @@ func loadView(ctx context.Context, s *store.Store, version int64) (*View, error)
 	}
 	if v.byID[link.DefaultDomainID] == nil {
 		return nil, errors.New("this installation has no default domain yet: run hopline serve first")
+	}
+	if err := v.loadFiles(ctx); err != nil {
+		return nil, err
 	}
 	hosts, err := controldb.BlockedHosts(ctx, s.Control())
 	if err != nil {

@@ -3,6 +3,7 @@ package httpserver
 import (
 	"errors"
 	"io"
+	"net"
 	"slices"
 	"sync"
 	"syscall"
@@ -15,8 +16,10 @@ import (
 // buffered is a conn as Hertz reads and writes it, through pooled buffers.
 type buffered struct {
 	*conn
-	in  *bufiox.DefaultReader
-	out []byte
+	// stream is conn, or TLS over it.
+	stream net.Conn
+	in     *bufiox.DefaultReader
+	out    []byte
 }
 
 var _ network.Conn = (*buffered)(nil)
@@ -26,9 +29,9 @@ const maxCopied = 16 << 10
 
 var spareBuffers = sync.Pool{New: func() any { return new(buffered) }}
 
-func newBuffered(c *conn) *buffered {
+func newBuffered(c *conn, stream net.Conn) *buffered {
 	b, _ := spareBuffers.Get().(*buffered)
-	b.conn, b.in = c, bufiox.NewDefaultReader(c)
+	b.conn, b.stream, b.in = c, stream, bufiox.NewDefaultReader(stream)
 	return b
 }
 
@@ -40,6 +43,7 @@ func (b *buffered) free() {
 	spareBuffers.Put(b)
 }
 
+func (b *buffered) Close() error               { return b.stream.Close() }
 func (b *buffered) Len() int                   { return b.in.Buffered() }
 func (b *buffered) Peek(n int) ([]byte, error) { return b.in.Peek(n) }
 func (b *buffered) Release() error             { return b.in.Release(nil) }
@@ -86,11 +90,11 @@ func (b *buffered) Write(p []byte) (int, error) {
 	if err := b.Flush(); err != nil {
 		return 0, err
 	}
-	return b.conn.Write(p)
+	return b.stream.Write(p)
 }
 
 func (b *buffered) Flush() error {
-	_, err := b.conn.Write(b.out)
+	_, err := b.stream.Write(b.out)
 	if b.out = b.out[:0]; cap(b.out) > 2*maxCopied {
 		b.out = nil
 	}

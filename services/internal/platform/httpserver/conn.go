@@ -38,6 +38,7 @@ type conn struct {
 	listener *listener
 	peer     netip.Addr
 	trusted  bool
+	secure   bool // it came to the TLS port
 
 	state   atomic.Int64 // a state
 	writing atomic.Int64 // the clock when a write began, or zero

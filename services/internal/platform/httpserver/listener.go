@@ -2,6 +2,7 @@ package httpserver
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -14,6 +15,9 @@ const sweepInterval = 250 * time.Millisecond
 // listener bounds connections, and outlives every error but being closed.
 type listener struct {
 	net.Listener
+	// secure and tls are nil unless the server has a TLS port too.
+	secure   net.Listener
+	tls      *tls.Config
 	cfg      Config
 	limit    int
 	stopping chan struct{}
@@ -36,13 +40,21 @@ func newListener(cfg Config) *listener {
 	return l
 }
 
-// next waits for a connection, and returns nil once the listener is closed.
-func (l *listener) next() *conn {
+// Close closes both ports.
+func (l *listener) Close() error {
+	if l.secure != nil {
+		_ = l.secure.Close() // fails only if it is closed already
+	}
+	return l.Listener.Close()
+}
+
+// next waits for a connection to one of the ports, and returns nil once that is closed.
+func (l *listener) next(port net.Listener) *conn {
 	for complained := false; ; complained = true {
 		err := errors.New("too many connections")
 		if l.count() < l.limit {
 			var accepted net.Conn
-			if accepted, err = l.Accept(); err == nil {
+			if accepted, err = port.Accept(); err == nil {
 				return l.adopt(accepted)
 			}
 		}

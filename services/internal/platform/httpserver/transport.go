@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/cloudwego/hertz/pkg/network"
@@ -23,10 +24,20 @@ type transport struct {
 
 // ListenAndServe returns once the listener is closed.
 func (t transport) ListenAndServe(serve network.OnData) error {
-	for c := t.listener.next(); c != nil; c = t.listener.next() {
+	var wg sync.WaitGroup
+	if t.listener.secure != nil {
+		wg.Go(func() { t.accept(t.listener.secure, true, serve) })
+	}
+	t.accept(t.listener.Listener, false, serve)
+	wg.Wait()
+	return nil
+}
+
+func (t transport) accept(port net.Listener, secure bool, serve network.OnData) {
+	for c := t.listener.next(port); c != nil; c = t.listener.next(port) {
+		c.secure = secure
 		go t.serve(c, serve)
 	}
-	return nil
 }
 
 func (t transport) serve(c *conn, serve network.OnData) {
@@ -36,7 +47,16 @@ func (t transport) serve(c *conn, serve network.OnData) {
 			_ = c.Close()
 		}
 	}()
-	b := newBuffered(c)
+	var stream net.Conn = c
+	if c.secure {
+		var err error
+		if stream, err = c.handshake(); err != nil {
+			t.log.Debug("dropped a connection after its TLS handshake", "reason", err)
+			_ = c.Close()
+			return
+		}
+	}
+	b := newBuffered(c, stream)
 	_ = serve(context.WithValue(context.Background(), connKey{}, c), b) // Hertz logs the error, and closes c
 	b.free()
 }

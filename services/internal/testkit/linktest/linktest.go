@@ -17,6 +17,7 @@ var fixed = map[string][2]any{
 	"RedirectStatus":      {307, 308},
 	"StartsAt":            {date(2020), date(2021)},
 	"ExpiresAt":           {date(2200), date(2201)},
+	"Preview.Image":       {"https://example.com/even.png", "https://example.com/odd.png"},
 	"Rules.ID":            {7, 7},
 	"LastRuleID":          {7, 7},
 	"Variants.ID":         {9, 9},

@@ -11,13 +11,6 @@ import (
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
-func externalIDTaken(id string) *problem.Error {
-	err := problem.New(problem.Conflict, "external_id_taken",
-		"another link has the external id {id:q}; a link in the recycle bin keeps its id until it is purged", id)
-	err.Field = "external_id"
-	return err
-}
-
 // claimIDs refuses the items whose external id is taken, and claims those of the others.
 func (s *Service) claimIDs(ctx context.Context, items []*item) error {
 	items = where(items, func(it *item) bool { return it.stage != done && it.link.ExternalID != "" })
@@ -83,7 +76,7 @@ func (c *idClaimer) commit(ctx context.Context, shard store.DB, change func(stor
 		}
 		if taken[0] {
 			_ = linkdb.DropClaims(ctx, c.store, claims) // as in dropClaims
-			return externalIDTaken(c.id)
+			return link.ExternalIDTaken(c.id)
 		}
 	}
 	return problem.Outage("the database", linkdb.ErrClaimLost)

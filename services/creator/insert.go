@@ -96,7 +96,7 @@ func (s *Service) refuse(ctx context.Context, items []*item) error {
 	}
 	for _, it := range at(items, refused) {
 		if it.idTaken {
-			it.fail(externalIDTaken(it.link.ExternalID))
+			it.fail(link.ExternalIDTaken(it.link.ExternalID))
 		} else {
 			it.fail(codeTaken(it))
 		}

@@ -42,6 +42,18 @@ func TestAFolderThatIsNotShlinksBasePathStaysInTheCode(t *testing.T) {
 	f.wantPaths("a/one", "/x", "s/a/one", "/x")
 }
 
+func TestADryRunForeseesTakenExternalIDs(t *testing.T) {
+	f := onSQLite(t)
+	f.finish(f.bring("code,url,externalId\nold,https://a.com/x,1\n", ""))
+	dry := f.finish(f.bring("code,aliases,url,External ID\nold,,https://a.com/x,1\na,,https://a.com/x,1\nb,b2,https://a.com/x,2\nc,,https://a.com/x,2\n", "dry_run=true"))
+	job := f.finish(f.ImportForReal(f.ctx, f.actor, dry.ID, false, ""))
+	_, columns := f.sheet(job, RowQuery{})
+	f.want(columns["outcome"], "already_here", "failed", "made", "failed")
+	if job.Progress != dry.Progress {
+		t.Errorf("the dry run gave %+v, and the import %+v", dry.Progress, job.Progress)
+	}
+}
+
 func TestDubsOwnHostsAreNotAdded(t *testing.T) {
 	f, file := onSQLite(t), dubHeader
 	for i, host := range strings.Fields("dub.sh git.new chatg.pt spti.fi cal.link amzn.id ggl.link fig.page") {

@@ -3,6 +3,8 @@ package jobs
 import (
 	"context"
 
+	"github.com/twmb/murmur3"
+
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -37,6 +39,39 @@ func (r *run) compareWithStored(ctx context.Context, requests []*request) error 
 		}
 	}
 	return nil
+}
+
+// foreseeIDs tells a dry run of the external ids that the real import would find taken.
+func (r *run) foreseeIDs(ctx context.Context, requests []*request) error {
+	var ids []string
+	for _, req := range requests {
+		if req.open() && req.draft.ExternalID != "" {
+			ids = append(ids, req.draft.ExternalID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	taken, err := linkdb.TakenIDs(ctx, r.cfg.Store, r.job.WorkspaceID, ids)
+	for _, req := range requests {
+		if req.open() && taken[req.draft.ExternalID] {
+			req.err = link.ExternalIDTaken(req.draft.ExternalID)
+		}
+	}
+	return err
+}
+
+// compareIDsWithEarlier refuses an external id that an earlier row has.
+func (r *run) compareIDsWithEarlier(requests []*request) {
+	for _, req := range requests {
+		if id := req.draft.ExternalID; req.open() && id != "" {
+			key := murmur3.StringSum64(" " + id) // no address starts with a blank
+			if _, twice := r.planned[key]; twice {
+				req.err = link.ExternalIDTaken(id)
+			}
+			r.planned[key] = 0
+		}
+	}
 }
 
 func places(requests []*request, shardOf func(link.Key) store.DB) []linkdb.Place {

@@ -51,6 +51,11 @@ func (r *run) importRows(ctx context.Context, rows []sheet.Row) error {
 		return err
 	}
 	r.compareWithEarlier(requests)
+	if r.job.Spec.DryRun {
+		if err := r.foreseeIDs(ctx, requests); err != nil {
+			return err
+		}
+	}
 	hidden := false
 	for _, row := range rows {
 		// A dry run keeps the hashes for the real import.
@@ -155,6 +160,7 @@ func (r *run) domainFor(name campaign.Name) (*link.Domain, error) {
 }
 
 func (r *run) compareWithEarlier(requests []*request) {
+	defer r.compareIDsWithEarlier(requests)
 	for _, req := range requests {
 		if !req.open() || req.draft.Code == "" {
 			continue

@@ -21,6 +21,14 @@ func CleanExternalID(id string) (string, error) {
 	return id, CheckText("external_id", id, MaxExternalID)
 }
 
+// ExternalIDTaken is the error for an external id that another link has.
+func ExternalIDTaken(id string) *problem.Error {
+	err := problem.New(problem.Conflict, "external_id_taken",
+		"another link has the external id {id:q}; a link in the recycle bin keeps its id until it is purged", id)
+	err.Field = "external_id"
+	return err
+}
+
 // CleanMetadata returns metadata in its stored form. The text is never decoded, so
 // long numbers and the order of names stay as they are.
 func CleanMetadata(text string) (string, error) {

@@ -114,6 +114,21 @@ func LockClaim(ctx context.Context, tx store.DB, c IDClaim, made time.Time) erro
 	return err
 }
 
+// TakenIDs returns those of some external ids that links of a workspace have.
+func TakenIDs(ctx context.Context, s *store.Store, workspaceID int64, ids []string) (map[string]bool, error) {
+	byDigest, taken := map[string]string{}, map[string]bool{}
+	for _, id := range ids {
+		byDigest[idDigest(workspaceID, id)] = id
+	}
+	found, err := findClaims(ctx, s, slices.Collect(maps.Keys(byDigest)))
+	for claim, held := range found {
+		if held {
+			taken[byDigest[claim.digest]] = true
+		}
+	}
+	return taken, err
+}
+
 // findClaims returns the claims on some ids, each with whether it is confirmed.
 func findClaims(ctx context.Context, s *store.Store, digests []string) (map[IDClaim]bool, error) {
 	byServer := map[*store.Server][]store.DB{}

@@ -85,6 +85,7 @@ var accountsTable = []struct {
 	{"RPC ChangeLink", `{"code": "$link", "action": "unblock"}`, accountsAdminOnly},
 	{"RPC RenameTag", `{"tag": "confidential", "name": "renamed"}`, accountsChangesOwn},
 	{"RPC CreateGroup", `{"name": "newer"}`, accountsChangesOwn},
+	{"RPC ListGroups", `{}`, accountsReadsOwn},
 	{"RPC UpdateGroup", `{"id": "$group", "name": "again"}`, accountsChangesIt},
 
 	{"POST /api/v1/conversions", `{"code": "$link", "external_id": "A"}`, accountsChangesIt},

@@ -981,7 +981,7 @@ paths:
     post:
       tags: [Campaigns]
       operationId: createFollowUp
-      summary: Make a new campaign of those who did not click, or did
+      summary: Make a new campaign of those who did not click, did, or did not buy
       description: >-
         It has the same columns and options, and new links. Whoever has opted out in any wave, or has
         been erased, is left out. Answers 409 if that leaves nobody.
@@ -1014,6 +1014,187 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/CampaignReach" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/conversions:
+    post:
+      tags: [Campaigns]
+      operationId: uploadOrders
+      summary: Record which recipients bought, from a sheet of orders
+      description: >-
+        Each order counts once, however often it is uploaded. An ambiguous amount, currency or date
+        is 422 and records nothing. Up to 100,000 orders.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: "#/components/schemas/OrdersForm" }
+      responses:
+        "200":
+          description: What matched, and what did not.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/OrdersReport" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/ab-test:
+    get:
+      tags: [Campaigns]
+      operationId: getCampaignTest
+      summary: Which variant is ahead
+      description: >-
+        Answers 409 with fewer than two variants.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: metric, in: query, description: "By default `converted`, once anybody has.", schema: { type: string, enum: [clicked, converted] } }
+      responses:
+        "200":
+          description: The verdict.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ABTest" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/campaigns/{id}/winner:
+    post:
+      tags: [Campaigns]
+      operationId: chooseCampaignWinner
+      summary: Send all recipients to one variant
+      description: >-
+        It is a rewrite. Links that have been edited or erased are `skipped`.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Winner" }
+            example: { variant: B }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll the rewrite.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Campaigns]
+      operationId: undoCampaignWinner
+      summary: Send each recipient to their own variant again
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - { name: wait, in: query, description: "With false, answer 202 at once.", schema: { type: boolean, default: true } }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        "202":
+          description: It is under way; poll the rewrite.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rewrite" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/ab-test:
+    get:
+      tags: [Statistics]
+      operationId: getLinkTest
+      summary: Which variant is ahead
+      description: >-
+        By the conversions that came with a click id, over all time. Answers 409 with fewer than two variants.
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "200":
+          description: The verdict.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ABTest" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/links/{code}/winner:
+    post:
+      tags: [Links]
+      operationId: chooseLinkWinner
+      summary: Send all visitors to one variant
+      description: >-
+        The others are removed, and keep their figures.
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Winner" }
+            example: { variant: "2" }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [Links]
+      operationId: undoLinkWinner
+      summary: Bring back the other variants
+      parameters:
+        - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/Domain"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/shares:
+    post:
+      tags: [Statistics]
+      operationId: createShare
+      summary: Share a report with someone who has no account
+      description: >-
+        It shows totals only, and lasts while the key or editor who made it does.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewShare" }
+            example: { group: "1" }
+      responses:
+        "201":
+          description: The share. Its `url` is never shown again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SharedReport" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Statistics]
+      operationId: listShares
+      summary: List shared reports, newest first
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SharedReportPage" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/shares/{id}:
+    delete:
+      tags: [Statistics]
+      operationId: endShare
+      summary: Stop sharing a report, at once
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204":
+          description: Done.
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/campaigns/{id}/erase:
     post:
@@ -3529,7 +3710,7 @@ components:
               properties:
                 campaign: { type: string, description: "It may since have been deleted." }
                 name: { type: string }
-                who: { type: string, enum: [not_clicked, clicked] }
+                who: { type: string, enum: [not_clicked, clicked, not_converted] }
                 wave: { type: integer, description: "2 for a follow-up of an upload, and so on." }
             variants: { type: array, items: { type: object, required: [name, url, weight], properties: { name: { type: string }, url: { type: string }, weight: { type: integer } } } }
             message: { type: string, description: "With its placeholders." }
@@ -3574,6 +3755,8 @@ components:
         sms_length: { type: integer }
         sms_parts: { type: integer }
         opted_out: { type: boolean, description: "A person opened the opt-out link. Such a row is in neither list of `clicked`." }
+        conversions: { type: integer }
+        revenue: { $ref: "#/components/schemas/Revenue" }
         link_state: { $ref: "#/components/schemas/LinkState" }
         clicks: { type: integer }
         bot_clicks: { type: integer }
@@ -3595,8 +3778,12 @@ components:
         next_cursor: { type: string, nullable: true }
     CampaignTally:
       type: object
-      required: [recipients, clicked, click_rate, clicks]
+      required: [recipients, clicked, click_rate, clicks, converted, converted_without_click, conversions, revenue]
       properties:
+        converted: { type: integer, description: "Recipients with a conversion." }
+        converted_without_click: { type: integer, description: "Those of them who are not in `clicked`." }
+        conversions: { type: integer }
+        revenue: { $ref: "#/components/schemas/Revenue" }
         recipients: { type: integer, description: "Rows that got their links." }
         clicked: { type: integer, description: "Those of whose links a person opened any, other than the opt-out." }
         click_rate: { type: number, description: "`clicked` over `recipients`, to four places." }
@@ -3628,6 +3815,107 @@ components:
                   value: { type: string, description: "A cell, or the name of a link or variant." }
                   opt_out: { type: boolean, description: "This is the opt-out link, and `clicked` counts who opened it." }
                   other_values: { type: integer, description: "On a last item, `(other)`: how many values it sums up." }
+    OrdersForm:
+      type: object
+      required: [file, match, id_column]
+      properties:
+        file: { type: string, format: binary, description: "CSV or XLSX, with a row for each order." }
+        match: { type: string, example: A, description: "The campaign's column that the orders have too: a header, a letter or a number from 1." }
+        match_column: { type: string, description: "That column of the orders, if its header differs." }
+        id_column: { type: string, example: B, description: "The orders' own ids." }
+        amount_column: { type: string }
+        currency: { type: string, description: "The ISO 4217 code of amounts that name none, or only a sign such as $." }
+        currency_column: { type: string, description: "Found by its header unless given. Takes 'none'." }
+        decimal_mark: { type: string, enum: [".", ","], description: "Settles an amount such as 1,200." }
+        date_column: { type: string, description: "Found by its header or its cells unless given. Takes 'none'." }
+        event: { type: string, default: purchase }
+        dry_run: { type: boolean, description: "Record nothing." }
+        sheet: { type: string, description: "This and the rest are as for a campaign." }
+        header_row: { type: string }
+        encoding: { type: string }
+        delimiter: { type: string }
+        tz: { type: string }
+        date_order: { type: string, enum: [dmy, mdy] }
+    OrdersReport:
+      type: object
+      required: [dry_run, matched, unmatched, repeated, clicked, not_clicked, reasons, errors, columns]
+      properties:
+        dry_run: { type: boolean }
+        matched: { type: integer, description: "Orders of recipients." }
+        unmatched: { type: integer, description: "All other rows." }
+        repeated: { type: integer, description: "Matched orders that had been recorded before, and stay as they were. 0 in a dry run." }
+        clicked: { $ref: "#/components/schemas/Buyers" }
+        not_clicked: { $ref: "#/components/schemas/Buyers" }
+        reasons: { type: object, additionalProperties: { type: integer }, description: "The unmatched rows by code, such as not_a_recipient, before_campaign or repeated_order." }
+        errors: { type: array, items: { $ref: "#/components/schemas/RowError" }, description: "The first 1,000 of them." }
+        columns: { type: array, items: { $ref: "#/components/schemas/SheetColumn" } }
+    Buyers:
+      type: object
+      required: [recipients, conversions, revenue]
+      properties:
+        recipients: { type: integer }
+        conversions: { type: integer }
+        revenue: { $ref: "#/components/schemas/Revenue" }
+    ABTest:
+      type: object
+      required: [metric, variants, ahead, summary, winner]
+      properties:
+        metric: { type: string, enum: [clicked, converted] }
+        ahead: { type: string, description: "The variant that beats every other by more than chance. Empty while it is too early to tell." }
+        summary: { type: string, description: "The same in words." }
+        winner: { type: string, description: "The variant that everyone is sent to, or empty." }
+        variants:
+          type: array
+          items:
+            type: object
+            required: [name, trials, successes, rate, low, high]
+            properties:
+              name: { type: string, description: "For a link, the variant's id." }
+              url: { type: string }
+              trials: { type: integer, description: "Recipients, or a link's visitors." }
+              successes: { type: integer }
+              rate: { type: number }
+              low: { type: number, description: "With `high`, the rate's 95% Wilson interval." }
+              high: { type: number }
+    Winner:
+      type: object
+      required: [variant]
+      properties:
+        variant: { type: string, description: "Its `name` in the A/B test." }
+    NewShare:
+      type: object
+      description: Give one of `campaign`, `group` and `code`.
+      properties:
+        campaign: { type: string }
+        group: { type: string }
+        code: { type: string }
+        domain: { type: string }
+        columns: { type: array, nullable: true, maxItems: 5, items: { type: string }, description: "The campaign's columns to show results by." }
+        password: { type: string, maxLength: 256 }
+        expires_at: { type: string, format: date-time, nullable: true }
+    SharedReport:
+      type: object
+      required: [id, name, has_password, account_name, created_at, expires_at, opened_at]
+      properties:
+        id: { type: string }
+        url: { type: string }
+        name: { type: string }
+        campaign: { type: string }
+        group: { type: string }
+        code: { type: string }
+        domain: { type: string }
+        columns: { type: array, items: { type: string } }
+        has_password: { type: boolean }
+        account_name: { type: string }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time, nullable: true }
+        opened_at: { type: string, format: date-time, nullable: true, description: "When it was last opened, to the hour." }
+    SharedReportPage:
+      type: object
+      required: [items]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/SharedReport" } }
+        next_cursor: { type: string, nullable: true }
     FollowUpRequest:
       type: object
       description: >-
@@ -3636,7 +3924,7 @@ components:
       required: [who]
       additionalProperties: true
       properties:
-        who: { type: string, enum: [not_clicked, clicked] }
+        who: { type: string, enum: [not_clicked, clicked, not_converted] }
         name: { type: string, description: "The earlier campaign's with the wave's number, unless given." }
         message: { type: string, nullable: true }
         link: { type: array, nullable: true, items: { type: string }, description: "NAME=TEMPLATE for each. They replace all of the earlier links." }
@@ -3666,6 +3954,7 @@ components:
         group: { type: string }
         find: { type: string }
         replace: { type: string }
+        winner: { type: string, description: "In place of `find` and `replace`, the variant that it sends everyone to." }
         campaign: { type: string, description: "The campaign to whose links it is confined, if any." }
         import: { type: string, description: "The import to whose links it is confined, if any." }
         state: { type: string, enum: [running, done, failed, undoing, undone] }

@@ -91,6 +91,7 @@ func (w *accountsWorld) addLinks(owner *rig.Client) {
 	w.things["group"], w.things["link"] = group, link.Code
 	w.things["receiver"], w.things["now"] = "http://"+rig.FreeAddr(w.t), eventsNow()
 	w.things["webhook"] = owner.Post("/api/v1/webhooks", rig.JSON{"url": w.things["receiver"] + "/" + accountsSecret}).Want(201).Text("id")
+	w.things["share"] = owner.Post("/api/v1/shares", rig.JSON{"group": group}).Want(201).Text("id")
 	w.things["spare"] = owner.NewGroup()
 	for _, name := range []string{"conversion", "refund"} {
 		w.things[name] = owner.Post("/api/v1/conversions", rig.JSON{"code": link.Code, "external_id": accountsSecret + name}).Want(201).Text("id")

@@ -23,13 +23,14 @@ func TestResultsAndAFollowUpOfRealClicks(t *testing.T) {
 	in.Open(t, path.Base(sheetColumn(t, rows, "short_url_stop")[2])).WantRedirect("https://example.com/stop?u=Cy")
 	in.WaitForClicks(t)
 
+	const unsold = `"converted":0,"converted_without_click":0,"conversions":0,"revenue":[]`
 	reach := api.Get(first + "/reach").Want(200).JSON()
 	sheetWant(t, []string{fmt.Sprint(reach["recipients"], reach["clicked"], reach["clicks"], reach["opted_out"], reach["curve"])}, "4 1 2 1 [map[clicked:1 hours:1]]")
 	sheetWant(t, []string{strings.TrimSpace(string(api.Get(first + "/results?by=column:city&limit=1").Want(200).Body))},
-		`{"items":[{"value":"上海","recipients":2,"clicked":1,"click_rate":0.5,"clicks":2},{"value":"(other)","recipients":2,"clicked":0,"click_rate":0,"clicks":0,"other_values":1}]}`)
-	sheetWant(t, strings.Fields(in.Run(t, "campaign", "results", id).WantSuccess())[5:], "4", "1", "25.00%", "2", "offer", "4", "1", "25.00%", "1", "stop", "(opt-out)")
+		`{"items":[{"value":"上海","recipients":2,"clicked":1,"click_rate":0.5,"clicks":2,`+unsold+`},{"value":"(other)","recipients":2,"clicked":0,"click_rate":0,"clicks":0,`+unsold+`,"other_values":1}]}`)
+	sheetWant(t, strings.Fields(in.Run(t, "campaign", "results", id).WantSuccess())[7:], "4", "1", "25.00%", "2", "0", "-", "offer", "4", "1", "25.00%", "1", "0", "-", "stop", "(opt-out)")
 	in.Run(t, "campaign", "results", id, "--by", "column:city", "-o", filepath.Join(folder, "cities.xlsx")).WantSuccess()
-	sheetWant(t, sheetLoad(t, filepath.Join(folder, "cities.xlsx"))[1], "上海", "2", "1", "0.5", "2")
+	sheetWant(t, sheetLoad(t, filepath.Join(folder, "cities.xlsx"))[1], "上海", "2", "1", "0.5", "2", "0", "0")
 	in.Run(t, "campaign", "results", id, "--by", "column:town").WantFailure("--by", `"city"`)
 
 	in.Run(t, "campaign", "follow-up", id, "--message", "", "--link", "stop=https://example.com/stop", "--link", "sale=https://example.com/sale", "-o", filepath.Join(folder, "2.csv")).WantSuccess()

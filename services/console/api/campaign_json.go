@@ -85,6 +85,7 @@ type fixJSON struct {
 	Campaign string `json:"campaign,omitempty"`
 	Import   string `json:"import,omitempty"`
 	campaign.Replacement
+	Winner    string         `json:"winner,omitempty"`
 	State     campaign.State `json:"state"`
 	Matched   int64          `json:"matched"`
 	Changed   int64          `json:"changed"`
@@ -96,7 +97,7 @@ type fixJSON struct {
 
 func fixOf(j campaign.Job) fixJSON {
 	out := fixJSON{
-		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Replacement: j.Spec.Replacement, State: j.State,
+		ID: link.FormatID(j.ID), Group: link.FormatID(j.GroupID), Replacement: j.Spec.Replacement, Winner: j.Spec.Winner, State: j.State,
 		Matched: j.Total, Changed: j.Done, Skipped: j.Failed, Restored: j.Restored, Error: j.Reason(), CreatedAt: Time(j.CreatedAt),
 	}
 	switch source := j.Spec.Source; source.Kind {

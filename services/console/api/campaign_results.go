@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/console/campaigns"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -19,6 +20,7 @@ func (h sheetRoutes) mountResults(r *Router) {
 	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/reach", h.reach)
 	r.Handle(http.MethodGet, "/api/v1/campaigns/{id}/results", h.results, Long)
 	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/follow-ups", h.followUp, Long)
+	r.Handle(http.MethodPost, "/api/v1/campaigns/{id}/conversions", h.addOrders, Long)
 }
 
 type tallyJSON struct {
@@ -26,10 +28,13 @@ type tallyJSON struct {
 	Clicked    int64   `json:"clicked"`
 	ClickRate  float64 `json:"click_rate"`
 	Clicks     int64   `json:"clicks"`
+	Converted  int64   `json:"converted"`
+	Unclicked  int64   `json:"converted_without_click"`
+	conversion.Totals
 }
 
 func tallyOf(t campaigns.Tally) tallyJSON {
-	return tallyJSON{t.Recipients, t.Clicked, t.Rate(), t.Clicks}
+	return tallyJSON{t.Recipients, t.Clicked, t.Rate(), t.Clicks, t.Converted, t.ConvertedUnclicked, t.Totals}
 }
 
 type reachJSON struct {

@@ -7,7 +7,9 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/problem"
 )
 
 type jobRowJSON struct {
@@ -33,16 +35,22 @@ type rowClicksJSON struct {
 	BotClicks  int64      `json:"bot_clicks"`
 	FirstClick Time       `json:"first_click"`
 	LastClick  Time       `json:"last_click"`
+	conversion.Totals
+}
+
+func rowErrorsOf(problems []*problem.Error) []rowErrorJSON {
+	out := make([]rowErrorJSON, len(problems))
+	for i, p := range problems {
+		out[i] = rowErrorJSON{Code: p.Code, Detail: campaign.RowErrorText(p), Column: p.Values["column"], Value: p.Values["value"]}
+	}
+	return out
 }
 
 func jobRowOf(row campaigns.Row) jobRowJSON {
-	out := jobRowJSON{Number: row.Number, Cells: orEmpty(row.Cells), Outcome: row.Status, ShortURLs: orEmpty(row.ShortURLs), Errors: []rowErrorJSON{}}
+	out := jobRowJSON{Number: row.Number, Cells: orEmpty(row.Cells), Outcome: row.Status, ShortURLs: orEmpty(row.ShortURLs), Errors: rowErrorsOf(row.Errors)}
 	out.rowSendJSON = rowSendOf(&row)
-	for _, p := range row.Errors {
-		out.Errors = append(out.Errors, rowErrorJSON{Code: p.Code, Detail: campaign.RowErrorText(p), Column: p.Values["column"], Value: p.Values["value"]})
-	}
 	if row.State != "" {
-		out.rowClicksJSON = &rowClicksJSON{row.State, row.Clicks, row.BotClicks, Time(row.FirstClick), Time(row.LastClick)}
+		out.rowClicksJSON = &rowClicksJSON{row.State, row.Clicks, row.BotClicks, Time(row.FirstClick), Time(row.LastClick), row.Sales}
 	}
 	return out
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
+	"github.com/hopline/hopline/services/internal/store/sharedb"
 )
 
 // Kept is what the erasure of a campaign leaves.
@@ -119,5 +120,5 @@ func (s *Service) Delete(ctx context.Context, actor account.Actor, id int64) (ca
 		return job, stillRunning(job)
 	}
 	s.record(ctx, actor, job, "delete", "")
-	return job, nil
+	return job, sharedb.DeleteOfCampaign(ctx, s.cfg.Store.Control(), job.GroupID, job.ID)
 }

@@ -87,8 +87,15 @@ func (s *Service) Fix(ctx context.Context, actor account.Actor, scope Scope, r c
 	if job, started, err := sub.started(ctx); started || err != nil {
 		return job, err
 	}
+	sub.job.Spec.Replacement = r
+	return s.startFix(ctx, sub, t, func() (int64, error) { return s.validate(ctx, t, r) })
+}
+
+// startFix starts a submitted fix of a target, unless count, which says how many
+// links it is to change, refuses it.
+func (s *Service) startFix(ctx context.Context, sub *submission, t target, count func() (int64, error)) (campaign.Job, error) {
 	sub.job = t.confine(sub.job)
-	sub.job.State, sub.job.Spec.Replacement = campaign.Running, r
+	sub.job.State = campaign.Running
 	n, err := s.neighbourhood(ctx, sub.job)
 	if err != nil {
 		return campaign.Job{}, err
@@ -96,7 +103,7 @@ func (s *Service) Fix(ctx context.Context, actor account.Actor, scope Scope, r c
 	if err := n.requireIdle(ctx, directly); err != nil {
 		return campaign.Job{}, err
 	}
-	if sub.job.Total, err = s.validate(ctx, t, r); err != nil {
+	if sub.job.Total, err = count(); err != nil {
 		return campaign.Job{}, err
 	}
 	if err := sub.reserve(ctx, t.group); err != nil {
@@ -108,7 +115,7 @@ func (s *Service) Fix(ctx context.Context, actor account.Actor, scope Scope, r c
 		return campaign.Job{}, err
 	}
 	s.cfg.Wake()
-	s.record(ctx, actor, sub.job, "create", "")
+	s.record(ctx, sub.actor, sub.job, "create", sub.job.Spec.Winner)
 	return sub.job, nil
 }
 

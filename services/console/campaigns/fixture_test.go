@@ -23,6 +23,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/changelog"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/ledger"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/platform/redis"
@@ -77,7 +78,7 @@ func withRedis(t *testing.T, s *store.Store, cache *redis.Client) *fixture {
 		Redis: cache,
 	}))
 	worker := jobs.New(jobs.Config{Store: s, Directory: dir, Creator: writes, Redis: cache, Log: log})
-	service := New(Config{Store: s, Directory: dir, Creator: writes, Links: links.New(s, dir, writes), Audit: guard.Record, Wake: worker.Wake, TempDir: t.TempDir(), Log: log})
+	service := New(Config{Store: s, Directory: dir, Creator: writes, Links: links.New(s, dir, writes), Ledger: ledger.New(s, dir, guard), Audit: guard.Record, Wake: worker.Wake, TempDir: t.TempDir(), Log: log})
 	return &fixture{Service: service, t: t, ctx: ctx, actor: must(guard.Authenticate(ctx, dir.Current(), credential)), worker: worker}
 }
 

@@ -28,13 +28,16 @@ type FollowUp struct {
 }
 
 func (f FollowUp) query() (RowQuery, error) {
-	if f.Who != campaign.NotClicked && f.Who != campaign.Clicked {
-		return RowQuery{}, problem.Field("who", "invalid_option:audience", "must be {not_clicked:q} or {clicked:q}", campaign.NotClicked, campaign.Clicked)
+	if f.Who != campaign.NotClicked && f.Who != campaign.Clicked && f.Who != campaign.NotConverted {
+		return RowQuery{}, problem.Field("who", "invalid_option:audience", "must be {not_clicked:q}, {clicked:q} or {not_converted:q}", campaign.NotClicked, campaign.Clicked, campaign.NotConverted)
 	}
 	for name, values := range f.Fields {
 		if slices.ContainsFunc(values, func(value string) bool { return len(value) > maxFieldBytes }) {
 			return RowQuery{}, problem.New(problem.TooLarge, "field_too_large:follow_up", "{name:.60q} is longer than the limit of {limit} bytes", name, maxFieldBytes)
 		}
+	}
+	if f.Who == campaign.NotConverted {
+		return RowQuery{notConverted: true, countsOnly: true}, nil
 	}
 	return RowQuery{Clicked: new(f.Who == campaign.Clicked), countsOnly: true}, nil
 }
@@ -227,29 +230,33 @@ func (r *rowReader) chosen(ctx context.Context, seq int64) (chosen []sheet.Row, 
 
 // Audiences are the sizes that a campaign's follow-ups would have.
 type Audiences struct {
-	NotClicked, Clicked int64
-	// OptedOut counts those who are in neither for having opted out, in any wave.
+	NotClicked, Clicked, NotConverted int64
+	// OptedOut counts those who are in none for having opted out, in any wave.
 	OptedOut int64
 }
 
 // Audiences reads every row of a campaign that has ended.
 func (s *Service) Audiences(ctx context.Context, actor account.Actor, id int64) (a Audiences, err error) {
-	source, err := s.readToFollow(ctx, actor, id, RowQuery{Report: true, countsOnly: true})
+	source, err := s.readToFollow(ctx, actor, id, RowQuery{notConverted: true, countsOnly: true})
 	if err != nil {
 		return a, err
 	}
-	if source.optOuts, err = s.optOuts(ctx, source.job); err != nil {
-		return a, err
-	}
+	// The reader now knows who opted out and who bought, and must pass over neither.
+	source.query = RowQuery{Report: true, countsOnly: true}
 	err = source.eachRecipient(ctx, func(row *Row) error {
 		switch {
 		case sheet.Row{Cells: row.Cells}.Empty():
+			return nil
 		case row.OptedOut:
 			a.OptedOut++
+			return nil
 		case row.Clicks > 0:
 			a.Clicked++
 		default:
 			a.NotClicked++
+		}
+		if !row.bought {
+			a.NotConverted++
 		}
 		return nil
 	})

@@ -28,7 +28,7 @@ func TestWhoeverOptedOutInAnyWaveIsLeftOut(t *testing.T) {
 		f.open(first, "Bob", stopLink, 1, 0)
 		f.open(first, "Cy", stopLink, 1, 0)
 		f.open(first, "Gus", stopLink, 0, 0) // a scanner
-		if got := must(f.Audiences(f.ctx, f.actor, first.ID)); got != (Audiences{NotClicked: 4, Clicked: 1, OptedOut: 2}) {
+		if got := must(f.Audiences(f.ctx, f.actor, first.ID)); got != (Audiences{NotClicked: 4, Clicked: 1, NotConverted: 5, OptedOut: 2}) {
 			t.Errorf("the audiences are %+v", got)
 		}
 		thanks := f.finish(f.follow(first, campaign.Clicked, nil))

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/money"
 )
 
 const (
@@ -65,14 +66,22 @@ func (r *ranking) add(value string, t Tally) error {
 		return nil
 	}
 	part := &r.parts[maphash.Bytes(r.seed, r.key)%rankingParts]
-	part.tail = append(binary.AppendUvarint(part.tail, uint64(len(value))), value...)
+	part.tail = appendText(part.tail, value)
 	for _, n := range t.counts() {
 		part.tail = binary.AppendUvarint(part.tail, uint64(*n))
+	}
+	part.tail = binary.AppendUvarint(part.tail, uint64(len(t.Revenue)))
+	for _, sum := range t.Revenue {
+		part.tail = binary.AppendUvarint(appendText(part.tail, sum.Currency), uint64(sum.Minor))
 	}
 	if len(part.tail) < rankingPage {
 		return nil
 	}
 	return r.flush(part)
+}
+
+func appendText(page []byte, text string) []byte {
+	return append(binary.AppendUvarint(page, uint64(len(text))), text...)
 }
 
 // addHeld reports false if the value is new and there is no room. It leaves the value's key in r.key.
@@ -90,8 +99,8 @@ func (r *ranking) addHeld(value string, t Tally, room bool) bool {
 	}
 	// A cell shares its memory with a whole chunk, so it is not kept.
 	key := string(r.key)
-	item := Result{Value: key, Tally: t}
-	if key != value {
+	item := Result{Value: key}
+	if item.add(t); key != value {
 		item.Value = strings.Clone(value)
 	}
 	r.places[key], r.items = len(r.items), append(r.items, item)
@@ -134,10 +143,7 @@ func (r *ranking) top(limit int) ([]Result, error) {
 		}
 		best.offer(r.items)
 	}
-	if best.rest.OtherValues == 0 {
-		return best.items, nil
-	}
-	return append(best.items, best.rest), nil
+	return best.all(), nil
 }
 
 // load replaces the held values by those of a part.
@@ -163,13 +169,20 @@ func (r *ranking) addPage(page []byte) {
 		at += size
 		return int64(n)
 	}
+	word := func() string {
+		length := int(number())
+		at += length
+		return text[at-length : at]
+	}
 	var t Tally
 	for at < len(page) {
-		length := int(number())
-		value := text[at : at+length]
-		at += length
+		value := word()
 		for _, n := range t.counts() {
 			*n = number()
+		}
+		t.Revenue = t.Revenue[:0]
+		for range number() {
+			t.Revenue = append(t.Revenue, money.Amount{Currency: strings.Clone(word()), Minor: number()})
 		}
 		r.addHeld(value, t, true)
 	}
@@ -201,8 +214,15 @@ func (l *leaders) offer(results []Result) {
 
 func (l *leaders) fold(result Result) {
 	l.rest.Value = otherValue
-	l.rest.OtherValues++
+	l.rest.OtherValues += max(result.OtherValues, 1)
 	l.rest.add(result.Tally)
+}
+
+func (l *leaders) all() []Result {
+	if l.rest.OtherValues == 0 {
+		return l.items
+	}
+	return append(l.items, l.rest)
 }
 
 // byRank puts first the values of which most recipients clicked. A rate would put

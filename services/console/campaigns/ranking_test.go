@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/money"
 )
 
 func TestARankingIsExactWhenItsValuesOutgrowItsMemory(t *testing.T) {
@@ -20,7 +24,11 @@ func TestARankingIsExactWhenItsValuesOutgrowItsMemory(t *testing.T) {
 		if i > 100_000 && i%3 == 0 {
 			value = fmt.Sprint("城市", random.IntN(30))
 		}
-		one := tallyOf(random.Int64N(3))
+		var sales conversion.Totals
+		for range random.IntN(3) {
+			sales.Count(money.Amount{Currency: []string{"CNY", "JPY", ""}[random.IntN(3)], Minor: random.Int64N(money.MaxMinor)})
+		}
+		one := tallyOf(random.Int64N(3), sales)
 		must(0, ranked.add(value, one))
 		sum := plain[value]
 		sum.Value = value
@@ -35,7 +43,7 @@ func TestARankingIsExactWhenItsValuesOutgrowItsMemory(t *testing.T) {
 	for _, result := range all[limit:] {
 		rest.add(result.Tally)
 	}
-	if got, want := must(ranked.top(limit)), append(all[:limit], rest); !slices.Equal(got, want) {
+	if got, want := must(ranked.top(limit)), append(all[:limit], rest); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}
 }
@@ -43,7 +51,7 @@ func TestARankingIsExactWhenItsValuesOutgrowItsMemory(t *testing.T) {
 func TestLongValuesThatBeginAlikeStayApart(t *testing.T) {
 	ranked, start := newRanking(t.TempDir()), "x"+strings.Repeat("长", 1000)
 	for _, end := range []string{"a", "b", "A"} {
-		must(0, ranked.add(start+end, tallyOf(0)))
+		must(0, ranked.add(start+end, Tally{Recipients: 1}))
 	}
 	got := must(ranked.top(10))
 	if len(got) != 2 || got[0].Recipients != 2 || len(got[0].Value) > 2*maxValueBytes || strings.ContainsRune(got[0].Value, '\ufffd') {

@@ -8,10 +8,11 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 
-// Reach says how many of a campaign's recipients clicked, and how soon.
+// Reach says how many of a campaign's recipients clicked, how soon, and what they bought.
 type Reach struct {
 	Tally
 	// OptedOut counts the rows whose opt-out link a person opened.
@@ -54,6 +55,20 @@ func (s *Service) Reach(ctx context.Context, actor account.Actor, id int64) (rea
 		reach.Clicks += o.Clicks
 		if first, seen := firstClicks[o.Position]; !seen || o.FirstClick < first {
 			firstClicks[o.Position] = o.FirstClick
+		}
+	})
+	if err != nil {
+		return reach, err
+	}
+	last := int64(-1)
+	err = s.eachSale(ctx, job, func(c conversion.Conversion) {
+		if reach.Count(c.Amount); c.Recipient.Position == last {
+			return
+		}
+		last = c.Recipient.Position
+		reach.Converted++
+		if _, clicked := firstClicks[last]; !clicked {
+			reach.ConvertedUnclicked++
 		}
 	})
 	reach.Recipients, reach.Clicked = job.Done, int64(len(firstClicks))

@@ -31,6 +31,13 @@ func (s *Service) Sheet(ctx context.Context, actor account.Actor, kind campaign.
 		return nil, err
 	}
 	r := &report{rows: rows, added: addedColumns(&rows.job, q.RowQuery, zone)}
+	if q.Report && kind == campaign.KindCampaign {
+		sales, err := s.salesColumns(ctx, rows.job)
+		if err != nil {
+			return nil, err
+		}
+		r.added = append(r.added, sales...)
+	}
 	s.record(ctx, actor, rows.job, "download", "")
 	return s.stream(ctx, actor, rows.job.Name+fileSuffix(&rows.job, q.RowQuery), format, r.write)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
@@ -36,16 +37,23 @@ type Tally struct {
 	Recipients int64 // rows that got their links
 	Clicked    int64 // those of whose links a person opened any
 	Clicks     int64
+	// Converted counts the rows with a conversion, and ConvertedUnclicked those of
+	// them that are not in Clicked.
+	Converted, ConvertedUnclicked int64
+	conversion.Totals
 }
 
-// counts lists what adds up, for all code that sums or stores a Tally.
-func (t *Tally) counts() [3]*int64 { return [...]*int64{&t.Recipients, &t.Clicked, &t.Clicks} }
+// counts lists what adds up besides Revenue, for all code that sums or stores a Tally.
+func (t *Tally) counts() [6]*int64 {
+	return [...]*int64{&t.Recipients, &t.Clicked, &t.Clicks, &t.Converted, &t.ConvertedUnclicked, &t.Conversions}
+}
 
 func (t *Tally) add(other Tally) {
 	more := other.counts()
 	for i, n := range t.counts() {
 		*n += *more[i]
 	}
+	t.Revenue.Add(other.Revenue...)
 }
 
 // Rate returns the share of the recipients who clicked, from 0 to 1, to four places.
@@ -54,8 +62,9 @@ func (t Tally) Rate() float64 {
 }
 
 // tallyOf is the Tally of one recipient.
-func tallyOf(clicks int64) Tally {
-	return Tally{Recipients: 1, Clicked: min(clicks, 1), Clicks: clicks}
+func tallyOf(clicks int64, sales conversion.Totals) Tally {
+	clicked, converted := min(clicks, 1), min(sales.Conversions, 1)
+	return Tally{Recipients: 1, Clicked: clicked, Clicks: clicks, Converted: converted, ConvertedUnclicked: converted * (1 - clicked), Totals: sales}
 }
 
 // Result is what the recipients with one value did.
@@ -74,6 +83,28 @@ type Results struct {
 	// Heading names what they are by.
 	Heading string
 	Items   []Result
+}
+
+// Total adds up the items.
+func (r Results) Total() (sum Tally) {
+	for i := range r.Items {
+		sum.add(r.Items[i].Tally)
+	}
+	return sum
+}
+
+// Only returns the first items that pass a test, up to a limit, and then one for
+// all the others.
+func (r Results) Only(limit int, passes func(Result) bool) Results {
+	var best leaders
+	for _, item := range r.Items {
+		if len(best.items) < limit && item.OtherValues == 0 && passes(item) {
+			best.items = append(best.items, item)
+		} else {
+			best.fold(item)
+		}
+	}
+	return Results{r.Heading, best.all()}
 }
 
 // ResultsQuery says what results are by.
@@ -148,7 +179,7 @@ func (r *rowReader) byLink(ctx context.Context) (Results, error) {
 	}
 	err := r.eachRecipient(ctx, func(row *Row) error {
 		for i, counts := range row.LinkCounts {
-			items[i].add(tallyOf(counts.Clicks))
+			items[i].add(tallyOf(counts.Clicks, row.salesOf(i)))
 		}
 		return nil
 	})
@@ -172,7 +203,7 @@ func (r *rowReader) byColumn(ctx context.Context, name string, limit int) (Resul
 func (r *rowReader) byValue(ctx context.Context, heading string, limit int, value func(*Row) string) (Results, error) {
 	ranked := newRanking(r.service.cfg.TempDir)
 	defer ranked.close()
-	if err := r.eachRecipient(ctx, func(row *Row) error { return ranked.add(value(row), tallyOf(row.Clicks)) }); err != nil {
+	if err := r.eachRecipient(ctx, func(row *Row) error { return ranked.add(value(row), tallyOf(row.Clicks, row.Sales)) }); err != nil {
 		return Results{}, err
 	}
 	items, err := ranked.top(limit)
@@ -224,13 +255,21 @@ func (s *Service) ResultsSheet(ctx context.Context, actor account.Actor, id int6
 }
 
 func (r Results) write(_ context.Context, out sheet.Writer) error {
-	if err := out.Header([]string{r.Heading, "recipients", "clicked", "click_rate", "clicks"}); err != nil {
+	header, revenue := []string{r.Heading, "recipients", "clicked", "click_rate", "clicks", "converted", "conversions"}, r.Total().Revenue
+	for _, sum := range revenue {
+		header = append(header, campaign.RevenueColumn+sum.Currency)
+	}
+	if err := out.Header(header); err != nil {
 		return err
 	}
 	count := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for _, item := range r.Items {
 		rate := strconv.FormatFloat(item.Rate(), 'f', -1, 64)
-		if err := out.Row([]string{item.Value, count(item.Recipients), count(item.Clicked), rate, count(item.Clicks)}); err != nil {
+		cells := []string{item.Value, count(item.Recipients), count(item.Clicked), rate, count(item.Clicks), count(item.Converted), count(item.Conversions)}
+		for _, sum := range revenue {
+			cells = append(cells, revenueIn(item.Revenue, sum.Currency))
+		}
+		if err := out.Row(cells); err != nil {
 			return err
 		}
 	}

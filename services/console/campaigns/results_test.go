@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -78,15 +79,15 @@ func TestResultsCountRowsAndNoOptOutOrBot(t *testing.T) {
 		byVariant := map[string]Tally{}
 		for _, row := range f.allRows(job) {
 			sum := byVariant[row.Variant]
-			sum.add(tallyOf(map[string]int64{"Ann": 3, "Bob": 1, "Cy": 1}[row.Cells[0]]))
+			sum.add(tallyOf(map[string]int64{"Ann": 3, "Bob": 1, "Cy": 1}[row.Cells[0]], row.Sales))
 			byVariant[row.Variant] = sum
 		}
-		if got := must(f.Results(f.ctx, f.actor, job.ID, ResultsQuery{By: ByVariant})).Items; len(got) != 2 || got[0].Tally != byVariant[got[0].Value] || got[1].Tally != byVariant[got[1].Value] {
+		if got := must(f.Results(f.ctx, f.actor, job.ID, ResultsQuery{By: ByVariant})).Items; len(got) != 2 || !reflect.DeepEqual([]Tally{got[0].Tally, got[1].Tally}, []Tally{byVariant[got[0].Value], byVariant[got[1].Value]}) {
 			t.Errorf("by variant: got %v, want %v", got, byVariant)
 		}
 
 		reach := must(f.Reach(f.ctx, f.actor, job.ID))
-		if reach.Tally != (Tally{6, 3, 5}) || reach.OptedOut != 1 || reach.FirstClick != sentAt || !slices.Equal(reach.Curve, []Step{{1, 2}, {51, 3}}) {
+		if !reflect.DeepEqual(reach.Tally, Tally{Recipients: 6, Clicked: 3, Clicks: 5}) || reach.OptedOut != 1 || reach.FirstClick != sentAt || !slices.Equal(reach.Curve, []Step{{1, 2}, {51, 3}}) {
 			t.Errorf("the reach is %+v", reach)
 		}
 		if got := []int64{reach.Within(0), reach.Within(1), reach.Within(50), reach.Within(51)}; !slices.Equal(got, []int64{0, 2, 2, 3}) {
@@ -96,7 +97,7 @@ func TestResultsCountRowsAndNoOptOutOrBot(t *testing.T) {
 		file := must(f.ResultsSheet(f.ctx, f.actor, job.ID, ResultsQuery{By: "column:city"}, sheet.CSV))
 		defer file.Close()
 		f.want(append(strings.Fields(string(must(io.ReadAll(file)))), file.FileName),
-			"\ufeffCity,recipients,clicked,click_rate,clicks", "Leeds,2,2,1,4", "'=York,3,1,0.3333,1", ",1,0,0,0", "list-by-City.csv")
+			"\ufeffCity,recipients,clicked,click_rate,clicks,converted,conversions", "Leeds,2,2,1,4,0,0", "'=York,3,1,0.3333,1,0,0", ",1,0,0,0,0,0", "list-by-City.csv")
 	})
 }
 

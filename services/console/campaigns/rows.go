@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/message"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -56,7 +57,14 @@ type Row struct {
 	State      link.State
 	// OptedOut says that a person opened the opt-out link.
 	OptedOut bool
+	// Sales leaves out the opt-out link too.
+	Sales conversion.Totals
 
+	// linkSales has each link's, unless there are none, and firstSale the earliest time.
+	linkSales []conversion.Totals
+	firstSale int64
+	// bought is set, for an audience, if the recipient has converted in any wave.
+	bought bool
 	// position is a campaign.Position.
 	position int64
 }
@@ -81,14 +89,22 @@ type RowQuery struct {
 	// Failed keeps only the rows with an error.
 	Failed bool
 
+	// notConverted keeps only the recipients who have bought nothing in any wave,
+	// and have not opted out.
+	notConverted bool
 	// countsOnly saves the work of short URLs and links' states.
 	countsOnly bool
 }
 
-func (q RowQuery) needsClicks() bool { return q.Report || q.Clicked != nil }
+func (q RowQuery) needsClicks() bool { return q.Report || q.isAudience() }
+
+func (q RowQuery) isAudience() bool { return q.Clicked != nil || q.notConverted }
 
 func (q RowQuery) keeps(row *Row) bool {
-	if q.Clicked != nil && (len(row.Links) == 0 || row.OptedOut || *q.Clicked != (row.Clicks > 0)) {
+	switch {
+	case q.isAudience() && (len(row.Links) == 0 || row.OptedOut):
+		return false
+	case q.Clicked != nil && *q.Clicked != (row.Clicks > 0), q.notConverted && row.bought:
 		return false
 	}
 	return !q.Failed || len(row.Errors) > 0
@@ -103,6 +119,8 @@ type rowReader struct {
 	view    *directory.View
 	// optOuts has the numbers of the rows that opted out in any wave, where that matters.
 	optOuts map[int64]bool
+	// buyers is the same for the rows that converted.
+	buyers map[int64]bool
 }
 
 func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campaign.Kind, id int64, q RowQuery) (r *rowReader, err error) {
@@ -116,8 +134,13 @@ func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campai
 	if r.mapper, err = r.job.Spec.Layout.Mapper(); err != nil {
 		return nil, err
 	}
-	if q.Clicked != nil {
+	if q.isAudience() {
 		if r.optOuts, err = s.optOuts(ctx, r.job); err != nil {
+			return nil, err
+		}
+	}
+	if q.notConverted {
+		if r.buyers, err = s.buyers(ctx, r.job); err != nil {
 			return nil, err
 		}
 	}
@@ -178,13 +201,16 @@ func (r *rowReader) chunk(ctx context.Context, seq int64) ([]Row, error) {
 		r.describe(row, stored[i], outcomes != nil)
 		if r.query.needsClicks() && len(row.Links) > 0 {
 			r.count(row, counts, states)
-			row.OptedOut = row.OptedOut || r.optOuts[row.Number]
+			row.OptedOut, row.bought = row.OptedOut || r.optOuts[row.Number], r.buyers[row.Number]
 		}
 		if r.query.Messages {
 			r.compose(row, stored[i])
 		}
 	}
-	return rows, nil
+	if !r.query.needsClicks() || r.job.Kind != campaign.KindCampaign {
+		return rows, nil
+	}
+	return rows, r.addSales(ctx, db, seq, rows)
 }
 
 func (r *rowReader) describe(row *Row, stored sheet.Row, reached bool) {

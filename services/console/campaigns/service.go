@@ -16,6 +16,7 @@ import (
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/ledger"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/fair"
 	"github.com/hopline/hopline/services/internal/platform/wait"
@@ -43,6 +44,7 @@ type Config struct {
 	Directory *directory.Directory
 	Creator   link.Creator
 	Links     *links.Service
+	Ledger    *ledger.Ledger
 	// AddDomain adds a short domain to the actor's workspace, if they may.
 	AddDomain func(ctx context.Context, actor account.Actor, host string, ignoreCase bool) error
 	// Audit adds an entry to the audit log.

@@ -143,8 +143,11 @@ func stem(fileName string) string {
 
 // ownFields are the fields of a form that are not about reading the file.
 func ownFields(purpose campaign.Purpose) []string {
-	if purpose == campaign.ForImport {
+	switch purpose {
+	case campaign.ForImport:
 		return []string{"name", "group", "domain", "dry_run", "allow_unprotected"}
+	case campaign.ForOrders:
+		return []string{"match", "currency", "decimal_mark", "event", "dry_run"}
 	}
 	return []string{"name", "group", "domain", "code_strategy", "code_length"}
 }

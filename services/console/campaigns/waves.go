@@ -5,6 +5,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 
@@ -58,15 +59,52 @@ func (s *Service) optOutsIn(ctx context.Context, wave campaign.Job) (numbers []i
 	if err != nil {
 		return nil, err
 	}
-	byChunk := map[int64][]int{}
+	var positions []int64
 	err = campaigndb.EachOpened(ctx, db, wave, func(o campaigndb.Opened) {
 		if send.IsOptOut(o.Link) {
-			seq, index := campaign.SplitPosition(o.Position)
-			byChunk[seq] = append(byChunk[seq], index)
+			positions = append(positions, o.Position)
 		}
 	})
 	if err != nil {
 		return nil, err
+	}
+	return s.numbersAt(ctx, wave, positions)
+}
+
+// buyers returns the numbers of the rows that converted in any wave of a campaign's
+// send. An order counts in only one, whichever it was first uploaded to.
+func (s *Service) buyers(ctx context.Context, job campaign.Job) (map[int64]bool, error) {
+	waves, err := campaigndb.Waves(ctx, s.cfg.Store.Shards(), job)
+	if err != nil {
+		return nil, err
+	}
+	all := map[int64]bool{}
+	for _, wave := range waves {
+		var positions []int64
+		if err := s.eachSale(ctx, wave, func(c conversion.Conversion) { positions = append(positions, c.Recipient.Position) }); err != nil {
+			return nil, err
+		}
+		numbers, err := s.numbersAt(ctx, wave, positions)
+		if err != nil {
+			return nil, err
+		}
+		for _, number := range numbers {
+			all[number] = true
+		}
+	}
+	return all, nil
+}
+
+// numbersAt returns the numbers of a campaign's rows at some positions.
+func (s *Service) numbersAt(ctx context.Context, wave campaign.Job, positions []int64) (numbers []int64, err error) {
+	db, err := s.shard(ctx, wave.GroupID)
+	if err != nil {
+		return nil, err
+	}
+	byChunk := map[int64][]int{}
+	for _, position := range positions {
+		seq, index := campaign.SplitPosition(position)
+		byChunk[seq] = append(byChunk[seq], index)
 	}
 	for seq, indexes := range byChunk {
 		rows, err := campaigndb.Rows(ctx, db, wave, seq)

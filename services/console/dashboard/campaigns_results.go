@@ -43,6 +43,8 @@ func (s jobSection) reach(ctx context.Context, r *request) (err error) {
 	if page.Clicked > 0 {
 		hours := reachHours(&page.Reach, time.Now())
 		page.Chart, page.Later = drawReach(r.Locale, &page.Reach, hours), page.Clicked-page.Within(hours)
+	}
+	if page.Clicked+page.Converted > 0 {
 		if err := s.offerResults(ctx, r, page); err != nil {
 			return err
 		}
@@ -129,11 +131,17 @@ func byColumn(layout *campaign.Layout, i int) string {
 
 type resultsPage struct {
 	jobPage
+	Table resultsTable
+}
+
+// resultsTable holds results by what By says.
+type resultsTable struct {
+	By string
 	campaigns.Results
 }
 
 // Width returns the length of a row's bar, in percent. It shows the rate, against the best listed.
-func (p *resultsPage) Width(item campaigns.Result) int {
+func (p resultsTable) Width(item campaigns.Result) int {
 	best := 0.0001
 	for _, other := range p.Items {
 		best = max(best, other.Rate())
@@ -142,8 +150,8 @@ func (p *resultsPage) Width(item campaigns.Result) int {
 }
 
 func (s jobSection) results(ctx context.Context, r *request) (err error) {
-	page := &resultsPage{jobPage: jobPage{jobFrame: s.frame(), Job: campaign.Job{ID: r.id()}}}
-	if page.Results, err = s.cfg.Campaigns.Results(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by"), Limit: shownValues}); err != nil {
+	page := &resultsPage{jobPage: jobPage{jobFrame: s.frame(), Job: campaign.Job{ID: r.id()}}, Table: resultsTable{By: r.text("by")}}
+	if page.Table.Results, err = s.cfg.Campaigns.Results(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by"), Limit: shownValues}); err != nil {
 		return err
 	}
 	return s.fragment(r, "campaigns/results", "results", page)
@@ -159,12 +167,18 @@ func (s jobSection) resultsSheet(ctx context.Context, r *request) error {
 
 func (d *Dashboard) resultsRoutes() []entry {
 	s := d.jobSections()[0]
-	return []entry{
+	return append(d.shareRoutes(), []entry{
+		{get, "links/ab-test", d.linkTest, 0},
+		{post, "links/winner", d.linkWinner, 0},
+		{get, "campaigns/:id/ab-test", d.campaignTest, long},
+		{post, "campaigns/:id/winner", d.campaignWinner, long},
+		{get, "campaigns/:id/orders", s.ordersPage, 0},
+		{post, "campaigns/:id/orders", s.addOrders, long | upload},
 		{get, "campaigns/:id/reach", s.reach, 0},
 		{get, "campaigns/:id/results", s.results, long},
 		{get, "campaigns/:id/results/sheet", s.resultsSheet, long},
 		{get, "campaigns/:id/follow-up", s.followUpPage, long},
 		{post, "campaigns/:id/follow-up", s.followUp, long},
 		{post, "campaigns/:id/follow-up/preview", s.previewFollowUp, long},
-	}
+	}...)
 }

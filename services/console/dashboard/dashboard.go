@@ -27,6 +27,7 @@ import (
 	"github.com/hopline/hopline/services/console/links"
 	"github.com/hopline/hopline/services/console/reference"
 	"github.com/hopline/hopline/services/console/session"
+	"github.com/hopline/hopline/services/console/shares"
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/ledger"
@@ -51,6 +52,7 @@ type Config struct {
 	Ledger    *ledger.Ledger
 	Events    *events.Service
 	Campaigns *campaigns.Service
+	Shares    *shares.Service
 	Status    *status.Service
 	Agents    *useragent.Parser
 	// OpenAPI is the description from which the API reference is made.

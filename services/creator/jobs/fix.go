@@ -23,6 +23,8 @@ func (r *run) fixStep(ctx context.Context) error {
 		return r.edit(ctx, ids, next, r.undo)
 	case next == 0:
 		return r.finishEdits(ctx, campaign.Done)
+	case r.job.Spec.Winner != "":
+		return r.sendToWinner(ctx, next)
 	}
 	return r.edit(ctx, ids, next, r.fix)
 }

@@ -31,6 +31,7 @@ func campaignCommand() *cobra.Command {
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
 		campaignActionCommand(client, "resume", "Let a failed or cancelled campaign go on"),
 		deleteCampaignCommand(client), campaignResultsCommand(client), followUpCommand(client),
+		ordersCommand(client), abTestCommand(client), winnerCommand(client),
 	)
 	client.bind(cmd.PersistentFlags())
 	return cmd

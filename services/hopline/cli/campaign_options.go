@@ -86,14 +86,19 @@ func bindFileOptions(flags *pflag.FlagSet, purpose campaign.Purpose, outputUsage
 	for _, field := range purpose.Fields() {
 		o.add(flags, field.Param(), fmt.Sprintf("header, letter or number of the %s `column`, or none", field))
 	}
+	o.addReadingFlags(flags)
+	flags.StringVar(&o.key, "idempotency-key", "", "a `key` under which running this again picks up the same job")
+	return o
+}
+
+// addReadingFlags adds the options that say how any sheet is read.
+func (o *fileOptions) addReadingFlags(flags *pflag.FlagSet) {
 	o.add(flags, "sheet", "`name` of the worksheet")
 	o.add(flags, "header_row", "`number` of the header's row, or none")
 	o.add(flags, "encoding", "`name` of a CSV file's encoding if it is not UTF-8, such as gb18030; also HOPLINE_ENCODING")
 	o.add(flags, "delimiter", "a CSV file's `delimiter`: a character, tab or none")
 	o.add(flags, "tz", "time `zone` of dates that name none (default the workspace's)")
 	o.add(flags, "date_order", "`order` of dates such as 03/04/2027: dmy or mdy")
-	flags.StringVar(&o.key, "idempotency-key", "", "a `key` under which running this again picks up the same job")
-	return o
 }
 
 // sheetColumns are the columns of a file, as the API describes them.

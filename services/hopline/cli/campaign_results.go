@@ -40,17 +40,18 @@ func campaignResultsCommand(client *jobClient) *cobra.Command {
 func printResults(ctx context.Context, client *jobClient, address string) error {
 	var results struct {
 		Items []struct {
-			Value                       string
-			Recipients, Clicked, Clicks int64
-			Rate                        float64 `json:"click_rate"`
-			OptOut                      bool    `json:"opt_out"`
-			OtherValues                 int64   `json:"other_values"`
+			Value                                  string
+			Recipients, Clicked, Clicks, Converted int64
+			Revenue                                revenue
+			Rate                                   float64 `json:"click_rate"`
+			OptOut                                 bool    `json:"opt_out"`
+			OtherValues                            int64   `json:"other_values"`
 		}
 	}
 	if err := client.get(ctx, address, &results); err != nil {
 		return err
 	}
-	rows := [][]string{{"RECIPIENTS", "CLICKED", "RATE", "CLICKS", "VALUE"}}
+	rows := [][]string{{"RECIPIENTS", "CLICKED", "RATE", "CLICKS", "BOUGHT", "REVENUE", "VALUE"}}
 	for _, item := range results.Items {
 		switch {
 		case item.OtherValues > 0:
@@ -60,7 +61,8 @@ func printResults(ctx context.Context, client *jobClient, address string) error 
 		case item.Value == "":
 			item.Value = "(empty)"
 		}
-		rows = append(rows, []string{fmt.Sprint(item.Recipients), fmt.Sprint(item.Clicked), fmt.Sprintf("%.2f%%", 100*item.Rate), fmt.Sprint(item.Clicks), item.Value})
+		rows = append(rows, []string{fmt.Sprint(item.Recipients), fmt.Sprint(item.Clicked), fmt.Sprintf("%.2f%%", 100*item.Rate), fmt.Sprint(item.Clicks),
+			fmt.Sprint(item.Converted), cmp.Or(item.Revenue.String(), "-"), item.Value})
 	}
 	return printRows(rows)
 }
@@ -68,8 +70,8 @@ func printResults(ctx context.Context, client *jobClient, address string) error 
 func followUpCommand(client *jobClient) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "follow-up ID",
-		Short: "Make a new campaign of those who did not click, or did, and print its id",
-		Long: `Make a new campaign of those who did not click, or did, and print its id.
+		Short: "Make a new campaign of those who did not click, did, or did not buy, and print its id",
+		Long: `Make a new campaign of those who did not click, did, or did not buy, and print its id.
 
 Whoever has opted out in any wave is left out. Options stay as in the earlier
 campaign unless they are given; one that is given as '' is taken away.`,
@@ -80,7 +82,7 @@ campaign unless they are given; one that is given as '' is taken away.`,
 	flags, form := cmd.Flags(), &fileOptions{formFlags: formFlags{}}
 	flags.SortFlags = false
 	output := flags.StringP("output", "o", "", "`file` for the sheet with its links, .xlsx or .csv (default ID-follow-up.csv)")
-	form.add(flags, "who", "the `audience`: not_clicked or clicked (default not_clicked)")
+	form.add(flags, "who", "the `audience`: not_clicked, clicked or not_converted (default not_clicked)")
 	form.add(flags, "name", "a name (default the earlier campaign's, with the wave's number)")
 	form.add(flags, "group", "`id` of an existing group for the links")
 	form.add(flags, "domain", "`host` of the short domain for every link")

@@ -44,7 +44,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), importCommand(), exportCommand(), versionCommand(version),
+		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), shareCommand(), importCommand(), exportCommand(), versionCommand(version),
 		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(), resetPasswordCommand(),
 		commandFamily("domain-file", "Serve the files that WeChat, Apple and Android ask of a domain", domainFileCommands()...),
 		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),

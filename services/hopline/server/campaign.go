@@ -59,11 +59,12 @@ func (p *Process) wireCampaigns(context.Context) error {
 		return fmt.Errorf("--data: %w", err)
 	}
 	p.campaigns = campaigns.New(campaigns.Config{
-		Store: p.store, Directory: p.directory, Creator: p.writes, Links: p.links, AddDomain: p.addDomain, Audit: p.guard.Record, Wake: wake,
+		Store: p.store, Directory: p.directory, Creator: p.writes, Links: p.links, Ledger: p.ledger(), AddDomain: p.addDomain, Audit: p.guard.Record, Wake: wake,
 		Schemes: p.settings.schemes, Limits: sheet.Limits{Rows: s.rows, Bytes: int64(s.size), Unpacked: int64(s.unpacked)}, TempDir: dir, Log: p.log,
 	})
 	p.add(stageWorkers, "erasure by age", p.campaigns.EraseByAge)
 	api.MountCampaigns(p.router, p.campaigns)
+	api.MountABTests(p.router, p.links, p.stats, p.campaigns)
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/api"
 	"github.com/hopline/hopline/services/console/dashboard"
+	"github.com/hopline/hopline/services/console/shares"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 )
 
@@ -36,6 +37,10 @@ func (p *Process) wireDashboard(ctx context.Context) (err error) {
 	}
 	cfg.Ledger = p.ledger()
 	cfg.Events = p.events
+	cfg.Shares = shares.New(shares.Config{
+		Store: p.store, Directory: p.directory, Guard: p.guard, Limiter: p.limiter, Stats: p.stats, Campaigns: p.campaigns, Origin: p.consoleURL,
+	})
+	api.MountShares(p.router, cfg.Shares)
 	if cfg.Agents == nil {
 		cfg.Agents = useragent.NewParser()
 	}

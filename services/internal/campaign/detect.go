@@ -45,6 +45,9 @@ func (d *detector) detect() error {
 	if err := d.applyChoices(); err != nil {
 		return err
 	}
+	if d.purpose == ForOrders {
+		return d.findOrderColumns()
+	}
 	// The URL goes first, but the others are still worth showing in a preview.
 	var undecided error
 	if d.layout.Column(URL) < 0 && d.layout.needsURLColumn() {

@@ -3,6 +3,7 @@ package campaign
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
@@ -84,11 +85,12 @@ type Eraser struct {
 	keepLinks bool
 	// patterns holds what has been worked out for each template.
 	patterns map[string]*urlPattern
+	mapper   func() (*Mapper, error)
 }
 
 // Eraser returns the Eraser that carries out e for a campaign of this layout.
 func (l *Layout) Eraser(e *Erasure) *Eraser {
-	return &Eraser{layout: l, keep: e.Keep, keepLinks: e.KeepLinks, patterns: map[string]*urlPattern{}}
+	return &Eraser{layout: l, keep: e.Keep, keepLinks: e.KeepLinks, patterns: map[string]*urlPattern{}, mapper: sync.OnceValues(l.Mapper)}
 }
 
 func (e *Eraser) erases(column int) bool { return column >= 0 && !slices.Contains(e.keep, column) }

@@ -23,7 +23,7 @@ const shortestTraced = 5
 // has blanked the row. The row's own text finds those that an edit put elsewhere.
 func (e *Eraser) Link(s link.Settings, row sheet.Row, o *Outcome, n int) (_ link.Settings, ok bool) {
 	s, shared := s.Clone(), &e.layout.Send.Shared
-	patterns := map[*string]*urlPattern{&s.URL: e.pattern(e.templateOf(o, n))}
+	patterns := map[*string]*urlPattern{&s.URL: e.pattern(e.templateOf(o.Variant, n))}
 	if shared.FallbackURL != "" {
 		patterns[&s.FallbackURL] = e.pattern(shared.FallbackURL)
 	}
@@ -50,8 +50,12 @@ func (e *Eraser) Link(s link.Settings, row sheet.Row, o *Outcome, n int) (_ link
 		return s, true
 	}
 	ok = true
+	others := e.otherVariants(s.URL, row, o.Variant, n)
 	_ = s.EachURL(func(_ string, destination *string) error {
 		parts := splitURL(*destination)
+		if destination == &s.URL && slices.ContainsFunc(others, func(p *urlPattern) bool { return !p.clear(&parts) }) {
+			ok = false
+		}
 		if pattern := patterns[destination]; pattern != nil && !pattern.clear(&parts) || !traces.clear(&parts) {
 			ok = false
 		}
@@ -63,10 +67,30 @@ func (e *Eraser) Link(s link.Settings, row sheet.Row, o *Outcome, n int) (_ link
 	return s, ok
 }
 
-// templateOf returns "" for a link that was made from the URL column.
-func (e *Eraser) templateOf(o *Outcome, n int) string {
+// otherVariants returns the patterns of the variants that a row did not draw, unless
+// its link still leads to the one that it did. It may have been sent to a winner.
+func (e *Eraser) otherVariants(destination string, row sheet.Row, drawn string, n int) (patterns []*urlPattern) {
 	send := &e.layout.Send
-	if i := slices.IndexFunc(send.Variants, func(v Variant) bool { return v.Name == o.Variant && v.URL != "" }); i >= 0 && n == send.Main() {
+	if len(send.Variants) < 2 || n != send.Main() {
+		return nil
+	}
+	if m, err := e.mapper(); err == nil {
+		if own, err := m.variantURL(row, drawn); err == nil && traceForm(own) == traceForm(destination) {
+			return nil
+		}
+	}
+	for _, v := range send.Variants {
+		if v.Name != drawn {
+			patterns = append(patterns, e.pattern(e.templateOf(v.Name, n)))
+		}
+	}
+	return patterns
+}
+
+// templateOf returns "" for a link that was made from the URL column.
+func (e *Eraser) templateOf(variant string, n int) string {
+	send := &e.layout.Send
+	if i := send.VariantNamed(variant); i >= 0 && send.Variants[i].URL != "" && n == send.Main() {
 		return send.Variants[i].URL
 	}
 	if n < len(send.Links) {

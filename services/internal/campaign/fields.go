@@ -46,10 +46,14 @@ type Purpose uint8
 const (
 	ForCampaign Purpose = iota
 	ForImport
+	ForOrders
 )
 
-// Fields lists the fields that a file may have, the destination first.
+// Fields lists the fields that a file may have, the destination or the buyer first.
 func (p Purpose) Fields() []Field {
+	if p == ForOrders {
+		return []Field{Buyer, OrderID, Amount, Currency, Ordered}
+	}
 	fields := []Field{URL, Code, Title, Tags, Expires, ExternalID, Metadata}
 	if p == ForImport {
 		fields = append(fields, ShortURL, Aliases, Domain, Created, Clicks, BotClicks, Status, Password)
@@ -76,6 +80,11 @@ var headerNames = map[Field][]string{
 	BotClicks: {"botclicks"},
 	Status:    strings.Fields(`status disabled isdisabled banned active isactive enabled isenabled 状态 是否禁用 是否启用`),
 	Password:  strings.Fields(`password haspassword passwordhash passwordprotected 密码 访问密码`),
+
+	OrderID:  strings.Fields(`order orderid orderno ordernumber 订单号 订单编号 订单id 訂單號 訂單編號`),
+	Currency: strings.Fields(`currency currencycode 币种 货币 幣別`),
+	Ordered: strings.Fields(`date orderdate ordertime ordered orderedat created createdat placedat
+		日期 下单时间 下单日期 订单时间 订单日期 创建时间 订单创建时间 下單時間`),
 }
 
 // importOnlyNames would mean something else in a list of recipients.

@@ -13,8 +13,9 @@ type Audience string
 
 // The audiences. Whoever has opted out is in none.
 const (
-	NotClicked Audience = "not_clicked"
-	Clicked    Audience = "clicked"
+	NotClicked   Audience = "not_clicked"
+	Clicked      Audience = "clicked"
+	NotConverted Audience = "not_converted"
 )
 
 // Origin says where a follow-up came from. Its JSON form is stored.

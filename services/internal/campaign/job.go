@@ -139,6 +139,9 @@ type Spec struct {
 
 	// Of a fix.
 	Replacement `json:"replacement,omitzero"`
+	// Winner, in place of a Replacement, names the variant of Source to which all
+	// of its recipients are sent.
+	Winner string `json:"winner,omitempty"`
 	// Source is the campaign or import to whose links it is confined, or zero.
 	Source JobRef `json:"source,omitzero"`
 

@@ -68,7 +68,7 @@ func (l *Layout) WantsLink(row sheet.Row) bool { return row.Number >= l.FirstRow
 
 // needsURLColumn reports whether nothing else says where the links lead.
 func (l *Layout) needsURLColumn() bool {
-	return l.Template == "" && len(l.Send.Links) == 0 && !l.Send.variantsLead()
+	return l.Purpose != ForOrders && l.Template == "" && len(l.Send.Links) == 0 && !l.Send.variantsLead()
 }
 
 // find resolves a header, a column letter or a number from 1, in that order.

@@ -42,11 +42,26 @@ func (l *Layout) endOfAdded(start int) int {
 	// Without "error" behind them, such names are more likely the sender's own.
 	switch {
 	case l.Name(end) == "error":
-		return l.after(end, slices.Concat(addedColumns, clicks))
+		return l.afterSales(l.after(end, slices.Concat(addedColumns, clicks)))
 	case codes == nil:
 		return l.after(start, addedColumns)
 	}
 	return start
+}
+
+// RevenueColumn is followed by a currency in the header of a returned sheet.
+const RevenueColumn = "revenue_"
+
+// afterSales returns the column after the conversions and revenue that begin at start, or start.
+func (l *Layout) afterSales(start int) int {
+	if l.Name(start) != "conversions" || l.Name(start-1) != "link_state" {
+		return start
+	}
+	end := start + 1
+	for strings.HasPrefix(l.Name(end), RevenueColumn) {
+		end++
+	}
+	return end
 }
 
 // after returns the first column from start whose header is not among names.

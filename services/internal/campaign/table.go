@@ -185,7 +185,7 @@ func (t *Table) next() (row sheet.Row, err error) {
 func (t *Table) Count() int64 { return t.count }
 
 func (t *Table) observeDates(row sheet.Row) {
-	for _, f := range [...]Field{Expires, Created} {
+	for _, f := range [...]Field{Expires, Created, Ordered} {
 		if i := t.Layout.Column(f); i >= 0 && t.survey != nil {
 			t.survey.observe(row.Number, row.Value(i))
 		}

@@ -1,13 +1,15 @@
-// Shows a campaign's results by whatever is chosen.
+// Shows a campaign's results by whatever is chosen, and checks a sheet of orders.
 import { fill, on, setBusy } from "./dom.js";
 import { explain } from "./notices.js";
 import { ask } from "./server.js";
 
-let loading = new AbortController();
+/** @type {WeakMap<Element, AbortController>} */
+const loads = new WeakMap();
 
 on("change", "select[data-results]", async (select) => {
-  loading.abort();
-  loading = new AbortController();
+  const loading = new AbortController();
+  loads.get(select)?.abort();
+  loads.set(select, loading);
   // The answer goes into a copy, where the page's first load cannot overwrite it.
   const shown = document.getElementById(select.getAttribute("aria-controls"));
   const table = shown.cloneNode(true);
@@ -22,3 +24,15 @@ on("change", "select[data-results]", async (select) => {
   }
   setBusy(table, false);
 });
+
+on("change", "[data-recheck]", (_, { target: control }) => {
+  const form = document.getElementById("orders-form");
+  // The columns that were chosen belong to the file and the match that they were chosen for.
+  if (control.type === "file") document.getElementById("orders").replaceChildren();
+  if (control.name === "match") form.elements.match_column?.replaceChildren();
+  // What is shown may only be recorded while it is what the form says.
+  document.getElementById("record")?.remove();
+  if (form.elements.file.value) form.requestSubmit();
+});
+
+on("click", "[data-print]", () => print());

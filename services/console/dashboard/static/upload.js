@@ -16,7 +16,7 @@ const fieldsOf = (form) => encoded(new FormData(form)).toString();
  * @returns {(share: number) => void}
  */
 export function uploadProgress(form) {
-  const bar = form.querySelector(".dropzone progress");
+  const bar = form.querySelector("progress");
   return (share) => {
     if (!bar) return;
     bar.value = share;

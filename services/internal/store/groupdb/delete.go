@@ -27,6 +27,9 @@ func Delete(ctx context.Context, s *store.Store, g link.Group, at int64) error {
 		if err != nil || changed == 0 {
 			return err
 		}
+		if _, err := tx.Exec(ctx, "DELETE FROM $.shares WHERE group_id = ?", g.ID); err != nil {
+			return err
+		}
 		_, err = tx.Exec(ctx, "UPDATE $.workspaces SET group_count = group_count - 1 WHERE id = ?", g.WorkspaceID)
 		return err
 	})

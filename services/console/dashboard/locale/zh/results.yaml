@@ -39,12 +39,13 @@ terms:
   follow_up_of:
     not_clicked: 未点击的收件人，来自
     clicked: 已点击的收件人，来自
+    not_converted: 未购买的收件人，来自
 
 errors:
   erased:follow_up: 活动 {id} 的收件人信息已清除，无法跟进。
   erased:while_copying: 创建跟进活动期间，活动 {id} 有收件人信息被清除，请重试。
   field_too_large:follow_up: "{name} 超过了 {limit} 字节的上限。"
-  invalid_option:audience: 请选择未点击或已点击的收件人。
+  invalid_option:audience: 请选择未点击、已点击或未购买的收件人。
   invalid_option:results_by: 请选择链接、版本或表格中的一列。
   nobody_to_follow_up: 没有符合条件的收件人。已退订的收件人不会包含在内。
   unknown_column:stale: "{name} 列是之前的活动留下的。"

@@ -1,0 +1,36 @@
+terms:
+  audit:
+    campaign.add_orders: Uploaded orders
+    share.create: Shared a report
+    share.end: Stopped sharing a report
+    share.open: A shared report was opened
+  order_field:
+    match: The campaign's column
+    match_column: The same in the orders
+    id_column: Order id
+    amount_column: Amount
+    currency_column: Column of currencies
+    date_column: Order date
+    currency: Default currency
+    decimal_mark: Amounts are written
+    date_order: Dates are written
+    encoding: Encoding
+    sheet: Worksheet
+    header_row: Row of the header
+    delimiter: Delimiter
+    tz: Time zone
+    event: Name of the event
+    file: File
+  order_reason:
+    not_a_recipient: Not a recipient
+    before_campaign: Before the campaign
+    repeated_order: Repeats an order
+    other: A cell cannot be read
+
+errors:
+  missing_currency:order: The amounts name no currency. Enter one, such as CNY or USD.
+  personal_link: This is a recipient's own link, so its report would be about one person. Share the campaign instead.
+  missing_field:match: Choose the column that both sheets have, such as the phone number.
+  missing_field:order_id: Choose the column of the orders' ids, by which each counts once.
+  missing_value:order: The cell is empty.
+  wrong_password:share: The password is wrong.

@@ -1,0 +1,254 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/money"
+	"github.com/hopline/hopline/services/internal/problem"
+)
+
+// The fields of a sheet of orders.
+const (
+	// Buyer is the column that the campaign's sheet has too.
+	Buyer    Field = "match"
+	OrderID  Field = "id"
+	Amount   Field = "amount"
+	Currency Field = "currency"
+	Ordered  Field = "date"
+)
+
+// Limits of a sheet of orders, which is held in memory.
+const (
+	MaxOrders     = 100_000
+	maxOrderCell  = 255
+	maxOrderBytes = 64 << 20
+)
+
+// Order is a row of a sheet of orders.
+type Order struct {
+	Buyer  Value
+	ID     string
+	Amount money.Amount
+	// It was placed between From and To, which differ for a bare day. Both are in
+	// Unix milliseconds, and zero if the sheet has no dates.
+	From, To int64
+	// Problem says why the order does not count, as Blame words it, or is nil.
+	Problem *problem.Error
+
+	row sheet.Row
+}
+
+// Row returns the number of the order's row.
+func (o *Order) Row() int64 { return o.row.Number }
+
+// Orders is a sheet of orders that has been read.
+type Orders struct {
+	Items []Order
+
+	mapper   *Mapper
+	amounts  amountReader
+	currency string
+}
+
+// Refuse gives an order a problem, and blames the cell of a field for it.
+func (all *Orders) Refuse(o *Order, f Field, err error) {
+	o.Problem = all.mapper.blameCell(o.row, all.mapper.layout.Column(f), problem.From(err))
+}
+
+// Orders reads a table that was opened ForOrders. currency is that of the amounts
+// that name none, and mark the decimal mark; either may be empty. What the user
+// must decide fails the whole sheet, and any other fault only its row.
+func (t *Table) Orders(ctx context.Context, currency, mark string) (all *Orders, err error) {
+	if mark != "" && mark != "." && mark != "," {
+		return nil, problem.Field("decimal_mark", "invalid_option:one_of", "must be one of {choices}", `"." ","`)
+	}
+	all = &Orders{amounts: amountReader{chosen: mark, shown: map[string]bool{}}}
+	if all.currency, err = namedCurrency(currency, ""); err != nil {
+		return nil, err
+	}
+	if err := all.load(ctx, t); err != nil {
+		return nil, err
+	}
+	if all.mapper, err = t.Layout.Mapper(); err != nil {
+		return nil, err
+	}
+	for i := range all.Items {
+		o := &all.Items[i]
+		field, err := all.fill(o)
+		if err == nil {
+			continue
+		}
+		if all.Refuse(o, field, err); slices.Contains([]string{"ambiguous_amount", "ambiguous_currency", "missing_currency"}, o.Problem.Code) {
+			o.Problem.Detail += " (row " + o.Problem.Values["row"] + ")"
+			return nil, o.Problem
+		}
+	}
+	return all, nil
+}
+
+// namedCurrency takes a code, a sign or nothing, where the currency is otherwise usual.
+func namedCurrency(text, usual string) (string, error) {
+	if text == "" {
+		return usual, nil
+	}
+	return writtenAmount{sign: strings.ToUpper(text)}.currency(usual)
+}
+
+func (all *Orders) load(ctx context.Context, t *Table) error {
+	for size := 0; ctx.Err() == nil; {
+		row, err := t.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if !t.Layout.WantsLink(row) {
+			continue
+		}
+		row = t.Layout.orderCells(row)
+		if size += RowSize(row); len(all.Items) == MaxOrders || size > maxOrderBytes {
+			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
+		}
+		all.Items = append(all.Items, Order{row: row})
+		all.amounts.observe(row.Text(t.Layout.Column(Amount)))
+	}
+	return ctx.Err()
+}
+
+// orderCells blanks the cells of a row that say nothing of its order. Those beyond
+// the header stay, since they show that the others have shifted.
+func (l *Layout) orderCells(row sheet.Row) sheet.Row {
+	for i, cell := range row.Cells {
+		if row.Cells[i] = ""; l.taken(i) || i >= len(l.Header) {
+			row.Cells[i] = strings.Clone(cell)
+		}
+	}
+	return row
+}
+
+// fill returns with an error the field that is at fault.
+func (all *Orders) fill(o *Order) (at Field, err error) {
+	m, cells := all.mapper, map[Field]string{}
+	if err := m.checkWidth(o.row); err != nil {
+		return "", err
+	}
+	for _, f := range ForOrders.Fields() {
+		if cells[f], err = m.orderCell(o.row, f); err != nil {
+			return f, err
+		}
+	}
+	o.Buyer, o.ID = Comparable(cells[Buyer]), cells[OrderID]
+	if cells[Ordered] != "" {
+		from, err := m.dates.start(Ordered, m.date(o.row, Ordered))
+		if err != nil || from.IsZero() {
+			return Ordered, cmp.Or(err, emptyOrderCell())
+		}
+		to, _ := m.dates.end(Ordered, m.date(o.row, Ordered))
+		o.From, o.To = from.UnixMilli(), to.UnixMilli()
+	}
+	if cells[Amount] == "" {
+		return "", nil
+	}
+	currency, err := namedCurrency(cells[Currency], all.currency)
+	if err != nil {
+		return Currency, err
+	}
+	o.Amount, err = all.amounts.read(cells[Amount], currency)
+	return Amount, err
+}
+
+// orderCell returns "" for a field that the sheet has no column for.
+func (m *Mapper) orderCell(row sheet.Row, f Field) (string, error) {
+	column := m.layout.Column(f)
+	if column < 0 {
+		return "", nil
+	}
+	text := m.plainValue(row, column)
+	p := checkResult(row, column)
+	if f == OrderID || f == Buyer && !decimalID.MatchString(text) {
+		p = cmp.Or(p, m.layout.checkNumber(row, column, text))
+	}
+	switch {
+	case p != nil:
+		return "", p
+	case len(text) > maxOrderCell:
+		return "", problem.Field(string(f), "too_long:bytes", "is longer than the limit of {limit} bytes", maxOrderCell)
+	case f != Currency && (text == "" || isMissing(text)):
+		return "", emptyOrderCell()
+	}
+	return text, nil
+}
+
+func emptyOrderCell() error {
+	return problem.New(problem.Invalid, "missing_value:order", "the cell is empty")
+}
+
+// findOrderColumns completes the columns of a sheet of orders.
+func (d *detector) findOrderColumns() error {
+	l := d.layout
+	if err := cmp.Or(d.findByName(OrderID), d.findByName(Currency), d.findByName(Ordered)); err != nil {
+		return err
+	}
+	if l.Column(OrderID) < 0 {
+		return problem.Field(OrderID.Param(), "missing_field:order_id", "choose the column of the orders' ids, by which each counts once; the columns are {columns}", l.describeAll())
+	}
+	if l.Column(Ordered) >= 0 || d.opt.Columns[Ordered] != "" {
+		return nil
+	}
+	// Passing over a column of dates would credit the campaign with earlier orders.
+	switch dated := l.where(d.holdsDates); len(dated) {
+	case 0:
+	case 1:
+		l.Columns[Ordered] = dated[0]
+	default:
+		return l.ambiguous(Ordered.Param(), dated)
+	}
+	return nil
+}
+
+func (d *detector) holdsDates(column int) bool {
+	name := fold(d.layout.Name(column))
+	if d.layout.taken(column) || strings.Contains(name, "birth") || strings.Contains(name, "生日") || strings.Contains(name, "出生") {
+		return false
+	}
+	dates := 0
+	for _, row := range d.rows {
+		text := tidyDate(row.Value(column))
+		if _, err := (dateReader{zone: time.UTC}).start(Ordered, text); err == nil && !isBlank(text) && !bareNumber.MatchString(text) {
+			dates++
+		}
+	}
+	return 2*dates > len(d.rows)
+}
+
+// HasContact reports whether text holds a phone number or an e-mail address.
+func HasContact(text string) bool {
+	for range contactsIn(text) {
+		return true
+	}
+	return false
+}
+
+// Buyers finds the orders of a campaign's recipient.
+type Buyers map[string][]Value
+
+// Add makes v one of the buyers. It must not be one yet.
+func (b Buyers) Add(v Value) { b[v.Key()] = append(b[v.Key()], v) }
+
+// Matching returns the buyers who are the person that a cell names.
+func (b Buyers) Matching(cell string) (found []Value) {
+	v := Comparable(cell)
+	for _, buyer := range b[v.Key()] {
+		if v.Matches(buyer) {
+			found = append(found, buyer)
+		}
+	}
+	return found
+}

@@ -51,4 +51,10 @@ func TestWebhooks(t *testing.T) {
 	b.click("[formaction$=delete]")
 	b.follow("#confirm [value=yes]")
 	b.see("main", "No webhooks yet")
+	b.follow("main [href$=events]")
+	b.click(".feed summary")
+	b.see(".feed pre", "link.created", "https://example.com/")
+	b.inspect()
+	b.shoot("events", func() { b.open("/-/settings/webhooks?view=events"); b.click(".feed summary") }) //TMP
+	b.shoot("hooks", func() { b.open("/-/settings/webhooks") }) //TMP
 }

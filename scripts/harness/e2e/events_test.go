@@ -122,6 +122,12 @@ func TestTheEventFeed(t *testing.T) {
 		api.Delete(rig.LinkPath(l.Code)).Want(204)
 		api.Post(rig.LinkPath(l.Code)+"/restore", nil).Want(200)
 		feed.next("link.deleted", "link.restored")
+		order := api.Post(conversionsPath, rig.JSON{"code": l.Code, "external_id": "A-1", "amount": "59.9", "currency": "CNY"}).Want(201).Text("id")
+		api.Delete(conversionsPath + "/" + order).Want(204)
+		sale := feed.next("conversion.created", "conversion.deleted")
+		sale[0].want(t, rig.JSON{"id": order, "amount": "59.90", "deleted": nil, "link": rig.JSON{"external_id": "order-7", "metadata": rig.JSON{"crm": 9}}})
+		sale[1].want(t, rig.JSON{"id": order, "external_id": "A-1", "deleted": true})
+
 		job := startSheetJob(api, campaignsPath, "phone\n13866660001\n", map[string]string{"template": "https://example.com/o?u={phone}"}).wait(t, 1, 0)
 		sent := feed.next("link.created", "campaign.finished")
 		sent[0].want(t, rig.JSON{"url": "https://example.com/o?u=13866660001", "campaign": job.ID})
@@ -129,6 +135,8 @@ func TestTheEventFeed(t *testing.T) {
 		code := fmt.Sprint(sent[0].Data["code"])
 		in.Open(t, code, rig.Header("Referer", "https://mail.example/annabel")).Want(302)
 		feed.next("link.clicked")[0].want(t, rig.JSON{"referrer": "https://mail.example/annabel", "campaign": job.ID})
+		api.Post(conversionsPath, rig.JSON{"code": code, "external_id": "annabel-2"}).Want(201)
+		feed.next("conversion.created")[0].want(t, rig.JSON{"external_id": "annabel-2", "code": code})
 		wantNone(t, "a read-only key's feed", string(api.As(readOnly).Get(eventsPath).Want(200).Body), code, "13866660001", "annabel")
 		api.Post(recipientsPath+"/erase", rig.JSON{"value": "13866660001"}).Want(200)
 		wantNone(t, "the feed after an erasure", string(api.Get(eventsPath).Want(200).Body), "13866660001", "annabel")
@@ -143,7 +151,18 @@ func TestTheEventFeed(t *testing.T) {
 			}
 		}
 
-		hook := "/api/v1/webhooks/" + api.Post("/api/v1/webhooks", rig.JSON{"url": "http://" + rig.FreeAddr(t)}).Want(201).Text("id")
+		command := func(args ...string) rig.Result {
+			return in.Run(t, append([]string{"webhook", "--key", key}, args...)...)
+		}
+		secret := command("create", "http://"+rig.FreeAddr(t), "--types", "link.clicked").WantSuccess()
+		id := strings.Fields(strings.Split(command("list").WantSuccess(), "\n")[1])[0]
+		command("test", id).WantFailure("connection refused")
+		command("replay", id, "8d").WantFailure("7 days")
+		command("replay", id, "1h").WantSuccess()
+		if rotated := command("rotate", id).WantSuccess(); rotated == secret || !strings.HasPrefix(rotated, "whsec_") {
+			t.Errorf("the secret %s became %s", secret, rotated)
+		}
+		hook := "/api/v1/webhooks/" + id
 		owner.do("DELETE", "/api/v1/keys/"+keyID, nil).Want(204)
 		sheetWant(t, []string{owner.do("POST", hook+"/test", nil).Text("failure")}, "key_ended")
 		owner.do("POST", hook+"/rotate", nil).Want(200)

@@ -2,6 +2,8 @@ package dashboard
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/hopline/hopline/services/console/events"
@@ -40,11 +42,36 @@ func (r *request) outcomeOf(a events.Attempt) string {
 }
 
 func (d *Dashboard) webhooksPage(ctx context.Context, r *request) error {
+	if r.text("view") == "events" {
+		return d.eventsPage(ctx, r)
+	}
 	all, err := d.cfg.Events.Webhooks(ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	return d.render(ctx, r, "settings/webhooks", &webhooksPage{Webhooks: all})
+}
+
+type eventsPage struct{ listPage[events.Event] }
+
+func (*eventsPage) JSON(e events.Event) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false) // the template does that
+	err := encoder.Encode(e)
+	return text.String(), err
+}
+
+func (d *Dashboard) eventsPage(ctx context.Context, r *request) (err error) {
+	page, q := &eventsPage{}, events.Query{Cursor: r.text("cursor"), Since: time.Now().Add(-time.Hour).UnixMilli(), Limit: pageSize}
+	if page.Page, err = d.cfg.Events.List(ctx, r.actor, q); err != nil {
+		return err
+	}
+	if len(page.Items) < pageSize {
+		page.Next = ""
+	}
+	return d.render(ctx, r, "settings/events", page)
 }
 
 func (d *Dashboard) createWebhook(ctx context.Context, r *request) error {

@@ -52,12 +52,12 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, scope Scope, 
 	if err != nil {
 		return nil, err
 	}
-	heads, err := eventdb.ReadHeads(ctx, s.store)
+	f := &Feed{service: s, target: t, behind: place != ""}
+	heads, err := f.heads(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := &Feed{service: s, target: t, cursor: heads.Newest(), behind: place != ""}
-	if place != "" {
+	if f.cursor = heads.Newest(); place != "" {
 		var ok bool
 		if f.cursor, ok = eventdb.ParseCursor(place); !ok {
 			return nil, problem.Field("Last-Event-ID", "invalid_cursor:live", "must be the id of an event of this stream")
@@ -70,6 +70,15 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, scope Scope, 
 		return nil, err
 	}
 	return f, nil
+}
+
+// heads reads one shard for a group, and all for a workspace, which can gain any.
+func (f *Feed) heads(ctx context.Context) (*eventdb.Heads, error) {
+	s := f.service.store
+	if f.target.GroupID == 0 {
+		return eventdb.ReadHeads(ctx, s)
+	}
+	return eventdb.HeadsOf(ctx, s, []store.DB{s.Shard(f.target.shards[0].Index)})
 }
 
 // Close frees the feed's place.
@@ -87,7 +96,7 @@ func (f *Feed) Next(ctx context.Context) (recent []Click, err error) {
 			return nil, err
 		}
 		if f.behind && len(all) >= FeedBurst {
-			heads, err := eventdb.ReadHeads(ctx, f.service.store)
+			heads, err := f.heads(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -126,7 +135,7 @@ func (f *Feed) All(ctx context.Context) ([]LiveClick, error) {
 
 func (f *Feed) poll(ctx context.Context) (live []LiveClick, err error) {
 	s, t := f.service, f.target
-	heads, err := eventdb.ReadHeads(ctx, s.store)
+	heads, err := f.heads(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/xhit/go-str2duration/v2"
 
 	"github.com/hopline/hopline/services/internal/platform/wait"
 )
@@ -48,10 +49,16 @@ func eventsCommand() *cobra.Command {
 	return cmd
 }
 
-func (r *eventReader) run(ctx context.Context) error {
-	if ago, err := time.ParseDuration(r.since); err == nil {
-		r.since = time.Now().Add(-ago).Format(time.RFC3339Nano)
+// timeSince turns a duration into the time that long ago, and leaves other text to the server.
+func timeSince(text string) string {
+	if ago, err := str2duration.ParseDuration(text); err == nil {
+		return time.Now().Add(-ago).Format(time.RFC3339Nano)
 	}
+	return text
+}
+
+func (r *eventReader) run(ctx context.Context) error {
+	r.since = timeSince(r.since)
 	if r.cursorFile != "" {
 		saved, err := os.ReadFile(r.cursorFile)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -51,7 +51,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
 	)
 	root.AddCommand(linkCommand(), groupCommand(), keyCommand(), domainCommand())
-	root.AddCommand(eventsCommand())
+	root.AddCommand(eventsCommand(), webhookCommand())
 	acceptDays(root)
 	equipClients(root)
 	return root

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopline/hopline/services/console/events"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
 )
@@ -148,16 +149,10 @@ func (s *Settings) checkRoles() error {
 	return nil
 }
 
-func (s *Settings) proxies() (ranges []netip.Prefix, err error) {
-	for _, text := range s.trustedProxies {
-		prefix, err := netip.ParsePrefix(text)
-		if addr, notAddr := netip.ParseAddr(text); notAddr == nil {
-			prefix, err = addr.Unmap().Prefix(addr.Unmap().BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--trusted-proxies: %q is not an address or a range such as 10.0.0.0/8", text)
-		}
-		ranges = append(ranges, prefix)
+func (s *Settings) proxies() ([]netip.Prefix, error) {
+	ranges, err := events.ParseNetworks(s.trustedProxies)
+	if err != nil {
+		return nil, fmt.Errorf("--trusted-proxies: %w", err)
 	}
 	return ranges, nil
 }

@@ -87,7 +87,11 @@ type Heads struct {
 
 // ReadHeads takes one query for each server.
 func ReadHeads(ctx context.Context, s *store.Store) (*Heads, error) {
-	shards := s.Shards()
+	return HeadsOf(ctx, s, s.Shards())
+}
+
+// HeadsOf is ReadHeads for a reader of some shards, to whom the others seem empty.
+func HeadsOf(ctx context.Context, s *store.Store, shards []store.DB) (*Heads, error) {
 	var leaders []store.DB
 	selects := map[*store.Server][]string{}
 	for _, db := range shards {
@@ -97,8 +101,8 @@ func ReadHeads(ctx context.Context, s *store.Store) (*Heads, error) {
 		selects[db.Server] = append(selects[db.Server],
 			db.Qualify(fmt.Sprintf("SELECT %d, l.epoch, e.expired, e.position FROM $.event_head e, $.log_heads l WHERE l.log = 'edits'", db.Index)))
 	}
-	h := &Heads{store: s, first: make([]place, len(shards)), last: make([]place, len(shards))}
-	epochs := make([]int64, len(shards))
+	all := len(s.Shards())
+	h, epochs := &Heads{store: s, first: make([]place, all), last: make([]place, all)}, make([]int64, all)
 	_, err := store.Gather(ctx, leaders, func(ctx context.Context, db store.DB) (struct{}, error) {
 		return struct{}{}, db.Each(ctx, func(rows *sqlx.Rows) error {
 			var i int

@@ -7,6 +7,7 @@ sentences:
   Delete this webhook? Events that it has yet to get are not sent.: 确定删除这个推送吗？尚未送达的事件将不再发送。
   Events are kept for seven days, so a receiver that was down catches up.: 事件保留七天，接收方恢复后会自动补发。
   Events delivered: 已送达的事件
+  Events of the last hour: 最近一小时的事件
   Events sent: 事件数
   Events to send, or none for all: 要推送的事件，不选即全部
   Every event since: 重发此时间之后的全部事件
@@ -18,6 +19,8 @@ sentences:
   Next attempt: 下次重试
   No webhooks yet: 还没有事件推送
   None is waiting: 没有积压
+  Nothing has happened: 暂无事件
+  Oldest first, as the feed and webhooks give them.: 按时间先后排列，内容与事件流和推送一致。
   Oldest event waiting: 最早的积压事件
   Rotate the secret: 更换密钥
   Send a test: 发送测试

@@ -55,6 +55,4 @@ func TestWebhooks(t *testing.T) {
 	b.click(".feed summary")
 	b.see(".feed pre", "link.created", "https://example.com/")
 	b.inspect()
-	b.shoot("events", func() { b.open("/-/settings/webhooks?view=events"); b.click(".feed summary") }) //TMP
-	b.shoot("hooks", func() { b.open("/-/settings/webhooks") }) //TMP
 }

@@ -205,9 +205,13 @@ func TestReadersOfTheFeedSurviveAKill(t *testing.T) {
 	t.Cleanup(func() { _, _ = follow.Process.Kill(), follow.Wait() })
 	printed := bufio.NewScanner(output)
 
-	l := api.CreateLink(rig.JSON{"url": "https://example.com/"})
-	in.Open(t, l.Code, rig.UserAgent(rig.Preview)).Want(302)
+	// The first click is taken for a scanner's, until it leads to an order.
+	l := api.CreateLink(rig.JSON{"url": "https://example.com/", "click_id_param": "hl"})
+	stale := rig.UserAgent(strings.Replace(rig.Desktop, "131", "79", 1))
+	_, suspect, _ := strings.Cut(in.Open(t, l.Code, rig.From("54.160.1.1"), stale).Want(302).Location(), "hl=")
 	printed.Scan()
+	api.WaitClicks(l.Code, 0, 1)
+	api.Post(conversionsPath, rig.JSON{"click_id": suspect, "external_id": "A-1"}).Want(201)
 	rig.Eventually(t, func() error {
 		if state := api.Get(hook); state.JSON()["last_error"] == nil {
 			return errors.New(state.String())
@@ -218,7 +222,7 @@ func TestReadersOfTheFeedSurviveAKill(t *testing.T) {
 	up.Store(true)
 	for i := range people + bots - 1 {
 		agent := rig.Desktop
-		if i >= people {
+		if i < bots {
 			agent = rig.Preview
 		}
 		in.Open(t, l.Code, rig.UserAgent(agent), rig.From(fmt.Sprintf("10.0.%d.1", i))).Want(302)

@@ -84,7 +84,7 @@ func (p *Process) newGate(context.Context) (api.Gate, error) {
 	p.accounts = accounts.New(accounts.Config{
 		Store: p.store, Directory: p.directory, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
 		OpenRegistration: s.openRegistration, SessionLifetime: s.sessionLifetime, AuditRetention: s.auditRetention, Log: p.log,
-		Mail: s.signIn.sender, SSO: s.signIn.singleSignOn(), ConsoleURL: func() string { return p.directory.Current().DefaultDomain().BaseURL },
+		Mail: s.signIn.sender, SSO: s.signIn.singleSignOn(), ConsoleURL: p.consoleOrigin,
 	})
 	p.gate = session.NewGate(p.accounts)
 	return p.gate, nil

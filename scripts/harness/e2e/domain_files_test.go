@@ -51,7 +51,7 @@ func TestDomainFiles(t *testing.T) {
 		local := filepath.Join(t.TempDir(), "links.json")
 		writeOrFail(t, local, []byte("[1]"))
 		command := func(args ...string) string {
-			return rig.Run(t, rig.Command(t, append([]string{"domain-file", "--url", in.Consoles[0].URL(), "--key", rig.AdminKey}, args...)...)).WantSuccess()
+			return rig.Run(t, rig.Command(t, append([]string{"domain", "file", "--url", in.Consoles[0].URL(), "--key", rig.AdminKey}, args...)...)).WantSuccess()
 		}
 		command("put", host, "/.well-known/assetlinks.json", local)
 		command("delete", host, "MP_verify_abc.txt")

@@ -16,15 +16,14 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 )
 
-func domainFileCommands() []*cobra.Command {
-	var client apiClient
-	commands := []*cobra.Command{{
+func domainFileCommand(client *jobClient) *cobra.Command {
+	return commandFamily("file", "Serve the files that WeChat, Apple and Android ask of a domain", &cobra.Command{
 		Use:     "put HOST PATH FILE",
 		Short:   "Serve FILE at PATH on a short domain, and print its URL",
-		Example: "  hopline domain-file put go.example.com .well-known/assetlinks.json assetlinks.json",
+		Example: "  hopline domain file put go.example.com .well-known/assetlinks.json assetlinks.json",
 		Args:    cobra.ExactArgs(3),
 		RunE:    client.putDomainFile,
-	}, {
+	}, &cobra.Command{
 		Use:   "list HOST",
 		Short: "Print the URLs of a domain's files",
 		Args:  cobra.ExactArgs(1),
@@ -36,25 +35,17 @@ func domainFileCommands() []*cobra.Command {
 			}
 			return err
 		},
-	}, {
+	}, &cobra.Command{
 		Use:   "delete HOST PATH",
 		Short: "Stop serving a file",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			response, err := client.do(cmd.Context(), http.MethodDelete, domainFiles(args[0])+"/"+url.PathEscape(args[1]), nil, nil)
-			if err != nil {
-				return err
-			}
-			return response.Body.Close()
+			return client.call(cmd.Context(), http.MethodDelete, domainFiles(args[0])+"/"+url.PathEscape(args[1]), nil, nil)
 		},
-	}}
-	for _, cmd := range commands {
-		client.bind(cmd.Flags())
-	}
-	return commands
+	})
 }
 
-func domainFiles(host string) string { return "/api/v1/domains/" + url.PathEscape(host) + "/files" }
+func domainFiles(host string) string { return domainsPath + "/" + url.PathEscape(host) + "/files" }
 
 func (c *apiClient) putDomainFile(cmd *cobra.Command, args []string) error {
 	file, err := os.Open(args[2])

@@ -46,7 +46,6 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 	root.AddCommand(
 		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), shareCommand(), importCommand(), exportCommand(), versionCommand(version),
 		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(), resetPasswordCommand(),
-		commandFamily("domain-file", "Serve the files that WeChat, Apple and Android ask of a domain", domainFileCommands()...),
 		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
 		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
 	)

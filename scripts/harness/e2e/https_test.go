@@ -238,10 +238,12 @@ func TestOwnCertificateAndConsoleHost(t *testing.T) {
 		t.Errorf("signing in gave %v", header)
 	}
 	large := strings.Repeat("x", 128<<10)
-	port.want(t, 200, "PUT", "https://admin.test/api/v1/domains/go.test/files/large.txt", large, key)
-	if _, content, err := port.try("GET", "https://go.test/large.txt", ""); err != nil || string(content) != large {
+	port.want(t, 200, "PUT", "https://admin.test/api/v1/domains/go.test/files/.well-known/acme.txt", large, key)
+	if _, content, err := port.try("GET", "https://go.test/.well-known/acme.txt", ""); err != nil || string(content) != large {
 		t.Errorf("a large answer had %d bytes, %v", len(content), err)
 	}
+
+	in.Open(t, ".well-known/acme-challenge/none", rig.Host("go.test")).Want(404)
 
 	api.Post("/api/v1/domains", rig.JSON{"host": "more.test"}).Want(201)
 	wantCertificate(t, api, "go.test", "valid")

@@ -1803,6 +1803,60 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Workspace" }
         default: { $ref: "#/components/responses/Problem" }
+  /api/v1/workspace/scanners:
+    get:
+      tags: [Workspaces]
+      operationId: getScannerPolicy
+      summary: How the workspace tells mail scanners from people
+      responses:
+        "200":
+          description: Its choices.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ScannerPolicy" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Workspaces]
+      operationId: updateScannerPolicy
+      summary: Turn the finding of scanners by their behaviour on or off
+      description: Needs an owner. Clicks that are already counted stay as they are.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                detect: { type: boolean }
+            example: { detect: true }
+      responses:
+        "200":
+          description: Its choices.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ScannerPolicy" }
+        default: { $ref: "#/components/responses/Problem" }
+  /api/v1/overrules:
+    post:
+      tags: [Workspaces]
+      operationId: overruleScanners
+      summary: Count a recipient's or a network's clicks as people's, however they behave
+      description: Needs an editor. It holds for past and future clicks, and is safe to repeat. Give `code` or `network`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: { type: string, description: "A link, which stands for all the links of its recipient." }
+                domain: { type: string, description: "The link's, if not the default." }
+                network: { type: string, maxLength: 96, description: "A click's `network`. A workspace can trust 50." }
+                people: { type: boolean, default: true, description: False takes an overrule back. }
+            example: { network: Example Corp }
+      responses:
+        "204": { description: The clicks have been counted again. }
+        default: { $ref: "#/components/responses/Problem" }
   /api/v1/workspace:
     get:
       tags: [Workspaces]
@@ -3457,6 +3511,12 @@ components:
         status: { type: integer, description: "The receiver's, if it answered." }
         failure: { type: string, enum: [refused, timeout, unreachable, address_not_allowed, key_ended, gap] }
         detail: { type: string }
+    ScannerPolicy:
+      type: object
+      required: [detect, trusted_networks]
+      properties:
+        detect: { type: boolean, description: Scanners are found by their behaviour too. }
+        trusted_networks: { type: array, items: { type: string } }
     Click:
       type: object
       required: [at, code, domain, short_url, group, outcome, bot, bot_reason, ip, visitor, user_agent, referrer, country, region, city, browser, os, device]
@@ -3470,6 +3530,10 @@ components:
         outcome: { $ref: "#/components/schemas/Outcome" }
         bot: { type: boolean }
         bot_reason: { type: string, description: Empty for a person. }
+        bot_signals:
+          type: array
+          description: What was noticed of its behaviour, and what outweighed that. A person's click may have some.
+          items: { type: string, enum: [network, stale_browser, missing_headers, many_recipients, burst, trap, near_trap, head_first, converted, overruled, trusted_network] }
         ip: { type: string, description: Truncated unless the operator chose otherwise. }
         visitor: { type: string, description: The same for one person within a group and a day. }
         hidden: { type: boolean, description: "The link is a recipient's, and you may see only totals. Its name, `ip`, `visitor`, `user_agent` and `referrer` are empty." }
@@ -3520,6 +3584,7 @@ components:
             utm_content: { type: string }
             link: { type: array, maxItems: 20, items: { type: string }, description: "NAME=TEMPLATE, repeated: a link of that name for every row, in place of template and url_column. A template that is one placeholder takes that cell as a whole URL. The first that is not the opt-out is the main link." }
             opt_out: { type: string, description: "The name of the link by which a recipient opts out. It takes no option that could stop or divert it, and does not count as a click." }
+            trap: { type: string, description: "The name of a link that the e-mail hides from people. Whoever opens it is a scanner." }
             bare_code: { type: boolean, description: "Add `code`, or `code_NAME` for each link, to the sheet." }
             message: { type: string, description: "Text with {HEADER}, {HEADER|default}, {link} or {link:NAME}, and {code} or {code:NAME}. Adds `message`, `sms_length` and `sms_parts` to the sheet." }
             sms_rules: { type: string, enum: [gsm, china], description: "How parts are counted; gsm unless given." }
@@ -3703,6 +3768,7 @@ components:
             erased_at: { type: string, format: date-time, nullable: true }
             links: { type: array, items: { type: object, required: [name, template], properties: { name: { type: string }, template: { type: string } } }, description: "Absent if each row has one link with no name." }
             opt_out: { type: string }
+            trap: { type: string }
             follows:
               type: object
               description: Where a follow-up came from.
@@ -3795,6 +3861,7 @@ components:
           required: [opted_out, first_click, curve]
           properties:
             opted_out: { type: integer, description: "Rows whose opt-out link a person opened." }
+            scanner_only: { type: integer, description: "Rows of whose links a scanner opened any, and a person none." }
             first_click: { type: string, format: date-time, nullable: true }
             curve:
               type: array

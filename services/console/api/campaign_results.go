@@ -39,9 +39,10 @@ func tallyOf(t campaigns.Tally) tallyJSON {
 
 type reachJSON struct {
 	tallyJSON
-	OptedOut   int64           `json:"opted_out"`
-	FirstClick Time            `json:"first_click"`
-	Curve      []reachStepJSON `json:"curve"`
+	OptedOut    int64           `json:"opted_out"`
+	ScannerOnly int64           `json:"scanner_only"`
+	FirstClick  Time            `json:"first_click"`
+	Curve       []reachStepJSON `json:"curve"`
 }
 
 type reachStepJSON struct {
@@ -50,7 +51,7 @@ type reachStepJSON struct {
 }
 
 func reachOf(reach campaigns.Reach) reachJSON {
-	out := reachJSON{tallyOf(reach.Tally), reach.OptedOut, Time(reach.FirstClick), []reachStepJSON{}}
+	out := reachJSON{tallyOf(reach.Tally), reach.OptedOut, reach.ScannerOnly, Time(reach.FirstClick), []reachStepJSON{}}
 	for _, step := range reach.Curve {
 		out.Curve = append(out.Curve, reachStepJSON(step))
 	}

@@ -10,6 +10,7 @@ import (
 type sendJSON struct {
 	Links     []campaign.NamedLink `json:"links,omitempty"`
 	OptOut    string               `json:"opt_out,omitempty"`
+	Trap      string               `json:"trap,omitempty"`
 	Variants  []campaign.Variant   `json:"variants,omitempty"`
 	Message   string               `json:"message,omitempty"`
 	SMSRules  message.Rules        `json:"sms_rules,omitempty"`
@@ -19,7 +20,7 @@ type sendJSON struct {
 }
 
 func sendOf(s *campaign.Send) sendJSON {
-	return sendJSON{s.Links, s.OptOut, s.Variants, s.Message, s.SMSRules, s.BareLinks, s.BareCode, s.Unique}
+	return sendJSON{s.Links, s.OptOut, s.Trap, s.Variants, s.Message, s.SMSRules, s.BareLinks, s.BareCode, s.Unique}
 }
 
 type rowSendJSON struct {

@@ -23,6 +23,7 @@ func (h recipientRoutes) mount(r *Router) {
 	r.Handle(http.MethodPost, "/api/v1/recipients/search", h.search, Long)
 	r.Handle(http.MethodPost, "/api/v1/recipients/download", h.download, Long)
 	r.Handle(http.MethodPost, "/api/v1/recipients/erase", h.erase, Long)
+	scannerRoutes(h).mount(r)
 }
 
 // await returns 200 once the erasures are over, and 202 if that takes too long.

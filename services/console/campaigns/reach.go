@@ -17,6 +17,8 @@ type Reach struct {
 	Tally
 	// OptedOut counts the rows whose opt-out link a person opened.
 	OptedOut int64
+	// ScannerOnly counts the rows of whose links a scanner opened any, and a person none.
+	ScannerOnly int64
 	// FirstClick is in Unix milliseconds, and zero until somebody has clicked.
 	FirstClick int64
 	// Curve has a step for each hour in which Clicked grew, in order.
@@ -44,6 +46,9 @@ func (s *Service) Reach(ctx context.Context, actor account.Actor, id int64) (rea
 	}
 	db, err := s.shard(ctx, job.GroupID)
 	if err != nil {
+		return reach, err
+	}
+	if reach.ScannerOnly, err = campaigndb.ScannerOnly(ctx, db.Replica(), job); err != nil {
 		return reach, err
 	}
 	firstClicks := map[int64]int64{} // by row

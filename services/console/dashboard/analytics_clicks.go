@@ -15,6 +15,7 @@ import (
 
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/console/stream"
+	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/dimension"
@@ -31,13 +32,14 @@ const (
 type shownClick struct {
 	stats.Click
 	Time, Place, Client, Source, Href string
+	CanEdit                           bool
 }
 
 func (p *scopedPage) showClicks(clicks []stats.Click) []shownClick {
 	r, shown := p.r, make([]shownClick, len(clicks))
 	for i, c := range clicks {
 		shown[i] = shownClick{
-			Click: c, Time: r.Format("second", c.At.In(r.zone)), Source: c.Referrer,
+			Click: c, Time: r.Format("second", c.At.In(r.zone)), Source: c.Referrer, CanEdit: r.actor.Role >= account.Editor,
 			Place:  joinKnown(c.City, r.Country(c.Country), c.Network),
 			Client: joinKnown(r.valueName("browser", c.Browser), r.valueName("os", c.OS)),
 		}

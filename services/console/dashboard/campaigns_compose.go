@@ -30,8 +30,10 @@ func joinRows(fields url.Values) error {
 		}
 		fields.Add("link", name+"="+template)
 		fields.Del(campaign.URL.Param())
-		if f.Has(row + ".opt_out") {
-			fields.Add("opt_out", name)
+		for _, role := range []string{"opt_out", "trap"} {
+			if f.Has(row + "." + role) {
+				fields.Add(role, name)
+			}
 		}
 	}
 	var variants []campaign.Variant

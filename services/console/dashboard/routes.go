@@ -111,6 +111,7 @@ func (d *Dashboard) siteMap() []entry {
 	}
 	routes = append(routes, d.webhookRoutes()...)
 	routes = append(routes, d.securityRoutes()...)
+	routes = append(routes, d.scannerRoutes()...)
 	routes = append(routes, d.recipientRoutes()...)
 	routes = append(routes, d.resultsRoutes()...)
 	for _, jobs := range d.jobSections() {

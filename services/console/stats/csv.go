@@ -94,7 +94,7 @@ func clickColumns() []string {
 	for _, d := range furtherColumns {
 		columns = append(columns, d.Name)
 	}
-	return append(columns, "id")
+	return append(columns, "id", "bot_signals")
 }
 
 func (c *Click) cells() []string {
@@ -106,7 +106,7 @@ func (c *Click) cells() []string {
 	for _, d := range furtherColumns {
 		cells = append(cells, *d.In(&c.Values))
 	}
-	return append(cells, c.ID)
+	return append(cells, c.ID, strings.Join(c.BotSignals, " "))
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }

@@ -12,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -114,6 +115,7 @@ func (t target) describe(ctx context.Context, rows []clickdb.Row, zone *time.Loc
 func clickOf(r *clickdb.Row, name LinkName, zone *time.Location) Click {
 	c := Click{
 		At: time.UnixMilli(r.At).In(zone), LinkName: name, Outcome: r.Outcome.String(), Bot: r.BotReason != "",
+		BotSignals: r.Signals.Names(), Convicted: r.Signals.Has(verdict.Convicted),
 		Visitor: fmt.Sprintf("%016x", uint64(r.Visitor)), UserAgent: r.UserAgent, Referrer: r.Referrer,
 		Values: r.Values, Rule: r.Rule, Variant: r.Variant,
 	}

@@ -197,6 +197,10 @@ type Click struct {
 	UserAgent string `json:"user_agent"`
 	Referrer  string `json:"referrer"`
 	dimension.Values
+	// BotSignals names what was noticed of its behaviour, and Convicted says that this
+	// was enough to call it a scanner's, even if something then outweighed it.
+	BotSignals []string `json:"bot_signals"`
+	Convicted  bool     `json:"-"`
 	// Rule and Variant are ids.
 	Rule    int `json:"rule,omitempty"`
 	Variant int `json:"variant,omitempty"`

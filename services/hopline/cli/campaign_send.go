@@ -13,6 +13,7 @@ func (o *fileOptions) addSendFlags(flags *pflag.FlagSet) {
 	f["link"] = new(string) // so that explain names the flag
 	flags.StringArrayVar(&o.links, "link", nil, "`NAME=URL` of a link for every row, with {column} placeholders; up to 20 times")
 	f.add(flags, "opt_out", "`name` of the link by which a recipient opts out")
+	f.add(flags, "trap", "`name` of a link that the e-mail hides, so that only scanners open it")
 	f.addSwitch(flags, "bare_code", "add each link's code to the sheet")
 	f.add(flags, "message", "`text` to finish for every row, with {column}, {link} or {link:NAME}")
 	f.add(flags, "sms_rules", "`rules` by which a message's parts are counted: gsm or china (default gsm)")

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	sendParams = []string{"link", "opt_out", "variants", "message", "sms_rules", "bare_links", "bare_code", "unique"}
+	sendParams = []string{"link", "opt_out", "trap", "variants", "message", "sms_rules", "bare_links", "bare_code", "unique"}
 	// unsharedOptions are those of link.Options that Send.Shared does not take.
 	unsharedOptions = []string{"url", "disabled", "variants", "external_id"}
 	// A name becomes part of a header and of a placeholder.
@@ -67,7 +67,7 @@ func (l *Layout) change(name string, opt Options) (err error) {
 		l.Template = opt.Template
 		delete(l.Columns, URL)
 	case name == "template" && opt.Template != "":
-		l.Template, l.Send.Links, l.Send.OptOut = opt.Template, nil, ""
+		l.Template, l.Send.Links, l.Send.OptOut, l.Send.Trap = opt.Template, nil, "", ""
 		delete(l.Columns, URL)
 	case slices.Contains(UTMParams, name):
 		if l.UTM == nil {
@@ -78,7 +78,7 @@ func (l *Layout) change(name string, opt Options) (err error) {
 		delete(l.Columns, field)
 	case name == field.Param():
 		if field == URL {
-			l.Template, l.Send.Links, l.Send.OptOut = "", nil, ""
+			l.Template, l.Send.Links, l.Send.OptOut, l.Send.Trap = "", nil, "", ""
 		}
 		l.Columns[field], err = l.find(name, column)
 	case !isSendParam(name) && !slices.Contains([]string{"template", "tz", "date_order"}, name):
@@ -112,6 +112,8 @@ func (s *Send) set(name string, values []string, dates dateReader) (err error) {
 		s.Links, err = parseLinks(values)
 	case "opt_out":
 		s.OptOut = visible(value)
+	case "trap":
+		s.Trap = visible(value)
 	case "variants":
 		s.Variants, err = parseVariants(value)
 	case "message":
@@ -270,6 +272,9 @@ func (s *Send) checkLinks() error {
 			return problem.Field("opt_out", "invalid_link:unknown", "there is no link named {name:.60q}", s.OptOut)
 		}
 		s.OptOut = s.Links[i].Name
+	}
+	if err := s.checkTrap(); err != nil {
+		return err
 	}
 	if s.IsOptOut(s.Main()) && len(s.Variants)+len(s.Shared.Rules) > 0 {
 		return problem.Field("opt_out", "invalid_link:only_opt_out", "rules and variants need a link other than the opt-out")

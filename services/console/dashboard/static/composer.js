@@ -50,13 +50,18 @@ function addLink(list, { name, template }, optOut) {
     required: template !== "",
   });
   row.querySelector("[name$='.opt_out']").checked = optOut;
+  return row;
 }
 
 on("click", "#upload [data-offer]", ({ form, dataset }) => {
   const offer = JSON.parse(dataset.offer);
   const list = form.elements.link;
+  const trap = list.querySelector("[data-row]:has([name$='.trap']:checked) [name$='.name']")?.value;
   for (const row of list.querySelectorAll("[data-row]")) row.remove();
-  for (const link of offer.links) addLink(list, link, link.name === offer.opt_out);
+  for (const link of offer.links) {
+    const row = addLink(list, link, link.name === offer.opt_out);
+    row.querySelector("[name$='.trap']").checked = link.name === trap?.trim();
+  }
   list.closest("details").open = true;
   form.elements.message.value = offer.message;
   form.elements.template.value = "";
@@ -75,10 +80,11 @@ on("click", "#upload [data-add-link]", ({ form, dataset }) => {
   addRow(list).querySelector("input").focus();
 });
 
-on("click", "#upload [name$='.opt_out']", (box) => {
-  for (const other of box.form.querySelectorAll("[name$='.opt_out']"))
-    other.checked &&= other === box;
-});
+for (const role of ["[name$='.opt_out']", "[name$='.trap']"]) {
+  on("click", `#upload ${role}`, (box) => {
+    for (const other of box.form.querySelectorAll(role)) other.checked &&= other === box;
+  });
+}
 
 // A row that was removed has left the form by now, and its button with it.
 on("click", "[data-remove-row], [data-move]", () => {

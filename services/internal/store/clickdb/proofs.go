@@ -99,17 +99,6 @@ func Overrule(ctx context.Context, db store.DB, group Scope, rules *verdict.Rule
 	return nil
 }
 
-// Overruled reports whether an editor has vouched for a link's clicks.
-func Overruled(ctx context.Context, db store.DB, groupID int64, linkIDs []int64) (map[int64]bool, error) {
-	overruled := map[int64]bool{}
-	return overruled, eachIn(ctx, db, "SELECT link_id FROM $.click_proofs WHERE group_id = ? AND nonce = 0 AND link_id IN ", []any{groupID}, linkIDs, func(rows *sqlx.Rows) error {
-		var id int64
-		err := rows.Scan(&id)
-		overruled[id] = true
-		return err
-	})
-}
-
 // ReviewNetwork brings the verdicts that a workspace has in a shard, on clicks from the
 // network with some name, into line with whether rules trust that.
 func ReviewNetwork(ctx context.Context, db store.DB, workspaceID int64, rules *verdict.Rules, network string) error {

@@ -29,12 +29,13 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	network := newNetwork(t)
 	servers, pair := network.startServers()
-	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--mysql-replicas", pair.ReplicaDSN+",-"))
+	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--mysql-replicas", pair.ReplicaDSN+",-", "--trusted-proxies", "127.0.0.1"))
 	c := newClients(t, in)
 	n := nemesis{t: t, in: in, network: network, pair: pair, clients: c}
 
 	t.Logf("-seed %d -faults %d", *seed, *faultCount)
-	stop := c.start(*seed, in.Consoles, in.Redirects)
+	mail := newMailer(t, in)
+	stop, stopMail := c.start(*seed, in.Consoles, in.Redirects), mail.start(*seed)
 	rounds := plan(*seed, *faultCount)
 	if *onlyHarms != "" {
 		rounds = only(strings.Split(*onlyHarms, ","), rounds)
@@ -43,11 +44,13 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 		time.Sleep(calm)
 		n.play(r)
 	}
+	stopMail()
 	time.Sleep(reconnection + calm)
 	stop()
 	// The checker reads lists, which must not lag.
 	network.cut("replica0")
 	wantPromisesKept(t, c.finish())
+	mail.finish()
 	if !c.fromRuns.Load() {
 		t.Error("no link of the send was served from a loaded run")
 	}

@@ -1,0 +1,207 @@
+package fault
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hopline/hopline/scripts/harness/rig"
+)
+
+const (
+	mailingRows  = 1500
+	mailingPause = 150 * time.Millisecond
+	// verdictTime is longer than a suspect click waits to be judged.
+	verdictTime = 14 * time.Second
+	oldExplorer = "Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; Trident/4.0)"
+)
+
+type mailingRow struct{ Links []struct{ Code string } }
+
+// mailer has scanners and people open the links of a campaign, a row at a time.
+type mailer struct {
+	Mailing
+	t           *testing.T
+	in          *rig.Installation
+	path, group string
+	rows        []mailingRow
+	stopped     time.Time
+}
+
+func newMailer(t *testing.T, in *rig.Installation) *mailer {
+	api := in.API(t)
+	job := api.Upload("/api/v1/campaigns?link=offer=example.com/offer&link=stop=example.com/stop", "list.csv",
+		[]byte("name\n"+strings.Repeat("Ann\n", mailingRows)), map[string]string{"opt_out": "stop"}).Want(http.StatusAccepted)
+	m := &mailer{Mailing: Mailing{Rows: mailingRows}, t: t, in: in, path: "/api/v1/campaigns/" + job.Text("id"), group: job.Text("group")}
+	m.await(m.path)
+	m.rows = rig.List[mailingRow](api, m.path+"/rows?limit=1000")
+	return m
+}
+
+// await returns how many rows a campaign made.
+func (m *mailer) await(path string) int {
+	var job struct {
+		State   string
+		Created int
+	}
+	rig.Eventually(m.t, func() error {
+		if m.in.API(m.t).Get(path).Want(http.StatusOK).Decode(&job); job.State != "done" {
+			return fmt.Errorf("the campaign is %s", job.State)
+		}
+		return nil
+	})
+	return job.Created
+}
+
+func (m *mailer) start(seed uint64) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		random := rand.New(rand.NewPCG(seed, 18))
+		for row := 0; row < mailingRows && ctx.Err() == nil; row++ {
+			m.deliver(row, random)
+			time.Sleep(mailingPause)
+		}
+	})
+	m.t.Cleanup(cancel)
+	return func() {
+		cancel()
+		running.Wait()
+		m.stopped = time.Now()
+	}
+}
+
+// deliver gives an office's appliance and its people one address and one agent, so that
+// a burst also takes away first visits.
+func (m *mailer) deliver(row int, random *rand.Rand) {
+	office := rig.From(fmt.Sprint("73.9.9.", 1+random.IntN(3)))
+	open := func(sender Sender, optOut bool, tweaks ...rig.Tweak) {
+		o := Open{Sender: sender, Row: row, OptOut: optOut, Code: m.rows[row].Links[0].Code}
+		if optOut {
+			o.Code = m.rows[row].Links[1].Code
+		}
+		tweaks = append(tweaks, rig.Header("Referer", referrerPrefix+strconv.Itoa(len(m.Opens))))
+		if answer, err := m.in.Node(random.IntN(len(m.in.Redirects))).TryOpen(o.Code, tweaks...); err == nil {
+			o.Status = answer.Status
+		}
+		m.Opens = append(m.Opens, o)
+	}
+	switch random.IntN(4) {
+	case 0:
+		open(BurstScanner, false, office)
+		open(BurstScanner, true, office)
+	case 1:
+		open(StaleScanner, false, rig.From("54.160.1.1"), rig.UserAgent(oldExplorer))
+		if random.IntN(2) == 0 {
+			open(Person, false, office)
+		}
+	default:
+		open(Person, random.IntN(5) == 0, office)
+	}
+}
+
+// finish fails the test on any violation. The installation must be whole, and have stored all clicks.
+func (m *mailer) finish() {
+	time.Sleep(time.Until(m.stopped.Add(verdictTime)))
+	// A click that was long on its way has only just begun to wait.
+	rig.Eventually(m.t, func() error {
+		m.read()
+		m.Figures[Figure{Name: "follow-up"}] = m.recount()[Figure{Name: "follow-up"}]
+		if found := CheckMailing(m.Mailing); len(found) > 0 {
+			return fmt.Errorf("%d violations, such as %v", len(found), found[:min(5, len(found))])
+		}
+		return nil
+	})
+	followUp := m.in.API(m.t).Post(m.path+"/follow-ups", rig.JSON{"who": "not_clicked"}).Want(http.StatusAccepted)
+	m.Figures[Figure{Name: "follow-up"}] = m.await("/api/v1/campaigns/" + followUp.Text("id"))
+	for _, violation := range CheckMailing(m.Mailing) {
+		m.t.Error(violation)
+	}
+	people, scanners := m.Figures[Figure{Name: "clicks"}], m.Figures[Figure{Name: "bot_clicks"}]
+	if m.t.Logf("the mailing has %d clicks by people and %d by scanners", people, scanners); people == 0 || scanners == 0 {
+		m.t.Error("that is too few to show a wrong verdict")
+	}
+}
+
+func (m *mailer) read() {
+	type row struct {
+		Judged
+		Referrer string
+	}
+	api, group := m.in.API(m.t).Unchecked(), "/api/v1/groups/"+m.group
+	m.Log, m.Figures = nil, map[Figure]int{}
+	for _, r := range rig.List[row](api, group+"/clicks?limit=1000&outcome=redirected") {
+		r.Open, _ = strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix))
+		m.Log = append(m.Log, r.Judged)
+	}
+	for _, l := range rig.List[rig.Link](api, "/api/v1/links?limit=1000&group="+m.group) {
+		m.Figures[Figure{"clicks", l.Code}], m.Figures[Figure{"bot_clicks", l.Code}] = int(l.Clicks), int(l.BotClicks)
+	}
+	type counts []struct{ Clicks int }
+	var stats struct {
+		Clicks, Visitors int
+		Bots             int `json:"bot_clicks"`
+		Series           counts
+		Breakdowns       map[string]counts
+	}
+	api.Get(group + "/stats").Want(http.StatusOK).Decode(&stats)
+	for name, parts := range map[string]counts{
+		"clicks in the series": stats.Series, "clicks by device": stats.Breakdowns["device"], "scanners in the breakdown": stats.Breakdowns["bot_reason"],
+	} {
+		for _, part := range parts {
+			m.Figures[Figure{Name: name}] += part.Clicks
+		}
+	}
+	var reach struct {
+		Clicked     int
+		OptedOut    int `json:"opted_out"`
+		ScannerOnly int `json:"scanner_only"`
+	}
+	api.Get(m.path + "/reach").Want(http.StatusOK).Decode(&reach)
+	for name, n := range map[string]int{
+		"clicks": stats.Clicks, "bot_clicks": stats.Bots, "visitors": stats.Visitors,
+		"clicked": reach.Clicked, "opted_out": reach.OptedOut, "scanner_only": reach.ScannerOnly,
+		"who clicked": len(rig.List[mailingRow](api, m.path+"/rows?limit=1000&clicked=true")),
+	} {
+		m.Figures[Figure{Name: name}] = n
+	}
+}
+
+func TestTheCheckerFindsWrongVerdicts(t *testing.T) {
+	lawful := func() Mailing {
+		now := time.Now()
+		return Mailing{
+			Rows:  3,
+			Opens: []Open{{Person, 0, false, "a", 302}, {BurstScanner, 1, false, "b", 302}, {BurstScanner, 1, true, "c", 302}, {StaleScanner, 2, false, "d", 0}},
+			Log:   []Judged{{0, now, false, "ann"}, {1, now, true, "office"}, {2, now, true, "office"}},
+			Figures: map[Figure]int{
+				{"clicks", "a"}: 1, {"bot_clicks", "b"}: 1, {"bot_clicks", "c"}: 1, {"clicks", ""}: 1, {"bot_clicks", ""}: 2, {"visitors", ""}: 1,
+				{"clicks in the series", ""}: 1, {"clicks by device", ""}: 1, {"scanners in the breakdown", ""}: 2,
+				{"clicked", ""}: 1, {"who clicked", ""}: 1, {"scanner_only", ""}: 1, {"follow-up", ""}: 2,
+			},
+		}
+	}
+	if found := CheckMailing(lawful()); len(found) > 0 {
+		t.Errorf("a lawful mailing has %v", found)
+	}
+	for breach, spoil := range map[Breach]func(*Mailing){
+		PersonLost:      func(m *Mailing) { m.Log[0].Bot = true },
+		ScannerCounted:  func(m *Mailing) { m.Log[1].Bot = false },
+		LostClick:       func(m *Mailing) { m.Log = m.Log[1:] },
+		DoubledClick:    func(m *Mailing) { m.Log = append(m.Log, m.Log[0]) },
+		FiguresDisagree: func(m *Mailing) { m.Figures[Figure{Name: "visitors"}]++ },
+	} {
+		m := lawful()
+		spoil(&m)
+		if found := CheckMailing(m); !slices.ContainsFunc(found, func(v Violation) bool { return v.Breach == breach }) {
+			t.Errorf("want a %s, got %v", breach, found)
+		}
+	}
+}

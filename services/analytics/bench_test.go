@@ -3,13 +3,16 @@
 package analytics
 
 import (
+	"math/rand/v2"
 	"slices"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/verdict"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/testkit/clicktest"
@@ -17,22 +20,33 @@ import (
 )
 
 // BenchmarkDrain stores a backlog of HOPLINE_BENCH_CLICKS clicks on 100,000
-// links. In turn with each call, it inserts the same log rows and nothing else,
-// 1,000 to a statement. Run it with -benchtime 1x.
+// links, or on a send's, and judges the suspects. Their addresses are random, so about
+// one in twenty is in a cloud. In turn with each call, it inserts the same log rows and
+// nothing else, 1,000 to a statement. Run it with -benchtime 1x.
 func BenchmarkDrain(b *testing.B) {
 	clicktest.EachEngine(b, func(b *testing.B, config func(testing.TB) store.Config) {
 		b.Run("zipf", func(b *testing.B) { drain(b, config(b), clicktest.Zipf) })
 		b.Run("hot", func(b *testing.B) { drain(b, config(b), clicktest.Hot) })
 		b.Run("even", func(b *testing.B) { drain(b, config(b), clicktest.Even) })
+		b.Run("send", func(b *testing.B) { drain(b, config(b), nil) })
 	})
 }
 
+// drain takes no spread for a send, each of whose links is opened once, in no order.
 func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
-	const links, call = 100_000, 20_000
+	const call = 20_000
 	calls := max(1, clicktest.Size(b, "HOPLINE_BENCH_CLICKS", 300_000)/call)
 	site := clicktest.New(b, storetest.Open(b, cfg))
 	group := site.Group(site.Workspace())
-	traffic := clicktest.NewTraffic(site.ManyLinks(group, links), links, spread, noon, time.Millisecond)
+	links, first := 100_000, link.Link{GroupID: group.ID}
+	var unopened []int
+	if spread == nil {
+		links, spread = calls*call, clicktest.Even
+		first.ID, unopened = site.Send(group, campaign.Send{}, links), rand.New(rand.NewPCG(1, 2)).Perm(links)
+	} else {
+		first = site.ManyLinks(group, links)
+	}
+	traffic := clicktest.NewTraffic(first, links, spread, noon, time.Millisecond)
 	w := newWriter(site, Config{Geo: clicktest.Cities(b, 350)})
 
 	var writer, raw usage
@@ -40,7 +54,16 @@ func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
 	for b.Loop() {
 		for range calls {
 			batches := traffic.Next(call)
-			writer.measure(func() { site.Must(w.Write(b.Context(), batches)) })
+			for i := range batches[0].Clicks {
+				c := &batches[0].Clicks[i]
+				if c.Traits = browserTraits; unopened != nil {
+					c.LinkID = first.ID + int64(unopened[(clicks+i)%links])
+				}
+			}
+			writer.measure(func() {
+				site.Must(w.Write(b.Context(), batches))
+				site.Must(w.Judge(b.Context(), time.Now().Add(time.Minute)))
+			})
 			rows := bareRows(w, batches)
 			raw.measure(func() {
 				for chunk := range slices.Chunk(rows, 1000) {
@@ -67,7 +90,7 @@ func drain(b *testing.B, cfg store.Config, spread clicktest.Spread) {
 // bareRows returns the log rows of batches, for a group that does not exist.
 func bareRows(w *Writer, batches []click.Batch) (rows []*clickdb.Row) {
 	for _, clicks := range byGroup(batches) {
-		arrivals := w.enrich([]share{{home{rules: &verdict.Rules{Zone: time.UTC}}, clicks}})[0]
+		arrivals := w.enrich(w.newEnricher(), []share{{home{rules: &verdict.Rules{Zone: time.UTC}}, clicks}})[0]
 		for i := range arrivals {
 			r := &arrivals[i]
 			r.WorkspaceID, r.GroupID, r.Seq = 1000, r.GroupID+1000, r.Index

@@ -62,9 +62,8 @@ func (w *Writer) Split(ctx context.Context, batches []click.Batch, held func(lan
 		}
 	}
 	for index, shares := range shards {
-		runs := sync.OnceValue(func() []run { return w.enrich(shares) })
 		parts = append(parts, click.Part{Lane: int64(index), Write: func(ctx context.Context) error {
-			return w.writeShard(ctx, w.cfg.Store.Shard(index), slices.Clone(runs()))
+			return w.writeShard(ctx, w.cfg.Store.Shard(index), slices.Clone(shares))
 		}})
 	}
 	return parts
@@ -80,7 +79,7 @@ func (w *Writer) unplaced(groupID int64, clicks []delivered) click.Part {
 		if err != nil {
 			return err
 		}
-		return w.writeShard(ctx, w.cfg.Store.Shard(found.Shard), w.enrich([]share{{found, clicks}}))
+		return w.writeShard(ctx, w.cfg.Store.Shard(found.Shard), []share{{found, clicks}})
 	}}
 }
 

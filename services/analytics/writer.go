@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click"
@@ -86,8 +87,8 @@ type run []clickdb.Arrival
 
 func (r run) groupID() int64 { return r[0].GroupID }
 
-func (w *Writer) enrich(shares []share) []run {
-	e, runs := w.newEnricher(), make([]run, len(shares))
+func (w *Writer) enrich(e *enricher, shares []share) []run {
+	runs := make([]run, len(shares))
 	for i, s := range shares {
 		runs[i] = make(run, len(s.clicks))
 		for j, d := range s.clicks {
@@ -106,28 +107,32 @@ func (w *Writer) dropped(ctx context.Context, missing string, groupID int64, cli
 	w.cfg.Log.WarnContext(ctx, "dropped clicks whose "+missing+" does not exist", "group", groupID, "clicks", clicks)
 }
 
-func (w *Writer) writeShard(ctx context.Context, db store.DB, groups []run) error {
+// writeShard works out each transaction's rows while the one before it is stored. It changes groups.
+func (w *Writer) writeShard(ctx context.Context, db store.DB, groups []share) error {
 	size := mysqlTransactionClicks
 	if db.Schema == "" {
 		size = sqliteTransactionClicks
 	}
 	size = cmp.Or(w.cfg.TransactionClicks, size)
-	for len(groups) > 0 {
-		var slice []run
+	var storing errgroup.Group
+	for e := w.newEnricher(); len(groups) > 0; {
+		var slice []share
 		slice, groups = cut(groups, size)
-		if err := w.commit(ctx, db, slice); err != nil {
+		runs := w.enrich(e, slice)
+		if err := storing.Wait(); err != nil {
 			return err
 		}
+		storing.Go(func() error { return w.commit(ctx, db, runs) })
 	}
-	return nil
+	return storing.Wait()
 }
 
 // cut takes about size clicks from the front of groups, which it changes.
-func cut(groups []run, size int) (slice, rest []run) {
+func cut(groups []share, size int) (slice, rest []share) {
 	for size > 0 && len(groups) > 0 {
-		n := min(size, len(groups[0]))
-		slice = append(slice, groups[0][:n])
-		if groups[0] = groups[0][n:]; len(groups[0]) == 0 {
+		n := min(size, len(groups[0].clicks))
+		slice = append(slice, share{groups[0].home, groups[0].clicks[:n]})
+		if groups[0].clicks = groups[0].clicks[n:]; len(groups[0].clicks) == 0 {
 			groups = groups[1:]
 		}
 		size -= n + groupCost

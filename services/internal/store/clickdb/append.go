@@ -189,7 +189,7 @@ func (a *appender) loadLinks(ctx context.Context) (err error) {
 	for i, r := range a.rows {
 		ids[i] = r.LinkID
 	}
-	if a.links, err = loadLinkStates(ctx, a.tx, a.head.GroupID, ids); err != nil {
+	if a.links, err = a.linkStates(ctx, ids); err != nil {
 		return err
 	}
 	a.rows = slices.DeleteFunc(a.rows, func(r *Arrival) bool { return a.links[r.LinkID] == nil })

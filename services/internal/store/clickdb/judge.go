@@ -62,7 +62,7 @@ func (a *appender) summon(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	if a.links, err = loadLinkStates(ctx, a.tx, a.head.GroupID, slices.Clone(ids)); err != nil {
+	if a.links, err = a.linkStates(ctx, slices.Clone(ids)); err != nil {
 		return err
 	}
 	wanted := map[recipient]bool{}
@@ -81,7 +81,7 @@ func (a *appender) summon(ctx context.Context, now time.Time) error {
 			}
 		}
 	}
-	others, err := loadLinkStates(ctx, a.tx, a.head.GroupID, slices.Clone(more))
+	others, err := a.linkStates(ctx, slices.Clone(more))
 	if err != nil {
 		return err
 	}

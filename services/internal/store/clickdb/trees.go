@@ -46,18 +46,31 @@ type linkState struct {
 
 // loadLinkStates leaves out the links that do not exist.
 func loadLinkStates(ctx context.Context, db store.DB, groupID int64, ids []int64) (map[int64]*linkState, error) {
-	const query = `SELECT c.link_id, c.clicks + c.bot_clicks - c.imported_clicks - c.imported_bot_clicks,
-		COALESCE(t.tree, 0), COALESCE(t.newest, -1), c.bot_clicks > 0, c.job_id, c.job_row, c.job_link
-		FROM $.link_counts c LEFT JOIN $.click_trees t ON t.group_id = c.group_id AND t.link_id = c.link_id
-		WHERE c.group_id = ? AND c.link_id IN `
+	return queryLinkStates(ctx, db, groupID, ids, true)
+}
+
+// linkStates is loadLinkStates for the locked group. It spares a send, whose links have
+// no trees, a second look-up for each.
+func (a *appender) linkStates(ctx context.Context, ids []int64) (map[int64]*linkState, error) {
+	return queryLinkStates(ctx, a.tx, a.head.GroupID, ids, a.head.Trees > 0)
+}
+
+func queryLinkStates(ctx context.Context, db store.DB, groupID int64, ids []int64, withTrees bool) (map[int64]*linkState, error) {
+	l, bots, place := linkState{newest: -1}, int64(0), int64(0)
+	fields := []any{&l.id, &l.counted, &bots, &l.recipient.job, &l.recipient.row, &place}
+	columns := "c.link_id, c.clicks + c.bot_clicks - c.imported_clicks - c.imported_bot_clicks, c.bot_clicks, c.job_id, c.job_row, c.job_link"
+	from := " FROM $.link_counts c" + db.UsePrimaryKey("link_counts")
+	if withTrees {
+		fields, columns = append(fields, &l.tree, (*int64)(&l.newest)), columns+", COALESCE(t.tree, 0), COALESCE(t.newest, -1)"
+		from += " LEFT JOIN $.click_trees t ON t.group_id = c.group_id AND t.link_id = c.link_id"
+	}
 	links := make(map[int64]*linkState, len(ids))
-	return links, eachIn(ctx, db, query, []any{groupID}, ids, func(rows *sqlx.Rows) error {
-		l, place := new(linkState), int64(0)
-		err := rows.Scan(&l.id, &l.counted, &l.tree, (*int64)(&l.newest), &l.probed, &l.recipient.job, &l.recipient.row, &place)
-		if l.place = 1 << place; l.recipient.job == 0 {
+	return links, eachIn(ctx, db, "SELECT "+columns+from+" WHERE c.group_id = ? AND c.link_id IN ", []any{groupID}, ids, func(rows *sqlx.Rows) error {
+		err := rows.Scan(fields...)
+		if l.probed, l.place = bots > 0, 1<<place; l.recipient.job == 0 {
 			l.recipient.row = l.id
 		}
-		links[l.id] = l
+		links[l.id] = new(l)
 		return err
 	})
 }

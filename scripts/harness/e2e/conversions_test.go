@@ -29,9 +29,9 @@ func openShop(t *testing.T, in *rig.Installation) (owner *rig.Client, key string
 }
 
 // clickID opens a link whose parameter is hl.
-func clickID(t *testing.T, in *rig.Installation, code string) string {
+func clickID(t *testing.T, in *rig.Installation, code string, tweaks ...rig.Tweak) string {
 	t.Helper()
-	destination, err := url.Parse(in.Open(t, code).Want(http.StatusFound).Location())
+	destination, err := url.Parse(in.Open(t, code, tweaks...).Want(http.StatusFound).Location())
 	sheetCheck(t, err)
 	return destination.Query().Get("hl")
 }
@@ -214,4 +214,19 @@ func TestTheShopOfTheGuideWorks(t *testing.T) {
 	if found := rig.List[json.RawMessage](api, conversionsPath+"?external_id="+string(receipt.Body)); len(found) != 1 {
 		t.Errorf("the order %s has the conversions %s", receipt.Body, found)
 	}
+}
+
+func TestAConversionProvesItsClickAPersons(t *testing.T) {
+	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
+		api := in.API(t)
+		link := api.CreateLink(rig.JSON{"url": "https://example.com/", "group": api.NewGroup(), "click_id_param": "hl"})
+		asBot := func() string { return clickID(t, in, link.Code, rig.UserAgent("curl/8.11.1")) }
+		buy := func(id string) { api.Post(conversionsPath, rig.JSON{"click_id": id, "external_id": id}).Want(201) }
+		stored := asBot()
+		asBot()
+		api.WaitClicks(link.Code, 0, 2)
+		buy(stored)
+		buy(asBot())
+		api.WaitClicks(link.Code, 2, 1)
+	})
 }

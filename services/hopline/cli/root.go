@@ -49,7 +49,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
 		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
 	)
-	root.AddCommand(linkCommand(), groupCommand(), keyCommand(), domainCommand())
+	root.AddCommand(linkCommand(), groupCommand(), keyCommand(), conversionCommand(), domainCommand())
 	root.AddCommand(eventsCommand(), webhookCommand())
 	acceptDays(root)
 	equipClients(root)

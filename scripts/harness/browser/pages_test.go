@@ -14,7 +14,7 @@ import (
 
 // plainPages are those that exist before there is any data.
 var plainPages = []string{
-	"links", "links/new", "analytics", "analytics/clicks", "campaigns", "campaigns/new", "imports", "groups", "tags",
+	"links", "links/new", "analytics", "analytics/clicks", "analytics/conversions", "campaigns", "campaigns/new", "imports", "groups", "tags",
 	"settings", "settings/members", "settings/keys", "settings/webhooks", "settings/domains", "settings/audit", "account",
 	"admin", "admin/accounts", "admin/bans", "admin/blocked", "admin/audit", "api",
 }

@@ -15,6 +15,7 @@ sentences:
   No conversions in this period: 此时段内没有转化
   Order id: 订单号
   Record a conversion: 记录转化
+  Refund: 退款
   Revenue: 收入
   Revenue in %s: 收入（%s）
   This order had been recorded before, and nothing was changed: 该订单此前已记录过，未作更改

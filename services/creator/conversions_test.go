@@ -12,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/internal/ledger"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/money"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/conversiondb"
@@ -105,6 +106,13 @@ func TestAnOrderThroughCrashRefundAndDeletion(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		shop := openTill(t, s)
 		id := shop.record(shop.order(0, "A", 5990))[0].ID
+
+		must(s.Shard(0).Exec(shop.ctx, "DELETE FROM $.conversions"))
+		must(s.Control().Exec(shop.ctx, "UPDATE $.conversion_claims SET link_id = 0")) // as if a restore lacked the link
+		if _, err := shop.RecordAll(shop.ctx, shop.actor, []conversion.Conversion{shop.order(0, "A", 5990)}); !problem.Is(err, problem.Unavailable) {
+			t.Errorf("a claim for a lost link: %v", err)
+		}
+		shop.record(shop.order(0, "A", 5990))
 
 		must(s.Shard(0).Exec(shop.ctx, "DELETE FROM $.conversions")) // as if the process died after the claim
 		if got := shop.record(shop.order(1, "A", 5990))[0]; got.Repeat || got.Source != shop.sources[0] {

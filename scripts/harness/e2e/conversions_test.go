@@ -24,7 +24,9 @@ const conversionsPath = "/api/v1/conversions"
 func openShop(t *testing.T, in *rig.Installation) (owner *rig.Client, key string) {
 	admin := in.API(t)
 	workspace := accountsIn(accountsWorkspace(t, admin))
-	newKey := func(fields rig.JSON) string { return admin.Post("/api/v1/keys", fields, workspace).Want(201).Text("key") }
+	newKey := func(fields rig.JSON) string {
+		return admin.Post("/api/v1/keys", fields, workspace).Want(201).Text("key")
+	}
 	return admin.As(newKey(rig.JSON{"name": "owner"})), newKey(rig.JSON{"name": "shop", "conversions_only": true})
 }
 
@@ -182,10 +184,15 @@ func TestARecipientsOrderIsGuardedAndErased(t *testing.T) {
 		post(0, "ORDER-LATE").Want(201)
 		wantOrders("ORDER-TWO")
 		wantNone(t, "the audit log", string(in.API(t).Get("/api/v1/audit", accountsIn(workspace)).Want(200).Body), "ORDER-")
-		api.CreateLink(rig.JSON{"url": "https://example.com/", "group": job.Group}) // which keeps the group
-		api.Delete(job.path)
+		api.Post(job.path+"/erase", nil).Want(200)
+		post(1, "ORDER-LATER").Want(201)
 		wantOrders("")
-		wantSales(t, api, "/api/v1/groups/"+job.Group+"/stats", "3 [{CNY 30.00}]")
+
+		job = startSheetJob(api, campaignsPath, "url\nhttps://example.com/\n", map[string]string{"group": job.Group}).wait(t, 1, 0)
+		api.Post(conversionsPath, rig.JSON{"code": sheetCodes(t, job.sheet(t, ""))[0], "external_id": "ORDER-LAST"}).Want(201)
+		api.Delete(job.path).Want(204)
+		wantOrders("")
+		wantSales(t, api, "/api/v1/groups/"+job.Group+"/stats", "5 [{CNY 40.00}]")
 	})
 }
 
@@ -229,4 +236,18 @@ func TestAConversionProvesItsClickAPersons(t *testing.T) {
 		buy(asBot())
 		api.WaitClicks(link.Code, 2, 1)
 	})
+}
+
+func TestConversionsOnTheCommandLine(t *testing.T) {
+	t.Parallel()
+	in, order := rig.Shared(t, rig.Single), rig.Unique("order")
+	link := in.API(t).CreateLink(rig.JSON{"url": "https://example.com/", "group": in.API(t).NewGroup()})
+	id := strings.TrimSpace(in.Run(t, "conversion", "add", order, "--code", link.Code, "--amount", "5", "--currency", "eur").WantSuccess())
+	in.Run(t, "conversion", "add", order, "--code", link.Code, "--amount", "5,00", "--currency", "EUR").WantFailure("--amount", "decimal point")
+	if list := strings.Fields(in.Run(t, "conversion", "list", "--external-id", order).WantSuccess()); len(list) != 14 || list[7] != id || list[9] != "5.00" {
+		t.Errorf("the list is %q", list)
+	}
+	in.Run(t, "conversion", "list", "--external-id", "").WantFailure("--external-id", "is empty")
+	in.Run(t, "conversion", "delete", id).WantSuccess()
+	wantSales(t, in.API(t), rig.LinkPath(link.Code)+"/stats", "0 []")
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/conversiondb"
@@ -114,6 +116,9 @@ func (l *Ledger) add(ctx context.Context, all []conversion.Conversion) (map[stri
 	results := make(map[string]conversion.Result, len(firsts))
 	for groupID, some := range byGroup {
 		stored, err := l.addToGroup(ctx, groupID, some)
+		if lost, ok := errors.AsType[conversiondb.LostLinkError](err); ok { // the caller's next try gets through
+			return nil, problem.Outage("the database", errors.Join(err, conversiondb.DropClaims(ctx, l.store.Control(), groupID, lost.LinkID)))
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -49,3 +49,9 @@ func Claims(ctx context.Context, control store.DB, ids ...string) (map[string]co
 		return err
 	}, "SELECT id, "+sourceColumns+" FROM $.conversion_claims WHERE id IN "+list, args...)
 }
+
+// DropClaims frees the ids that were claimed for a lost link.
+func DropClaims(ctx context.Context, control store.DB, groupID, linkID int64) error {
+	_, err := control.Exec(ctx, "DELETE FROM $.conversion_claims WHERE group_id = ? AND link_id = ?", groupID, linkID)
+	return err
+}

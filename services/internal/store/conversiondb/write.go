@@ -68,10 +68,10 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 		}
 		l, found := links[c.LinkID]
 		if !found {
-			return nil, fmt.Errorf("conversion %s is claimed for link %d, which group %d does not have", c.ID, c.LinkID, groupID)
+			return nil, LostLinkError{c.LinkID}
 		}
-		if c.Recipient = l.Recipient; l.purged || known && old.ExternalID == "" {
-			c.ExternalID = "" // its recipient may have been erased
+		if c.Recipient = l.Recipient; l.erased {
+			c.ExternalID = ""
 		}
 		added, results[c.ID] = append(added, c), conversion.Result{Conversion: c}
 	}
@@ -102,9 +102,18 @@ func save(ctx context.Context, tx store.DB, added []conversion.Conversion) error
 	return err
 }
 
+// LostLinkError is that of a claim whose link is not in its shard. A backup reads
+// the control schema last, so a restore can leave such a claim.
+type LostLinkError struct{ LinkID int64 }
+
+func (e LostLinkError) Error() string {
+	return fmt.Sprintf("a conversion is claimed for the link %d, which its shard does not have", e.LinkID)
+}
+
 type lockedLink struct {
 	link.Recipient
-	purged bool
+	// erased means that its recipient may have been, so no later erasure would reach it.
+	erased bool
 }
 
 // lockLinks makes two writers of one conversion take turns, since its claim gives both
@@ -124,10 +133,13 @@ func lockLinks(ctx context.Context, tx store.DB, groupID int64, ids []int64) (ma
 	return links, tx.Each(ctx, func(rows *sqlx.Rows) error {
 		var id int64
 		var r link.Recipient
-		err := rows.Scan(&id, &r.JobID, &r.Position, &r.Link)
-		links[id] = lockedLink{r, purged[id]}
+		var erasedAt int64
+		err := rows.Scan(&id, &r.JobID, &r.Position, &r.Link, &erasedAt)
+		links[id] = lockedLink{r, r.JobID != 0 && purged[id] || erasedAt != 0}
 		return err
-	}, "SELECT link_id, job_id, job_row, job_link FROM $.link_counts WHERE link_id IN "+list+" AND group_id = ?", append(args, groupID)...)
+	}, `SELECT c.link_id, c.job_id, c.job_row, c.job_link, COALESCE(j.erased_at, 0)
+		FROM $.link_counts c LEFT JOIN $.jobs j ON j.group_id = c.group_id AND j.id = c.job_id
+		WHERE c.link_id IN `+list+" AND c.group_id = ?", append(args, groupID)...)
 }
 
 // Delete takes a conversion out of every total. It returns the conversion, or

@@ -21,7 +21,7 @@ type clickIDs struct {
 func newClickIDs(installation store.Installation) *clickIDs {
 	return &clickIDs{
 		ClickIDs: conversion.NewClickIDs(installation.Key(conversion.KeyPurpose)),
-		buffers:  sync.Pool{New: func() any { return new([]byte) }},
+		buffers:  sync.Pool{New: func() any { return new(make([]byte, 0, 1024)) }},
 	}
 }
 

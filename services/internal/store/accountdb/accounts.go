@@ -77,7 +77,7 @@ func DeleteAccount(ctx context.Context, tx store.DB, id int64) error {
 			return err
 		}
 	}
-	return deleteOwned(ctx, tx, id, "members", "sessions", "second_factors", "recovery_codes", "identities", "password_resets")
+	return deleteOwned(ctx, tx, id, "members", "sessions", "second_factors", "recovery_codes", "identities", "password_resets", "shares")
 }
 
 // EnsureFirst returns the first administrator. If there is none, it makes one

@@ -51,7 +51,9 @@ func (w *Writer) judgeShard(ctx context.Context, db store.DB, now time.Time) err
 }
 
 func (w *Writer) judgeGroup(ctx context.Context, db store.DB, groupID int64, now time.Time) error {
-	found, err := w.homes.find(ctx, groupID)
+	lookup, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	found, err := w.homes.find(lookup, groupID)
 	if err != nil {
 		return err
 	}

@@ -161,6 +161,7 @@ var scanners = []behaviour{
 		m.get(client{m.addressIn(m.any(tencentNet, mimecastNet)), m.current(), bareTraits | click.HasLanguage*click.Traits(m.IntN(2))}, 0)
 	}},
 	{"appliance with missing headers", nil, func(m *mailing) { m.get(client{m.site("73.8.8.0/24"), windowsChrome(141), bareTraits}, 0) }},
+	{"one cloud address with a perfect browser", nil, func(m *mailing) { m.get(client{netip.MustParseAddr("54.160.0.1"), windowsChrome(142), browserTraits}, 0) }},
 	{"mail filter with a perfect browser", nil, func(m *mailing) { m.get(client{m.addressIn(microsoftNet), windowsChrome(142), browserTraits}, 0) }},
 }
 

@@ -57,7 +57,9 @@ func (v *visit) describe(ctx context.Context, e *entry) {
 	c := &v.click
 	c.GroupID, c.LinkID, c.DomainID, c.Code = e.groupID, e.linkID, e.key.DomainID, e.key.Code
 	c.Head, c.UserAgent = header.IsHead(), header.UserAgent()
-	c.Traits = click.TraitsOf(v.addr)
+	if c.Traits = click.TraitsOf(v.addr); httpserver.OverTLS(ctx) {
+		c.Traits |= click.OverHTTPS
+	}
 	header.VisitAllCustomHeader(func(name, value []byte) {
 		switch string(name) {
 		case "Referer":

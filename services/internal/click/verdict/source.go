@@ -29,7 +29,7 @@ const (
 	OddCrowd
 	// FilterCrowd is one agent anywhere in a network that filters mail.
 	FilterCrowd
-	// CloudCrowd is one address in a cloud from which little but one desktop agent comes.
+	// CloudCrowd is one address in a cloud from which only one desktop agent comes.
 	CloudCrowd
 )
 
@@ -89,14 +89,14 @@ func (t Trail) isCrowded(s Sighting) bool {
 		span, enough = cloudSpan, 10
 	}
 	var recipients []int64
-	others := 0
+	mixed := false
 	for _, o := range t {
 		switch {
 		case !o.isLike(s):
-			others++
+			mixed = true
 		case max(s.At-o.At, o.At-s.At) <= span && !slices.Contains(recipients, o.Recipient):
 			recipients = append(recipients, o.Recipient)
 		}
 	}
-	return len(recipients) >= enough && (s.Crowd != CloudCrowd || !s.Handheld && 10*others <= len(t))
+	return len(recipients) >= enough && (s.Crowd != CloudCrowd || !s.Handheld && !mixed)
 }

@@ -22,7 +22,7 @@ terms:
 errors:
   invalid_link:trap: 陷阱必须是单独的一条链接，并且还要有一条供人打开的链接。
   invalid_option:overrule: 请提供链接的短码或网络名称，二者选一。
-  invalid_option:network: 必须是点击日志中显示的网络名称。
+  invalid_option:network: 必须是点击记录中显示的网络名称。
   invalid_option:networks: 一个工作区最多可信任 {most} 个网络。
 
 sentences:
@@ -30,12 +30,12 @@ sentences:
   Mail scanners: 邮件扫描器
   ? Mail gateways open every link in a message, and pose as browsers. They would count as clicks, opt people out, and spend one-use links.
   : 邮件网关会伪装成浏览器，打开邮件中的每条链接。若不加识别，它们会被计为点击、替人退订，还会用掉一次性链接。
-  Tell scanners by their behaviour, and count them as bots: 根据行为识别扫描器，并计为机器人
+  Tell scanners by their behaviour, and count them as bots: 根据行为识别扫描器，并计为机器
   Clicks that are already counted stay as they are.: 已统计的点击保持不变。
   Trusted networks: 受信任的网络
   No network is trusted: 还没有受信任的网络
   ? If people were taken for scanners, trust their network beside one of their clicks in the click log.
-  : 如果真人被误判为扫描器，可在点击日志中该点击旁信任其网络。
+  : 如果真人被误判为扫描器，可在点击记录中该点击旁信任其网络。
   Stop trusting: 取消信任
   Trust this network: 信任此网络
   This recipient is a person: 这位收件人是真人

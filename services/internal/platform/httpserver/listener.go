@@ -31,7 +31,7 @@ type listener struct {
 }
 
 func newListener(cfg Config) *listener {
-	l := &listener{Listener: cfg.Listener, cfg: cfg, stopping: make(chan struct{}), conns: map[*conn]struct{}{}}
+	l := &listener{Listener: cheapAccepts(cfg.Listener), cfg: cfg, stopping: make(chan struct{}), conns: map[*conn]struct{}{}}
 	// Clients must not take the descriptors that the database and the spool need.
 	files := openFileLimit()
 	l.limit = max(min(cfg.MaxConnections, files-min(files/2, 512)), 1)

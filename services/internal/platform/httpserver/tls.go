@@ -19,7 +19,7 @@ const ChallengeProtocol = "acme-tls/1"
 // ServeTLS makes the server answer HTTPS on a second port. Call it before Run. The
 // time that certificate takes does not count against the client.
 func (s *Server) ServeTLS(port net.Listener, certificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)) {
-	s.listener.secure = port
+	s.listener.secure = cheapAccepts(port)
 	s.listener.tls = &tls.Config{
 		MinVersion: tls.VersionTLS12,
 		NextProtos: []string{"http/1.1", ChallengeProtocol},

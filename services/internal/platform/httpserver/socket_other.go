@@ -1,0 +1,7 @@
+//go:build !linux || 386
+
+package httpserver
+
+import "net"
+
+func cheapAccepts(l net.Listener) net.Listener { return l }

@@ -103,3 +103,13 @@ func TestEveryoneGoesToTheWinnerAndBack(t *testing.T) {
 		f.want(leads(), "https://a.com/b", "https://a.com/own")
 	})
 }
+
+func TestTheWinnerAndOrdersReachEveryChunk(t *testing.T) {
+	f := onSQLite(t)
+	job := f.finish(f.create("phone\n"+strings.Repeat("13800138000\n", 2100)+"13800138001\n", `variants=[{"url":"a.com/a"},{"url":"a.com/b"}]`))
+	if fix := f.finish(f.ChooseWinner(f.ctx, f.actor, job.ID, "B")); job.Spec.Chunks < 3 || fix.Total < 1000 || fix.Done != fix.Total {
+		t.Errorf("in %d chunks, %d of %d links were changed", job.Spec.Chunks, fix.Done, fix.Total)
+	}
+	must(f.orders(job, "order,phone\n1,13800138001\n", "match=phone"))
+	f.want(f.sold(job, "column:phone"), "13800138000 0 0 0 ", "13800138001 1 1 1 ")
+}

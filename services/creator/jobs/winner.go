@@ -17,13 +17,15 @@ import (
 // empty if the row's cells do not make a URL that is allowed.
 type move struct{ from, to string }
 
-// sendToWinner takes a fix with a winner through a chunk of its campaign. It
+// sendToWinner takes a fix with a winner through its campaign's chunks before next. It
 // passes over a link that has been edited or erased, whose destination is no
 // longer a matter of the test.
 func (r *run) sendToWinner(ctx context.Context, next int64) error {
-	moves, err := r.moves(ctx)
-	if err != nil {
-		return err
+	moves := map[int64]move{}
+	for seq := r.job.Position; seq < next; seq++ {
+		if err := r.addMoves(ctx, moves, seq); err != nil {
+			return err
+		}
 	}
 	ids := map[int64][]int64{r.job.GroupID: slices.Sorted(maps.Keys(moves))}
 	return r.edit(ctx, ids, next, func(ctx context.Context, tx store.DB, links []link.Link, p *campaign.Progress) (changes []linkdb.Change, err error) {
@@ -47,21 +49,21 @@ func (r *run) sendToWinner(ctx context.Context, next int64) error {
 	})
 }
 
-// moves returns those of the chunk at the job's position, by link.
-func (r *run) moves(ctx context.Context) (map[int64]move, error) {
+// addMoves adds those of a chunk, by link.
+func (r *run) addMoves(ctx context.Context, moves map[int64]move, seq int64) error {
 	db := r.home.db
 	source, found, err := campaigndb.Get(ctx, db, r.job.GroupID, r.job.Spec.Source.ID)
 	if !found {
-		return nil, err
+		return err
 	}
 	mapper, mapperErr := source.Spec.Layout.Mapper()
 	fixes, fixesErr := replacementsIn(ctx, db, &source)
-	rows, rowsErr := campaigndb.Rows(ctx, db, source, r.job.Position)
-	outcomes, err := campaigndb.Outcomes(ctx, db, source, r.job.Position)
+	rows, rowsErr := campaigndb.Rows(ctx, db, source, seq)
+	outcomes, err := campaigndb.Outcomes(ctx, db, source, seq)
 	if err = cmp.Or(mapperErr, fixesErr, rowsErr, err); err != nil {
-		return nil, err
+		return err
 	}
-	moves, policy := map[int64]move{}, r.cfg.Creator.Policy(r.view)
+	policy := r.cfg.Creator.Policy(r.view)
 	for i, o := range outcomes {
 		if len(o.Links) == 0 || o.Variant == r.job.Spec.Winner {
 			continue
@@ -73,7 +75,7 @@ func (r *run) moves(ctx context.Context) (map[int64]move, error) {
 		}
 		moves[o.Links[source.Spec.Layout.Send.Main()].ID] = m
 	}
-	return moves, nil
+	return nil
 }
 
 // replacementsIn returns those that are in force in a campaign's links, oldest

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"encoding/csv"
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -36,7 +37,7 @@ func TestPagesNeitherRepeatNorSkip(t *testing.T) {
 				t.Errorf("%+v has %d rows, want %d, newest first", scope, len(whole), want)
 			}
 			for _, limit := range []int{1, 7, 20} {
-				if !slices.Equal(f.pages(scope, LogQuery{Limit: limit}), whole) {
+				if !reflect.DeepEqual(f.pages(scope, LogQuery{Limit: limit}), whole) {
 					t.Errorf("%+v differs in pages of %d", scope, limit)
 				}
 			}

@@ -15,6 +15,8 @@ import (
 	"github.com/cloudwego/kitex/pkg/endpoint"
 	"github.com/cloudwego/kitex/pkg/transmeta"
 	"github.com/cloudwego/kitex/transport"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hopline/hopline/pkg/hoplinev1/linkservice"
 )
@@ -35,9 +37,24 @@ func Options() []kitex.Option {
 	return []kitex.Option{
 		kitex.WithTransportProtocol(transport.TTHeaderFramed),
 		kitex.WithMetaHandler(transmeta.ClientTTHeaderHandler),
+		kitex.WithMiddleware(passTrace),
 		kitex.WithConnectTimeout(time.Second),
 		kitex.WithRPCTimeout(2 * time.Minute), // enough for the largest batch
 		kitex.WithLongConnection(connpool.IdleConfig{MaxIdlePerAddress: 256, MaxIdleGlobal: 4096, MaxIdleTimeout: time.Minute}),
+	}
+}
+
+// passTrace tells the creator of the OpenTelemetry span in a call's context, if it has one.
+func passTrace(next endpoint.Endpoint) endpoint.Endpoint {
+	return func(ctx context.Context, request, response any) error {
+		if trace.SpanContextFromContext(ctx).IsValid() {
+			headers := propagation.MapCarrier{}
+			propagation.TraceContext{}.Inject(ctx, headers)
+			for name, value := range headers {
+				ctx = metainfo.WithValue(ctx, name, value)
+			}
+		}
+		return next(ctx, request, response)
 	}
 }
 

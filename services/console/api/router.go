@@ -21,6 +21,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
+	"github.com/hopline/hopline/services/internal/platform/tracing"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -61,6 +62,9 @@ type Route struct{ Method, Path string }
 
 // Router adds the API's routes to a server.
 type Router struct {
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
+
 	engine  *route.Engine
 	gate    Gate
 	log     *slog.Logger
@@ -142,6 +146,7 @@ func (r *Router) serve(name string, options Option, handler Handler) app.Handler
 	return func(ctx context.Context, c *app.RequestContext) {
 		start := time.Now()
 		ctx = requestid.With(ctx, c.Request.Header.Get(requestid.Header))
+		ctx, span := r.Tracer.StartHTTP(ctx, name, c.Request.Header.Get)
 		c.Header(requestid.Header, requestid.From(ctx))
 		c.Header("Cache-Control", "no-store")
 		c.Header("X-Content-Type-Options", "nosniff")
@@ -153,6 +158,7 @@ func (r *Router) serve(name string, options Option, handler Handler) app.Handler
 		if err := r.answer(ctx, c, options, handler); err != nil {
 			r.refuse(ctx, c, name, err)
 		}
+		span.End(c.Response.StatusCode(), requestid.From(ctx))
 		r.requests.WithLabelValues(name, strconv.Itoa(c.Response.StatusCode())).Inc()
 		r.duration.WithLabelValues(name).Observe(time.Since(start).Seconds())
 	}

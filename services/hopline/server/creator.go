@@ -17,6 +17,7 @@ func (p *Process) wireCreator(context.Context) (err error) {
 	}
 	server := rpc.NewServer(p.creator, p.log, p.metrics)
 	server.Conversions = rpc.Conversions{Ledger: p.ledger(), Admit: p.creator.AdmitForConversions}
+	server.Tracer = p.tracer
 	p.add(stageRPC, "RPC server", func(ctx context.Context) error { return server.Run(ctx, p.rpcListener) })
 	p.add(stageWorkers, "creator", p.creator.Run)
 	p.add(stageWorkers, "deleted groups", p.creator.ClearGroups)

@@ -61,6 +61,7 @@ type Process struct {
 	clickParts
 	eventParts
 	analyticsParts
+	tracingParts
 	accountParts
 	campaignParts
 

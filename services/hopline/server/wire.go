@@ -44,6 +44,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.redirect || r.analytics, p.wireClickPath},
 		{r.redirect, p.wireRedirect},
 		{r.redirect || r.console, p.wireHTTPS}, // routes added below are the console's
+		{r.creator || r.console, p.wireTracing},
 		{r.creator, p.wireCreator},
 		{r.console, p.wireConsole},
 		{r.console, p.wireAccounts},
@@ -218,6 +219,7 @@ func (p *Process) wireConsole(ctx context.Context) (err error) {
 	}
 	p.links = links.New(p.store, p.directory, p.writes)
 	p.router = api.NewRouter(p.web.Engine, gate, p.log, p.metrics)
+	p.router.Tracer = p.tracer
 	api.MountLinks(p.router, p.links)
 	return nil
 }

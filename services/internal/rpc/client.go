@@ -14,6 +14,7 @@ import (
 	"github.com/bytedance/gopkg/cloud/metainfo"
 	"github.com/cloudwego/kitex/client/callopt"
 	"github.com/cloudwego/kitex/pkg/kerrors"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hopline/hopline/pkg/client"
@@ -132,8 +133,8 @@ func (c *Client) CreateLinks(ctx context.Context, request link.CreateRequest) (r
 			timeout += 200 * time.Millisecond
 		}
 	}
-	// A password takes so long to hash that it would hold up a bundle.
-	if len(in.Links) == 1 && in.Links[0].GetPassword() == "" && proto.Size(in) <= maxBundledBytes {
+	// A password takes so long to hash that it would hold up a bundle, and a bundle is in no trace.
+	if len(in.Links) == 1 && in.Links[0].GetPassword() == "" && !trace.SpanContextFromContext(ctx).IsSampled() && proto.Size(in) <= maxBundledBytes {
 		defer c.creating.Add(-1)
 		if c.creating.Add(1) > crowd {
 			return c.createInBundle(ctx, in.Links[0], request.IdempotencyKey)

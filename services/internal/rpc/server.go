@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/inflight"
 	"github.com/hopline/hopline/services/internal/platform/requestid"
+	"github.com/hopline/hopline/services/internal/platform/tracing"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -46,6 +48,9 @@ type Creator interface {
 
 // Server answers Kitex and gRPC clients on one port.
 type Server struct {
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
+
 	creator  Creator
 	log      *slog.Logger
 	requests *prometheus.CounterVec
@@ -107,6 +112,7 @@ func noteDeafClient(ctx context.Context, message remote.Message) (context.Contex
 func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (*Out, error)) (*Out, error) {
 	start, method := time.Now(), rpcinfo.GetRPCInfo(ctx).To().Method()
 	ctx = withCaller(ctx)
+	ctx, span := s.Tracer.StartRPC(ctx, "hopline.v1.LinkService", method, func(key string) string { return metaValue(ctx, key) })
 	var out *Out
 	err := admissionOf(ctx).proceed()
 	if err == nil {
@@ -114,8 +120,11 @@ func serve[Out any](ctx context.Context, s *Server, call func(context.Context) (
 	}
 	s.note(ctx, method, start, err)
 	if err != nil {
-		return nil, refusalFor(ctx, problem.From(err))
+		p := problem.From(err)
+		span.End(p.Kind.Status(), requestid.From(ctx))
+		return nil, refusalFor(ctx, p)
 	}
+	span.End(http.StatusOK, requestid.From(ctx))
 	return out, nil
 }
 

@@ -161,7 +161,9 @@ var scanners = []behaviour{
 		m.get(client{m.addressIn(m.any(tencentNet, mimecastNet)), m.current(), bareTraits | click.HasLanguage*click.Traits(m.IntN(2))}, 0)
 	}},
 	{"appliance with missing headers", nil, func(m *mailing) { m.get(client{m.site("73.8.8.0/24"), windowsChrome(141), bareTraits}, 0) }},
-	{"one cloud address with a perfect browser", nil, func(m *mailing) { m.get(client{netip.MustParseAddr("54.160.0.1"), windowsChrome(142), browserTraits}, 0) }},
+	{"one cloud address with a perfect browser", nil, func(m *mailing) {
+		m.get(client{netip.MustParseAddr("54.160.0.1"), windowsChrome(142), browserTraits}, 0)
+	}},
 	{"mail filter with a perfect browser", nil, func(m *mailing) { m.get(client{m.addressIn(microsoftNet), windowsChrome(142), browserTraits}, 0) }},
 }
 
@@ -206,7 +208,13 @@ var people = []behaviour{
 		m.pause(500, 5000)
 		m.get(m.person(homeNet), 0)
 	}},
-	{"behind a proxy that strips headers", nil, func(m *mailing) { m.get(client{m.addressIn(homeNet), m.current(), bareTraits}, 0) }},
+	{"behind a proxy that strips headers", nil, func(m *mailing) {
+		c := client{m.addressIn(homeNet), m.current(), bareTraits}
+		if m.row%2 == 0 {
+			c.addr, c.agent = netip.MustParseAddr("117.136.0.9"), iPhone(1)
+		}
+		m.get(c, 0)
+	}},
 	{"API caller on a private network", nil, func(m *mailing) { m.get(client{m.site(privateNet), windowsChrome(141), bareTraits}, 0) }},
 }
 

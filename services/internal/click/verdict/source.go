@@ -25,7 +25,8 @@ type Crowd uint8
 // The ways. The numbers are stored.
 const (
 	NoCrowd Crowd = iota
-	// OddCrowd is one address with a browser that cannot be real.
+	// OddCrowd is one address with a desktop browser that cannot be real. Phones are
+	// spared, or a proxy that drops headers would give away a carrier's customers.
 	OddCrowd
 	// FilterCrowd is one agent anywhere in a network that filters mail.
 	FilterCrowd
@@ -98,5 +99,5 @@ func (t Trail) isCrowded(s Sighting) bool {
 			recipients = append(recipients, o.Recipient)
 		}
 	}
-	return len(recipients) >= enough && (s.Crowd != CloudCrowd || !s.Handheld && !mixed)
+	return len(recipients) >= enough && (s.Crowd == FilterCrowd || !s.Handheld) && (s.Crowd != CloudCrowd || !mixed)
 }

@@ -66,10 +66,14 @@ func (s *site) warm() {
 	s.answered, s.sent = s.answered+len(s.links), s.sent+len(s.links)
 }
 
+// clicks includes bots', since a recipient's two links may be opened in a burst.
 func (s *site) clicks() int {
-	var stats struct{ Clicks int }
+	var stats struct {
+		Clicks    int
+		BotClicks int `json:"bot_clicks"`
+	}
 	s.API(s.b).Get("/api/v1/groups/" + s.group + "/stats").Want(200).Decode(&stats)
-	return stats.Clicks
+	return stats.Clicks + stats.BotClicks
 }
 
 func (s *site) checkClicks() {

@@ -83,6 +83,8 @@ linters:
             - "**/services/console/**"
             - "!**/services/console/api/**"
             - "!**/services/console/dashboard/**"
+            - "!**/services/console/shlink/**"
+            - "!**/services/console/yourls/**"
             - "!$test"
           deny:
             - pkg: github.com/hopline/hopline/services/console/api
@@ -93,6 +95,8 @@ linters:
           list-mode: lax
           files:
             - "**/services/console/api/**"
+            - "**/services/console/shlink/**"
+            - "**/services/console/yourls/**"
             - "**/services/console/dashboard/**"
             - "!$test"
           deny:

@@ -20,6 +20,23 @@ spec:
             pathType: Prefix
             backend:
               service: {name: hopline-console, port: {name: http}}
+          # Shlink's and YOURLS's clients may put a key in the query: keep it out of the ingress's log.
+          - path: /rest/v1
+            pathType: Prefix
+            backend:
+              service: {name: hopline-console, port: {name: http}}
+          - path: /rest/v2
+            pathType: Prefix
+            backend:
+              service: {name: hopline-console, port: {name: http}}
+          - path: /rest/v3
+            pathType: Prefix
+            backend:
+              service: {name: hopline-console, port: {name: http}}
+          - path: /yourls-api.php
+            pathType: ImplementationSpecific
+            backend:
+              service: {name: hopline-console, port: {name: http}}
           - path: /
             pathType: Prefix
             backend:

@@ -53,7 +53,7 @@ groups:
         annotations: {summary: "The replica of {{ $labels.server }} is silent or behind."}
       - alert: HoplineAPIFailing
         expr: |
-          sum by (instance) (rate(hopline_api_requests_total{status=~"5.."}[5m]))
+          sum by (instance) (rate(hopline_api_requests_total{status=~"5..", status!="501"}[5m]))
             / sum by (instance) (rate(hopline_api_requests_total[5m])) > 0.05
           or
           sum by (instance) (rate(hopline_rpc_requests_total{status=~"5.."}[5m]))

@@ -72,7 +72,7 @@ func (r *resolver) resolve(ctx context.Context, key link.Key, arrived changelog.
 		r.metrics.lookups[byRun].Inc()
 		return e, nil
 	}
-	if link.CheckCode(key.Code) != nil {
+	if !link.MayExist(key.Code) {
 		return nil, nil
 	}
 	if absent, err := r.denied(ctx, key, hash, arrived); absent || err != nil {

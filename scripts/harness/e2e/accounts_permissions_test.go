@@ -272,6 +272,7 @@ func TestThePermissionTableIsComplete(t *testing.T) {
 func TestPermissions(t *testing.T) {
 	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
 		w := newAccountsWorld(t, in)
+		w.wantPeerRules()
 		for _, row := range accountsTable {
 			if row.rule == accountsPublic {
 				w.wantNothingGained(row.route, row.input)
@@ -287,6 +288,7 @@ func TestPermissions(t *testing.T) {
 			w.want(row.route, row.input, w.viewer, row.rule.viewer)
 			w.want(row.route, row.input, w.readOnly, row.rule.readOnly)
 		}
+
 		if link := in.API(t).Get(rig.LinkPath(w.things["link"]), accountsIn(w.workspace)).Want(200); link.JSON()["version"] != w.version {
 			t.Errorf("the link was changed: %v", link)
 		}

@@ -72,6 +72,8 @@ type Router struct {
 	ofLink  map[Route]app.HandlerFunc // those below linkPath
 	unknown app.HandlerFunc
 
+	writeProblem ProblemWriter
+
 	requests *prometheus.CounterVec
 	duration *prometheus.HistogramVec
 }
@@ -80,7 +82,7 @@ type Router struct {
 func NewRouter(engine *route.Engine, gate Gate, log *slog.Logger, metrics prometheus.Registerer) *Router {
 	factory := promauto.With(metrics)
 	r := &Router{
-		engine: engine, gate: gate, log: log, ofLink: map[Route]app.HandlerFunc{},
+		engine: engine, gate: gate, log: log, ofLink: map[Route]app.HandlerFunc{}, writeProblem: writeProblem,
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_api_requests_total", Help: "REST requests, by route and status.",
 		}, []string{"route", "status"}),
@@ -197,6 +199,10 @@ func (r *Router) refuse(ctx context.Context, c *app.RequestContext, route string
 	r.gate.Refused(ctx, c, err)
 	httpserver.SetRetryAfter(c, p)
 	c.Response.ResetBody()
+	r.writeProblem(c, p)
+}
+
+func writeProblem(c *app.RequestContext, p *problem.Error) {
 	_ = writeJSON(c, p.Kind.Status(), "application/problem+json", problemOf(p)) // strings and a number always encode
 }
 

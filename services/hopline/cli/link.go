@@ -87,7 +87,7 @@ func onLink(cmd *cobra.Command, run func(context.Context, linkRef) error) *cobra
 		if short, err := url.Parse(ref.Code); err == nil && short.Host != "" {
 			ref = linkRef{Domain: short.Hostname(), Code: strings.Trim(short.Path, "/")}
 		}
-		if err := link.CheckCode(ref.Code); err != nil {
+		if !link.MayExist(ref.Code) {
 			return fmt.Errorf("%.80q is neither a code nor a short URL", args[0])
 		}
 		return run(cmd.Context(), ref)

@@ -43,6 +43,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.analytics, p.wireAnalytics},
 		{r.redirect || r.analytics, p.wireClickPath},
 		{r.redirect, p.wireRedirect},
+		{r.redirect || r.console, p.wireShlinkHealth},
 		{r.redirect || r.console, p.wireHTTPS}, // routes added below are the console's
 		{r.creator || r.console, p.wireTracing},
 		{r.creator, p.wireCreator},
@@ -50,6 +51,7 @@ func (p *Process) wire(ctx context.Context) error {
 		{r.console, p.wireAccounts},
 		{r.console, p.wireStats},
 		{r.console, p.wireConversions},
+		{r.console, p.wirePeerAPIs},
 		{r.console || r.analytics, p.wireEvents},
 		{r.creator || r.console, p.wireCampaigns},
 		{true, p.wireDashboard},

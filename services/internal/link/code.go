@@ -98,6 +98,12 @@ func CheckCode(code string) error {
 	return nil
 }
 
+// MayExist reports whether a stored link can have code. Format 1 had not reserved
+// the path of YOURLS's API.
+func MayExist(code string) bool {
+	return CheckCode(code) == nil || strings.EqualFold(code, "yourls-api.php")
+}
+
 // CodePath returns a code as it stands in its short URL.
 func CodePath(code string) string { return strings.ReplaceAll(url.PathEscape(code), "%2F", "/") }
 

@@ -31,7 +31,7 @@ func (v *View) Link(ctx context.Context, actor account.Actor, ref link.Ref) (lin
 // AnyLink is Link for administrators, across all workspaces.
 func (v *View) AnyLink(ctx context.Context, ref link.Ref) (l link.Link, group link.Group, err error) {
 	domain := v.Domain(ref.Domain)
-	if domain == nil || link.CheckCode(ref.Code) != nil {
+	if domain == nil || !link.MayExist(ref.Code) {
 		return l, group, ref.NotFound()
 	}
 	key := domain.Key(ref.Code)

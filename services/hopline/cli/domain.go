@@ -12,7 +12,7 @@ const domainsPath = "/api/v1/domains"
 func domainCommand() *cobra.Command {
 	client := &jobClient{}
 	cmd := commandFamily("domain", "List, add and change short domains", listDomainsCommand(client), addDomainCommand(client), setDomainCommand(client))
-	cmd.AddCommand(domainFileCommand(client))
+	cmd.AddCommand(domainFileCommand(client), domainCertificateCommand(client))
 	client.bind(cmd.PersistentFlags())
 	return cmd
 }

@@ -45,6 +45,20 @@ func domainFileCommand(client *jobClient) *cobra.Command {
 	})
 }
 
+func domainCertificateCommand(client *jobClient) *cobra.Command {
+	return &cobra.Command{
+		Use: "certificate HOST", Short: "Show a domain's certificate, or why there is none",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: completeFrom(domainsPath, "host", false),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var members map[string]json.RawMessage
+			if err := client.call(cmd.Context(), http.MethodGet, domainsPath+"/"+url.PathEscape(args[0])+"/certificate", nil, &members); err != nil {
+				return err
+			}
+			return printMembers(members)
+		},
+	}
+}
+
 func domainFiles(host string) string { return domainsPath + "/" + url.PathEscape(host) + "/files" }
 
 func (c *apiClient) putDomainFile(cmd *cobra.Command, args []string) error {

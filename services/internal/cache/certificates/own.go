@@ -3,6 +3,8 @@ package certificates
 import (
 	"bytes"
 	"crypto/tls"
+	"errors"
+	"fmt"
 	"os"
 	"sync/atomic"
 )
@@ -36,13 +38,28 @@ func (o *Own) reload() (changed bool, err error) {
 	if o.current.Load() != nil && bytes.Equal(certPEM, o.certPEM) && bytes.Equal(keyPEM, o.keyPEM) {
 		return false, nil
 	}
-	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	pair, err := parsePair(certPEM, keyPEM)
 	if err != nil {
 		return false, err
 	}
 	o.certPEM, o.keyPEM = certPEM, keyPEM
 	o.current.Store(&pair)
 	return true, nil
+}
+
+// parsePair refuses a chain with a part missing, which crypto/tls would skip. Desktop
+// browsers make up for that, so only visitors' phones would show the fault.
+func parsePair(certPEM, keyPEM []byte) (tls.Certificate, error) {
+	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	switch {
+	case err != nil && bytes.Contains(keyPEM, []byte("ENCRYPTED")):
+		return pair, errors.New("the key has a passphrase; remove it with openssl pkey")
+	case err != nil:
+		return pair, fmt.Errorf("%w; give PEM files, with the key's own certificate before its chain", err)
+	case len(pair.Certificate) != bytes.Count(certPEM, []byte("BEGIN CERTIFICATE-")):
+		return pair, errors.New("a certificate of the chain is cut short or damaged; each BEGIN and END must start its own line")
+	}
+	return pair, nil
 }
 
 // readPEM drops byte-order marks, behind which a block would be skipped without a word.

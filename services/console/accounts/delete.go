@@ -8,6 +8,7 @@ import (
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
+	"github.com/hopline/hopline/services/internal/store/controldb"
 )
 
 // DeleteAccount needs an administrator. A workspace that the account alone owned is
@@ -63,10 +64,39 @@ func (s *Service) deleteAccount(ctx context.Context, actor account.Actor, id int
 	if err := accountdb.RenameInEvents(ctx, s.db(), id, name, nameless(id)); err != nil {
 		return err
 	}
-	if err := s.cfg.Store.Change(ctx, func(tx store.DB) error { return accountdb.DeleteAccount(ctx, tx, id) }); err != nil {
+	err = s.cfg.Store.Change(ctx, func(tx store.DB) error {
+		if err := unnameWorkspaces(ctx, tx, id, label(name)); err != nil {
+			return err
+		}
+		return accountdb.DeleteAccount(ctx, tx, id)
+	})
+	if err != nil {
 		return err
 	}
 	s.cfg.Guard.RecordGlobal(ctx, actor, "account.delete", nameless(id), "")
+	return nil
+}
+
+// unnameWorkspaces renames those of an account's workspaces that bear its name, as
+// the one that it got by registering does.
+func unnameWorkspaces(ctx context.Context, tx store.DB, id int64, name string) error {
+	memberships, err := accountdb.Memberships(ctx, tx, id)
+	if err != nil {
+		return err
+	}
+	for _, member := range memberships {
+		if member.WorkspaceName != name {
+			continue
+		}
+		workspace, err := controldb.Workspace(ctx, tx, member.WorkspaceID)
+		if err != nil {
+			return err
+		}
+		workspace.Name = nameless(id)
+		if err := accountdb.UpdateWorkspace(ctx, tx, workspace); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -31,7 +31,7 @@ func Events(ctx context.Context, db store.DB, workspaceID, at, id int64, limit i
 // RenameInEvents replaces an account's name in the audit log, and drops the
 // addresses that it signed in from, a slice at a time.
 func RenameInEvents(ctx context.Context, db store.DB, id int64, name, replacement string) error {
-	const aboutPeople = "(action LIKE 'account.%' OR action LIKE 'member.%' OR action LIKE 'invitation.%')"
+	const aboutPeople = "(action LIKE 'account.%' OR action LIKE 'member.%' OR action LIKE 'invitation.%' OR action LIKE 'workspace.%')"
 	for _, step := range []struct {
 		set, where string
 		who        any

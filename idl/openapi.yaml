@@ -2426,7 +2426,8 @@ paths:
       summary: Choose a password with a reset link
       security: []
       description: >-
-        It ends the account's sessions, and signs nobody in. A second factor stays.
+        It ends the account's sessions, and signs nobody in. A second factor stays. If the account
+        had a password, it must connect single sign-on again.
       requestBody:
         required: true
         content:

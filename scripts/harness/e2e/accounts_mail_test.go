@@ -76,7 +76,8 @@ func TestInvitationsAndResetsByMail(t *testing.T) {
 	}
 	invite("ada@example.com\r\nBcc: bo@example.com").WantProblem(422, "one e-mail address")
 	invite("ada@example.com, bo@example.com").WantProblem(422, "one e-mail address")
-	if refused, taken := invite("ada@example.org").Want(201), invite("ada@example.com").Want(201); refused.JSON()["mailed"] != false || taken.JSON()["mailed"] != true {
+	if refused, taken := invite("ada@example.org").Want(201), invite("ada@example.com").Want(201); refused.JSON()["mailed"] != false || taken.JSON()["mailed"] != true ||
+		!strings.HasPrefix(refused.Text("url"), in.BaseURL+"/-/invite") {
 		t.Fatal(refused, taken, in.Consoles[0].Log())
 	}
 	token := box.token(t, 1, "ada@example.com", "邀请", in.BaseURL+"/-/invite")

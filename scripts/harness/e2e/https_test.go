@@ -232,7 +232,23 @@ func TestOwnCertificateAndConsoleHost(t *testing.T) {
 	if got := in.Open(t, "-/links?q=a%26b", rig.Host("admin.test"), rig.Header("X-Forwarded-Proto", "https")).Want(308).Location(); got != "https://admin.test/-/links?q=a%26b" {
 		t.Errorf("plain HTTP led to %s", got)
 	}
-	token := api.Post("/api/v1/invitations", rig.JSON{"role": "viewer"}).Want(201).Text("token")
+	// A proxy on this machine that adds no header makes any request look like these.
+	other := api.Post("/api/v1/keys", rig.JSON{"name": "shop"}).Want(201).Text("key")
+	in.Open(t, "api/v1/links", rig.Header("Authorization", "Bearer "+other)).Want(404)
+	port.want(t, 200, "GET", "https://admin.test/api/v1/links", "", rig.Header("Authorization", "Bearer "+other))
+	for _, credential := range []string{"Basic x", "Bearer x", "Bearer"} {
+		answer, err := rig.TrySend("POST", in.Consoles[0].URL()+"/api/v1/session", []byte("{}"), rig.Header("Authorization", credential))
+		if err != nil || answer.Status != 404 {
+			t.Errorf("signing in with the header %q gave %v, %v", credential, answer, err)
+		}
+	}
+	rig.Run(t, rig.Command(t, "domain", "certificate", "go.test", "--data", in.Consoles[0].DataDir)).WantSuccess()
+
+	invitation := api.Post("/api/v1/invitations", rig.JSON{"role": "viewer"}).Want(201)
+	token := invitation.Text("token")
+	if got := invitation.Text("url"); got != "https://admin.test/-/invite?token="+token {
+		t.Errorf("the invitation is at %s", got)
+	}
 	header := port.want(t, 201, "POST", "https://admin.test/api/v1/join", fmt.Sprintf(`{"token": %q, "name": "ada", "password": %q}`, token, accountsPassword))
 	if !strings.Contains(strings.ToLower(header.Get("Set-Cookie")), "; secure") || header.Get("Strict-Transport-Security") == "" {
 		t.Errorf("signing in gave %v", header)
@@ -249,6 +265,10 @@ func TestOwnCertificateAndConsoleHost(t *testing.T) {
 	wantCertificate(t, api, "go.test", "valid")
 	wantCertificate(t, api, "more.test", "not_covered")
 	next := rig.NewCertificate(t, "go.test", "more.test")
+	whole, cut := readOrFail(t, next.CertFile), filepath.Join(t.TempDir(), "cut.pem")
+	writeOrFail(t, cut, slices.Concat(whole, whole[:200]))
+	rig.Run(t, rig.Command(t, "serve", "--data", t.TempDir(), "--shards", "1", "--listen", rig.FreeAddr(t), "--ops-listen", rig.FreeAddr(t), "--rpc-listen", rig.FreeAddr(t),
+		"--tls-listen", rig.FreeAddr(t), "--tls-cert", cut, "--tls-key", next.KeyFile)).WantFailure("cut short")
 	writeOrFail(t, own.CertFile, append([]byte("\ufeff"), bytes.ReplaceAll(readOrFail(t, next.CertFile), []byte("\n"), []byte("\r\n"))...))
 	rig.Eventually(t, func() error {
 		if !strings.Contains(in.Redirects[0].Log(), "last good certificate stays") {

@@ -53,7 +53,9 @@ type Config struct {
 
 	Mail *mail.Sender // may be nil
 	SSO  SSO
-	// ConsoleURL is needed with Mail and with SSO.
+	// Guarded says that the console is kept to one host or to HTTPS.
+	Guarded bool
+	// ConsoleURL is needed with Mail, SSO or Guarded.
 	ConsoleURL func() string
 
 	Log *slog.Logger

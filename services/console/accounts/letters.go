@@ -45,6 +45,16 @@ func (s *Service) SendsMail() bool { return s.cfg.Mail != nil }
 // the browser start with it, because anyone can put another host in a request.
 func (s *Service) ConsoleURL() string { return s.cfg.ConsoleURL() }
 
+// LinkOrigin returns the start of a link that is shown for passing on. It is the
+// origin that the caller reached only if no setting relies on ConsoleURL, since the
+// short domain may then not lead to a console at all.
+func (s *Service) LinkOrigin(reached string) string {
+	if s.cfg.Guarded || s.SendsMail() || s.HasSSO() {
+		return s.ConsoleURL()
+	}
+	return reached
+}
+
 func (s *Service) checkAddressee(field string, to *Addressee) error {
 	if !s.SendsMail() {
 		return problem.New(problem.Conflict, "no_mail", "this installation sends no mail; ask an administrator for a link")

@@ -170,7 +170,7 @@ func (s *Service) UseReset(ctx context.Context, client Client, token, next strin
 		if login, err = s.openReset(ctx, tx, token); err != nil {
 			return err
 		}
-		return storePassword(ctx, tx, login, hash, 0)
+		return resetPassword(ctx, tx, login, hash)
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/sso"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/accountdb"
 )
 
@@ -178,6 +179,46 @@ func TestResetLinksAndLeaving(t *testing.T) {
 		want(t, errOf(c.CreateKey(ctx, shop, KeyDraft{Name: "heir"}, "")), "session_required")
 		want(t, c.RevokeKey(ctx, operator, shared.ID), "")
 		want(t, errOf(c.admit(shared.Secret)), "invalid_credential")
+	})
+}
+
+func TestAResetEndsASingleSignOnThatThePasswordConnected(t *testing.T) {
+	eachStore(t, func(t *testing.T, c console) {
+		ctx, operator := t.Context(), c.actor(adminKey)
+		ada, thief := c.actor(c.member("ada", account.Editor)), sso.Identity{Subject: "thief"}
+		byLink := func(id int64) error {
+			return c.UseReset(ctx, visitor, must(c.CreateResetLink(ctx, operator, id)).Token, goodPassword)
+		}
+		for _, reset := range []func(int64) error{byLink, func(int64) error { return errOf(c.ResetPassword(ctx, "ada", goodPassword)) }} {
+			want(t, c.connect(ctx, ada, thief), "")
+			want(t, reset(ada.AccountID), "")
+			if _, err := accountdb.AccountWithIdentity(ctx, c.db(), thief.Hash()); !store.IsMissing(err) {
+				t.Errorf("looking for the thief's account gave %v", err)
+			}
+		}
+
+		// An account that had no password keeps the identity that it was made for.
+		bo := sso.Identity{Subject: "bo", Email: "bo@example.com", EmailVerified: true}
+		must(c.welcome(ctx, visitor, Errand{}, bo))
+		want(t, byLink(must(accountdb.AccountWithIdentity(ctx, c.db(), bo.Hash())).ID), "")
+		want(t, errOf(accountdb.AccountWithIdentity(ctx, c.db(), bo.Hash())), "")
+	})
+}
+
+func TestAWorkspaceLosesADeletedPersonsName(t *testing.T) {
+	eachStore(t, func(t *testing.T, c console) {
+		ctx := t.Context()
+		ada := c.actor(must(c.Register(ctx, visitor, Signup{Name: "ada@example.com", Password: goodPassword}, c.freshAnswer())).Token)
+		must(c.CreateWorkspace(ctx, ada, WorkspaceDraft{Name: ada.Name}, ""))
+		must(c.CreateWorkspace(ctx, ada, WorkspaceDraft{Name: "Spring"}, ""))
+		want(t, c.DeleteAccount(ctx, c.actor(adminKey), ada.AccountID), "")
+		var left string
+		for _, workspace := range must(accountdb.Workspaces(ctx, c.db(), 0, 9)) {
+			left += fmt.Sprint(workspace, must(accountdb.Events(ctx, c.db(), workspace.ID, math.MaxInt64, 0, 100)))
+		}
+		if strings.Contains(left, "ada@") || !strings.Contains(left, "Spring") {
+			t.Errorf("what is left is %s", left)
+		}
 	})
 }
 

@@ -211,7 +211,14 @@ func (s *Service) ChangePassword(ctx context.Context, actor account.Actor, curre
 	if _, err := s.recheckPassword(ctx, actor, current); err != nil {
 		return err
 	}
-	if err := s.setPassword(ctx, actor.AccountID, next, actor.SessionID); err != nil {
+	hash, err := password.Hash(ctx, next)
+	if err != nil {
+		return err
+	}
+	err = s.changeAccount(ctx, actor.AccountID, func(tx store.DB, login accountdb.Login) error {
+		return storePassword(ctx, tx, login, hash, actor.SessionID)
+	})
+	if err != nil {
 		return err
 	}
 	s.cfg.Guard.RecordGlobal(ctx, actor, "account.change_password", actor.Name, "")
@@ -231,21 +238,27 @@ func (s *Service) ResetPassword(ctx context.Context, name, next string) (account
 	if err := account.CheckPassword("password", next); err != nil {
 		return account.Account{}, err
 	}
-	if err := s.setPassword(ctx, login.ID, next, 0); err != nil {
+	hash, err := password.Hash(ctx, next)
+	if err != nil {
+		return account.Account{}, err
+	}
+	err = s.changeAccount(ctx, login.ID, func(tx store.DB, login accountdb.Login) error { return resetPassword(ctx, tx, login, hash) })
+	if err != nil {
 		return account.Account{}, err
 	}
 	s.cfg.Guard.RecordGlobal(ctx, account.Actor{}, "account.reset_password", login.Name, "")
 	return login.Account, nil
 }
 
-func (s *Service) setPassword(ctx context.Context, accountID int64, secret string, keepSession int64) error {
-	hash, err := password.Hash(ctx, secret)
-	if err != nil {
-		return err
+// resetPassword also disconnects single sign-on, unless that was the only way in.
+// Whoever knew the old password could have connected their own, which asks for no code.
+func resetPassword(ctx context.Context, tx store.DB, login accountdb.Login, hash string) error {
+	if login.PasswordHash != "" {
+		if err := accountdb.DeleteIdentity(ctx, tx, login.ID); err != nil {
+			return err
+		}
 	}
-	return s.changeAccount(ctx, accountID, func(tx store.DB, login accountdb.Login) error {
-		return storePassword(ctx, tx, login, hash, keepSession)
-	})
+	return storePassword(ctx, tx, login, hash, 0)
 }
 
 // storePassword also ends the account's reset links, and all its sessions but one.

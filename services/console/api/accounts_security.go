@@ -104,7 +104,7 @@ func (h accountRoutes) createResetLink(ctx context.Context, c *Call) error {
 		return err
 	}
 	return c.Reply(http.StatusCreated, map[string]any{
-		"token": made.Token, "url": session.Origin(c.RequestContext) + made.Path(), "expires_at": Time(made.ExpiresAt),
+		"token": made.Token, "url": h.accounts.LinkOrigin(session.Origin(c.RequestContext)) + made.Path(), "expires_at": Time(made.ExpiresAt),
 	})
 }
 

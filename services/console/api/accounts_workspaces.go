@@ -155,7 +155,7 @@ func (h accountRoutes) invite(ctx context.Context, c *Call) error {
 		return err
 	}
 	answer := invitationOf(made.Invitation)
-	answer.Token, answer.URL = made.Token, session.Origin(c.RequestContext)+made.Path()
+	answer.Token, answer.URL = made.Token, h.accounts.LinkOrigin(session.Origin(c.RequestContext))+made.Path()
 	if body.Email != "" {
 		answer.Mailed = &made.Mailed
 	}

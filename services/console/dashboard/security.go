@@ -79,12 +79,17 @@ func (d *Dashboard) requestReset(ctx context.Context, r *request) error {
 	return r.goTo("/-/forgot?sent=true", "")
 }
 
+type resetForm struct {
+	entryPage
+	SingleSignOn bool // of the account
+}
+
 func (d *Dashboard) resetPage(ctx context.Context, r *request) error {
 	holder, err := d.cfg.Accounts.CheckReset(ctx, r.client, r.text("token"))
 	if err != nil {
 		return err
 	}
-	return d.render(ctx, r, "entry/reset", &entryPage{Visitor: holder.Name})
+	return d.render(ctx, r, "entry/reset", &resetForm{entryPage{Visitor: holder.Name}, holder.SingleSignOn})
 }
 
 func (d *Dashboard) useReset(ctx context.Context, r *request) error {
@@ -99,7 +104,7 @@ func (d *Dashboard) createResetLink(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.fragment(r, "admin/accounts", "secret", &secretPage{Secret: session.Origin(r.c) + made.Path()})
+	return d.fragment(r, "admin/accounts", "secret", &secretPage{Secret: d.cfg.Accounts.LinkOrigin(session.Origin(r.c)) + made.Path()})
 }
 
 // renderEnrolment shows the one page of someone who must set up a second factor.

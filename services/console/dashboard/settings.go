@@ -102,7 +102,8 @@ func (d *Dashboard) invite(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
-	return d.fragment(r, "settings/members", "secret", &secretPage{Secret: session.Origin(r.c) + invitation.Path(), MailedTo: to.Address, Mailed: invitation.Mailed})
+	origin := d.cfg.Accounts.LinkOrigin(session.Origin(r.c))
+	return d.fragment(r, "settings/members", "secret", &secretPage{Secret: origin + invitation.Path(), MailedTo: to.Address, Mailed: invitation.Mailed})
 }
 
 func (d *Dashboard) revokeInvitation(ctx context.Context, r *request) error {

@@ -47,7 +47,7 @@ func NewGate(service *accounts.Service) *Gate {
 // session cookie, subject to bans and rate limits.
 func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (account.Actor, error) {
 	// No browser adds a key by itself, as it does a cookie or a proxy's password.
-	key, hasKey := bearer(c)
+	key, hasKey := Bearer(c)
 	if (public || !hasKey) && g.crossSite(c) {
 		return account.Actor{}, problem.New(problem.Forbidden, "cross_site", "this request came from another site")
 	}
@@ -72,7 +72,7 @@ func (g *Gate) Admit(ctx context.Context, c *app.RequestContext, public bool) (a
 // signing out. It lets in a page of a workspace that the account has left since.
 func (g *Gate) AdmitPerson(ctx context.Context, c *app.RequestContext) (account.Actor, error) {
 	actor, err := g.Admit(ctx, c, false)
-	if _, hasKey := bearer(c); hasKey || !problem.Is(err, problem.NotFound) {
+	if _, hasKey := Bearer(c); hasKey || !problem.Is(err, problem.NotFound) {
 		return actor, err
 	}
 	return g.accounts.Admit(ctx, Client(ctx, c), account.Credential{Token: string(c.Cookie(sessionCookie))})
@@ -99,7 +99,8 @@ func (g *Gate) Watch(ctx context.Context, c *app.RequestContext, actor account.A
 	return err
 }
 
-func bearer(c *app.RequestContext) (key string, ok bool) {
+// Bearer returns the API key of a request, if it names one.
+func Bearer(c *app.RequestContext) (key string, ok bool) {
 	scheme, key, _ := strings.Cut(strings.TrimSpace(c.Request.Header.Get("Authorization")), " ")
 	return strings.TrimSpace(key), strings.EqualFold(scheme, "Bearer")
 }

@@ -22,6 +22,7 @@ func resetPasswordCommand() *cobra.Command {
 		Use:   "reset-password NAME",
 		Short: "Set an account's password",
 		Long: `Set the password of an account, and sign it out everywhere. Its API keys stay.
+If it had a password, it must connect single sign-on again.
 
 The password is asked for, or read from the first line of standard input. This
 opens the database, so give it the storage flags of serve, which may be running.`,

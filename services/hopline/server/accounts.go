@@ -56,6 +56,7 @@ type accountParts struct {
 	domains  *domains.Service
 	admin    *admin.Service
 	gate     *session.Gate
+	localKey string // the key in the data folder, if there is one
 }
 
 func (p *Process) wireGuards(ctx context.Context) (err error) {
@@ -84,7 +85,7 @@ func (p *Process) newGate(context.Context) (api.Gate, error) {
 	p.accounts = accounts.New(accounts.Config{
 		Store: p.store, Directory: p.directory, Guard: p.guard, Limiter: p.limiter, Redis: p.redis,
 		OpenRegistration: s.openRegistration, SessionLifetime: s.sessionLifetime, AuditRetention: s.auditRetention, Log: p.log,
-		Mail: s.signIn.sender, SSO: s.signIn.singleSignOn(), ConsoleURL: p.consoleOrigin,
+		Mail: s.signIn.sender, SSO: s.signIn.singleSignOn(), ConsoleURL: p.consoleOrigin, Guarded: p.settings.https.guardsConsole(),
 	})
 	p.gate = session.NewGate(p.accounts)
 	return p.gate, nil
@@ -137,5 +138,6 @@ func (p *Process) shareLocalKey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.localKey = key
 	return writeClientFile(dir, ClientFile{URL: p.localURL(), Key: key})
 }

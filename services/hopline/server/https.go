@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net"
@@ -14,6 +15,7 @@ import (
 	"github.com/cloudwego/hertz/pkg/app"
 	"github.com/spf13/pflag"
 
+	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/internal/cache/certificates"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/httpserver"
@@ -140,7 +142,7 @@ func (p *Process) guardConsole(ctx context.Context, c *app.RequestContext) {
 	s, host, route := &p.settings.https, requestHost(c), c.FullPath()
 	switch {
 	case route == "" || route == "/-/healthz" || route == "/-/readyz":
-	case s.consoleHost != "" && host != s.consoleHost && !isLocalCommand(ctx, c, host):
+	case s.consoleHost != "" && host != s.consoleHost && (!isLocalCommand(ctx, c, host) || !p.hasServersKey(c)):
 		if c.Abort(); p.redirect != nil && (c.IsGet() || c.IsHead()) {
 			p.redirect.Handle(ctx, c)
 			return
@@ -162,5 +164,14 @@ func (p *Process) guardConsole(ctx context.Context, c *app.RequestContext) {
 // isLocalCommand recognises the likes of "hopline shorten" on the server itself, which
 // must work before there is a certificate or a name.
 func isLocalCommand(ctx context.Context, c *app.RequestContext, host string) bool {
-	return link.IsAddress(host) && strings.HasPrefix(c.FullPath(), "/api/") && len(c.GetHeader("Authorization")) > 0 && httpserver.FromThisMachine(ctx, c)
+	_, hasKey := session.Bearer(c)
+	return hasKey && link.IsAddress(host) && strings.HasPrefix(c.FullPath(), "/api/") && httpserver.FromThisMachine(ctx, c)
+}
+
+// hasServersKey asks for a key that is kept on this machine. A proxy or tunnel here
+// that adds no header makes the whole internet look like a local command.
+func (p *Process) hasServersKey(c *app.RequestContext) bool {
+	key, _ := session.Bearer(c)
+	matches := func(own string) bool { return subtle.ConstantTimeCompare([]byte(key), []byte(own)) == 1 }
+	return key != "" && (matches(p.localKey) || matches(strings.TrimSpace(adminKey())))
 }

@@ -78,11 +78,16 @@ func AccountWithIdentity(ctx context.Context, db store.DB, identity []byte) (l L
 // SetIdentity ties an identity to an account, in place of any that it had. The
 // error is a duplicate if another account has it.
 func SetIdentity(ctx context.Context, tx store.DB, accountID int64, identity []byte) error {
-	if err := deleteOwned(ctx, tx, accountID, "identities"); err != nil {
+	if err := DeleteIdentity(ctx, tx, accountID); err != nil {
 		return err
 	}
 	_, err := tx.Insert(ctx, "identities", "identity_hash, account_id", []any{identity, accountID}, "")
 	return err
+}
+
+// DeleteIdentity unties an account from its OpenID identity, if it has one.
+func DeleteIdentity(ctx context.Context, tx store.DB, accountID int64) error {
+	return deleteOwned(ctx, tx, accountID, "identities")
 }
 
 // InsertReset stores a link that sets an account's password.

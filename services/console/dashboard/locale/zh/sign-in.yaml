@@ -18,6 +18,7 @@ sentences:
   Forgot your password? An administrator can give you a link to reset it.: 忘记密码？请向管理员索取重置链接。
   Here a password alone is not enough. Have an authenticator app ready for %s.: 本站要求开启两步验证。请为 %s 准备好身份验证器应用。
   If an account with a password has that address, a link is on its way. It works for an hour.: 如果该邮箱对应一个使用密码的账号，重置链接即将送达，一小时内有效。
+  If you give an address, it must be your own. Password resets go there.: 如果填写邮箱，请务必使用本人的邮箱，密码重置链接会发到那里。
   If you sign in with a user name, ask an administrator for a link instead.: 如果你用用户名登录，请向管理员索取重置链接。
   It goes on working when you leave, and cannot do what only owners may.: 你离开后密钥仍然有效，但不能执行仅限所有者的操作。
   It works once, for a day, and is not shown again.: 链接一天内有效，只能使用一次，且不会再次显示。
@@ -27,6 +28,7 @@ sentences:
   Or type the secret into it.: 也可以手动输入密钥。
   Remove second factor: 关闭两步验证
   Remove the second factor of %s? Make sure that it is really they who ask.: 确定关闭 %s 的两步验证吗？请先确认是其本人提出的请求。
+  Replacing a password disconnects single sign-on. Connect it again under Your account.: 重置已有的密码会解除单点登录的绑定，请在“我的账号”中重新绑定。
   Reset password: 重置密码
   Scan this with your authenticator app: 请用身份验证器应用扫码
   Second factor: 两步验证

@@ -46,11 +46,11 @@ func wantOnPage(t *testing.T, page *rig.Response, shown, hidden []string) {
 func TestASharedReportHasTotalsOnly(t *testing.T) {
 	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
 		api, console := in.API(t), in.Consoles[len(in.Consoles)-1]
-		file := "name,phone,city,tier,agent\n"
-		for i := range 7 {
-			file += fmt.Sprintf("Customer%d,1380013800%d,%s,goldtier,agent@example.org\n", i, i, []string{"<i>Leeds</i>", "Tinyton"}[i/6])
+		file := "name,phone,city,tier,agent,plan\n"
+		for i := range 11 {
+			file += fmt.Sprintf("Customer%d,138001380%02d,%s,goldtier,agent@example.org,%s\n", i, i, []string{"<i>Leeds</i>", fmt.Sprint("Tinyton", i)}[i/6], []string{"allbutone", "justone"}[i/10])
 		}
-		job := startSheetJob(api, campaignsPath, file, map[string]string{"template": "https://example.com/personal?u={phone}"}).wait(t, 7, 0)
+		job := startSheetJob(api, campaignsPath, file, map[string]string{"template": "https://example.com/personal?u={phone}"}).wait(t, 11, 0)
 		code := sheetCodes(t, job.sheet(t, ""))[0]
 		in.Open(t, code, rig.Header("Referer", "https://mail.example/inbox/ann")).Want(302)
 		api.WaitClicks(code, 1, 0)
@@ -60,10 +60,10 @@ func TestASharedReportHasTotalsOnly(t *testing.T) {
 		api.Upload(job.path+"/conversions", "orders.csv", []byte("order;phone;total\ny;13800138001;1,200\n"),
 			map[string]string{"match": "phone", "id_column": "order", "amount_column": "total", "currency": "CNY"}).WantProblem(422, "ambiguous", "row 2")
 
-		private := []string{"Customer", "138001380", code, "example.com/personal", "mail.example", "Tinyton", "goldtier", "agent@", "<i>Leeds"}
-		address := in.Run(t, "share", "create", "--campaign", job.ID, "--column", "city", "--column", "phone", "--column", "agent", "--expires-in", "1d").WantSuccess()
+		private := []string{"Customer", "138001380", code, "example.com/personal", "mail.example", "Tinyton", "goldtier", "agent@", "<i>Leeds", "allbutone", "justone"}
+		address := in.Run(t, "share", "create", "--campaign", job.ID, "--column", "city", "--column", "phone", "--column", "agent", "--column", "plan", "--expires-in", "1d").WantSuccess()
 		page := console.Open(t, sharedPath(address)).Want(200)
-		wantOnPage(t, page, []string{"Leeds", "1,200.50 CNY", "7 other values"}, private)
+		wantOnPage(t, page, []string{"Leeds", "1,200.50 CNY", "11 other values"}, private)
 		sheetWant(t, []string{page.Header.Get("X-Robots-Tag")}, "noindex, nofollow, noarchive")
 		api.Post("/api/v1/shares", rig.JSON{"code": code}).WantProblem(422, "one person")
 		api.Post("/api/v1/shares", rig.JSON{"campaign": job.ID, "group": job.Group}).WantProblem(422, "exactly one")
@@ -105,6 +105,15 @@ func TestAShareEndsWithItsKeyItsTimeOrItsGroupAndIsRationed(t *testing.T) {
 	in.Open(t, byKey).Want(200)
 	api.Delete("/api/v1/keys/" + key.Text("id")).Want(204)
 	in.Open(t, byKey).Want(404)
+	workspace := api.Get("/api/v1/workspace").Want(200).Text("id")
+	maker := accountsInvite(t, api, workspace, "editor")
+	byMember := sharedPath(maker.do("POST", "/api/v1/shares", rig.JSON{"group": group}).Want(201).Text("url"))
+	in.Open(t, byMember).Want(200)
+	api.Delete("/api/v1/members/" + maker.do("GET", "/api/v1/account", nil).Text("id")).Want(204)
+	in.Open(t, byMember).Want(404)
+	locked := share(api, rig.JSON{"password": "open sesame"})
+	accountsUntilLimited(t, 403, func(int) *rig.Response { return in.Consoles[0].Submit(t, locked, url.Values{"password": {"guess"}}) })
+	in.Consoles[0].Submit(t, locked, url.Values{"password": {"open sesame"}}).Want(429)
 	time.Sleep(time.Until(end))
 	in.Open(t, brief).Want(404)
 	share(api, rig.JSON{})

@@ -115,11 +115,21 @@ func (s *Service) addCampaign(ctx context.Context, r *Report, share account.Shar
 			return err
 		}
 		if strings.HasPrefix(what, campaigns.ByColumn) {
-			results = results.Only(shownValues, isImpersonal)
+			results = impersonal(results)
 		}
 		r.Results = append(r.Results, Results{what, results})
 	}
 	return nil
+}
+
+// impersonal leaves no row of fewer than FewestRecipients beside others. That includes
+// the last, or it would tell what the one customer outside the named cities spent.
+func impersonal(all campaigns.Results) campaigns.Results {
+	shown := all.Only(shownValues, isImpersonal)
+	if n := len(shown.Items); n > 1 && shown.Items[n-1].Recipients < FewestRecipients {
+		return all.Only(n-2, isImpersonal)
+	}
+	return shown
 }
 
 func isImpersonal(item campaigns.Result) bool {

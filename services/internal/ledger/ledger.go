@@ -129,25 +129,37 @@ func (l *Ledger) add(ctx context.Context, all []conversion.Conversion) (map[stri
 
 // addToGroup commits conversions together with the proof that people made their clicks.
 func (l *Ledger) addToGroup(ctx context.Context, groupID int64, all []conversion.Conversion) (stored map[string]conversion.Result, err error) {
+	err = l.prove(ctx, groupID, func(tx store.DB) (proofs []clickdb.Proof, err error) {
+		stored, err = conversiondb.Add(ctx, tx, groupID, all)
+		for _, c := range all {
+			if !stored[c.ID].Repeat {
+				proofs = append(proofs, proofOf(c.Source))
+			}
+		}
+		return proofs, err
+	})
+	return stored, err
+}
+
+func proofOf(s conversion.Source) clickdb.Proof {
+	return clickdb.Proof{LinkID: s.LinkID, Nonce: s.Nonce, At: s.ClickedAt}
+}
+
+// prove runs write in a transaction on a group's shard, and stores its proofs in the same.
+func (l *Ledger) prove(ctx context.Context, groupID int64, write func(store.DB) ([]clickdb.Proof, error)) error {
 	group, err := l.directory.Current().Group(ctx, groupID)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	zone, err := l.directory.Zone(ctx, group.WorkspaceID)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = l.store.Shard(group.Shard).Tx(ctx, func(tx store.DB) error {
-		if stored, err = conversiondb.Add(ctx, tx, groupID, all); err != nil {
+	return l.store.Shard(group.Shard).Tx(ctx, func(tx store.DB) error {
+		proofs, err := write(tx)
+		if err != nil {
 			return err
-		}
-		var proofs []clickdb.Proof
-		for _, c := range all {
-			if !stored[c.ID].Repeat {
-				proofs = append(proofs, clickdb.Proof{LinkID: c.LinkID, Nonce: c.Nonce, At: c.ClickedAt})
-			}
 		}
 		return clickdb.Prove(ctx, tx, clickdb.Scope{WorkspaceID: group.WorkspaceID, GroupID: groupID}, zone, proofs)
 	})
-	return stored, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/conversiondb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -51,6 +52,13 @@ func (l *Ledger) Record(ctx context.Context, actor account.Actor, p Posted) (sho
 	results, err := l.record(ctx, view, actor, []conversion.Conversion{c})
 	if err != nil {
 		return shown, false, err
+	}
+	// The order may have come first in a sheet, or with another click.
+	if c.Nonce != 0 && c.Nonce != results[0].Nonce {
+		err := l.prove(ctx, c.GroupID, func(store.DB) ([]clickdb.Proof, error) { return []clickdb.Proof{proofOf(c.Source)}, nil })
+		if err != nil {
+			return shown, false, err
+		}
 	}
 	if c, repeat = results[0].Conversion, results[0].Repeat; !repeat {
 		l.guard.Note(ctx, actor, "conversion.create", c.ID, auditDetail(c))

@@ -113,7 +113,7 @@ func (s *Service) readOrders(ctx context.Context, actor account.Actor, sent *cam
 		if report.Layout = table.Layout; unmatchable != nil {
 			return unmatchable
 		}
-		orders, err = table.Orders(ctx, up.field("currency"), up.field("decimal_mark"))
+		orders, err = table.Orders(ctx, campaign.OrderOptions{Currency: up.field("currency"), DecimalMark: up.field("decimal_mark"), AmountPer: up.field("amount_per")})
 		return err
 	})
 	return orders, column, err
@@ -154,7 +154,7 @@ func creditOf(row *Row) credit {
 // match fills in the report, and returns the conversions of the orders that count.
 func (r *OrdersReport) match(job *campaign.Job, orders *campaign.Orders, credits map[campaign.Value]credit, event string) (matched []conversion.Conversion) {
 	r.Reasons = map[string]int64{}
-	firstRows, counted, now := map[string]int64{}, map[int64]bool{}, time.Now().UnixMilli()
+	counted, now := map[int64]bool{}, time.Now().UnixMilli()
 	// Sheets seldom give seconds.
 	began := time.UnixMilli(job.CreatedAt).Truncate(time.Minute).UnixMilli()
 	for i := range orders.Items {
@@ -166,6 +166,8 @@ func (r *OrdersReport) match(job *campaign.Job, orders *campaign.Orders, credits
 		}
 		switch invalid := c.Clean(now); {
 		case o.Problem != nil:
+		case !isRecipient && o.Masked():
+			orders.Refuse(o, campaign.Buyer, problem.New(problem.NotFound, "not_a_recipient:masked", "the shop has hidden part of this value; export it in full, or match by another column"))
 		case !isRecipient:
 			orders.Refuse(o, campaign.Buyer, problem.New(problem.NotFound, "not_a_recipient", "no recipient of the campaign has this value"))
 		case o.From != 0 && o.From < began && o.To <= began:
@@ -174,10 +176,8 @@ func (r *OrdersReport) match(job *campaign.Job, orders *campaign.Orders, credits
 			orders.Refuse(o, campaign.Ordered, invalid)
 		case invalid != nil:
 			orders.Refuse(o, campaign.OrderID, invalid)
-		case firstRows[c.ExternalID] != 0:
-			orders.Refuse(o, campaign.OrderID, problem.New(problem.Invalid, "repeated_order", "the order is also in row {first}, and only that row's amount counts", firstRows[c.ExternalID]))
 		default:
-			firstRows[c.ExternalID], matched = o.Row(), append(matched, c)
+			matched = append(matched, c)
 			r.count(c, to, counted)
 			continue
 		}

@@ -32,7 +32,7 @@ func TestOrdersCountOnceForTheirRecipients(t *testing.T) {
 		f.open(job, "Di", stopLink, 1, 0)
 		today := time.UnixMilli(job.CreatedAt).UTC().Format(time.DateOnly)
 		file := strings.ReplaceAll("order;Phone;total;date\n1;+86 138-0013-8000;1,200.00;@\n2;13800138000;€5;@\n3;8613800138001;¥59.9;@\n"+
-			"3;13800138001;1;@\n4;13800138002;10;2020-01-01\n5;13900000000;10;@\n6;13800138002;10;2999-01-01\n", "@", today)
+			"3;13800138001;59.90;@\n4;13800138002;10;2020-01-01\n5;13900000000;10;@\n6;13800138002;10;2999-01-01\n", "@", today)
 		const fields = "match=phone&id_column=order&amount_column=total&currency=CNY"
 
 		must(f.orders(job, file, fields+"&dry_run=true"))

@@ -54,6 +54,8 @@ func ordersCommand(client *jobClient) *cobra.Command {
 	o.add(flags, "currency_column", "`column` of each order's currency, or none")
 	o.add(flags, "decimal_mark", "the `mark` before the decimals in an amount such as 1,200: . or ,")
 	o.add(flags, "date_column", "`column` of the orders' dates, or none")
+	o.add(flags, "status_column", "`column` that says which orders are unpaid, cancelled or refunded, or none")
+	o.add(flags, "amount_per", "`what` an amount is of, where an order has several rows: order, or item to add them up")
 	o.add(flags, "event", "`name` of the conversions (default purchase)")
 	o.addReadingFlags(flags)
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error { return o.settleEncoding(cmd, args[1:]) }

@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ var (
 	amountForm = regexp.MustCompile(`^([^\d.,]*?) ?([.,]?\d(?:[\d., ']*\d)?) ?([^\d.,]*)$`)
 	// groupedDigits has one mark between threes or, as in India, twos and a last three.
 	groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+|(?:,\d\d)+,\d{3})$`)
+	// noCents is the German way to write 12,00.
+	noCents = regexp.MustCompile(`(\d),[-–]{1,2}`)
 	// eitherWay is a thousand times more if its mark is not the decimal one.
 	eitherWay = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
@@ -40,6 +43,7 @@ func splitAmount(cell string) (w writtenAmount, ok bool) {
 		return w, false
 	}
 	text := strings.Join(strings.Fields(strings.ToUpper(width.Fold.String(visible(cell)))), " ")
+	text = noCents.ReplaceAllString(text, "$1,00")
 	m := amountForm.FindStringSubmatch(strings.ReplaceAll(strings.TrimLeft(text, "'`"), "’", "'"))
 	if m == nil || m[1] != "" && m[3] != "" && m[1]+m[3] != "¥元" {
 		return w, false
@@ -125,6 +129,27 @@ func (r amountReader) read(cell, usualCurrency string) (money.Amount, error) {
 		return money.Amount{}, notAnAmount()
 	}
 	return money.Parse(plain, currency)
+}
+
+// storedAmount returns the amount of a workbook's cell that holds the number stored,
+// and takes from what it shows only the currency. A formula's result that is finer
+// than the currency is rounded as a spreadsheet does, if the format hides that.
+func storedAmount(stored, shown, usualCurrency string) (money.Amount, error) {
+	if strings.HasPrefix(stored, "-") {
+		return money.Amount{}, notAnAmount()
+	}
+	w, ok := splitAmount(shown)
+	if !ok { // an accounting format shows zero as a dash
+		w = writtenAmount{sign: strings.Trim(shown, "-– ")}
+	}
+	currency, err := w.currency(usualCurrency)
+	if err != nil {
+		return money.Amount{}, err
+	}
+	if exact, ok := new(big.Rat).SetString(stored); ok && !strings.Contains(strings.ReplaceAll(shown, ",", ""), stored) {
+		stored = exact.FloatString(money.Places(currency))
+	}
+	return money.Parse(stored, currency)
 }
 
 // markOf settles a number such as 1,200.

@@ -52,7 +52,7 @@ const (
 // Fields lists the fields that a file may have, the destination or the buyer first.
 func (p Purpose) Fields() []Field {
 	if p == ForOrders {
-		return []Field{Buyer, OrderID, Amount, Currency, Ordered}
+		return []Field{Buyer, OrderID, Amount, Currency, Ordered, Status}
 	}
 	fields := []Field{URL, Code, Title, Tags, Expires, ExternalID, Metadata}
 	if p == ForImport {
@@ -81,10 +81,11 @@ var headerNames = map[Field][]string{
 	Status:    strings.Fields(`status disabled isdisabled banned active isactive enabled isenabled 状态 是否禁用 是否启用`),
 	Password:  strings.Fields(`password haspassword passwordhash passwordprotected 密码 访问密码`),
 
-	OrderID:  strings.Fields(`order orderid orderno ordernumber 订单号 订单编号 订单id 訂單號 訂單編號`),
-	Currency: strings.Fields(`currency currencycode 币种 货币 幣別`),
+	OrderID: strings.Fields(`order orderid orderno ordernumber 订单号 订单编号 订单id 主订单编号 訂單號 訂單編號
+		bestellnummer bestellnr auftragsnummer numérodecommande`),
+	Currency: strings.Fields(`currency currencycode 币种 货币 货币类型 币别 幣別 幣種 währung waehrung devise divisa moneda moeda valuta waluta`),
 	Ordered: strings.Fields(`date orderdate ordertime ordered orderedat created createdat placedat
-		日期 下单时间 下单日期 订单时间 订单日期 创建时间 订单创建时间 下單時間`),
+		日期 下单时间 下单日期 订单时间 订单日期 创建时间 订单创建时间 下單時間 bestelldatum datedecommande`),
 }
 
 // importOnlyNames would mean something else in a list of recipients.
@@ -134,6 +135,8 @@ func (p Purpose) rank(f Field, header string) int {
 		if f == ShortURL || f == URL {
 			return 1
 		}
+	case p == ForOrders && f == Status:
+		return orderStatusHeaders[name]
 	case slices.Contains(headerNames[f], name):
 		return 2
 	case p == ForImport && slices.Contains(importOnlyNames[f], name):

@@ -31,7 +31,7 @@ const (
 	maxOrderBytes = 64 << 20
 )
 
-// Order is a row of a sheet of orders.
+// Order is a row of a sheet of orders, with the rows of its other items.
 type Order struct {
 	Buyer  Value
 	ID     string
@@ -45,8 +45,8 @@ type Order struct {
 	row sheet.Row
 }
 
-// Row returns the number of the order's row.
-func (o *Order) Row() int64 { return o.row.Number }
+// Masked reports whether the buyer is written as in 138****8000.
+func (o *Order) Masked() bool { return strings.Contains(o.Buyer.text, "**") }
 
 // Orders is a sheet of orders that has been read.
 type Orders struct {
@@ -55,6 +55,16 @@ type Orders struct {
 	mapper   *Mapper
 	amounts  amountReader
 	currency string
+	per      string
+}
+
+// OrderOptions say how to read amounts. Any may be empty.
+type OrderOptions struct {
+	// Currency is that of the amounts that name none.
+	Currency    string
+	DecimalMark string
+	// AmountPer says whether an amount is the total of an "order" or that of an "item".
+	AmountPer string
 }
 
 // Refuse gives an order a problem, and blames the cell of a field for it.
@@ -62,15 +72,17 @@ func (all *Orders) Refuse(o *Order, f Field, err error) {
 	o.Problem = all.mapper.blameCell(o.row, all.mapper.layout.Column(f), problem.From(err))
 }
 
-// Orders reads a table that was opened ForOrders. currency is that of the amounts
-// that name none, and mark the decimal mark; either may be empty. What the user
-// must decide fails the whole sheet, and any other fault only its row.
-func (t *Table) Orders(ctx context.Context, currency, mark string) (all *Orders, err error) {
-	if mark != "" && mark != "." && mark != "," {
+// Orders reads a table that was opened ForOrders. What the user must decide fails
+// the whole sheet, and any other fault only its row.
+func (t *Table) Orders(ctx context.Context, opt OrderOptions) (all *Orders, err error) {
+	if !slices.Contains([]string{"", perOrder, perItem}, opt.AmountPer) {
+		return nil, problem.Field("amount_per", "invalid_option:one_of", "must be one of {choices}", perOrder+", "+perItem)
+	}
+	if !slices.Contains([]string{"", ".", ","}, opt.DecimalMark) {
 		return nil, problem.Field("decimal_mark", "invalid_option:one_of", "must be one of {choices}", `"." ","`)
 	}
-	all = &Orders{amounts: amountReader{chosen: mark, shown: map[string]bool{}}}
-	if all.currency, err = namedCurrency(currency, ""); err != nil {
+	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer}
+	if all.currency, err = namedCurrency(opt.Currency, ""); err != nil {
 		return nil, err
 	}
 	if err := all.load(ctx, t); err != nil {
@@ -79,18 +91,7 @@ func (t *Table) Orders(ctx context.Context, currency, mark string) (all *Orders,
 	if all.mapper, err = t.Layout.Mapper(); err != nil {
 		return nil, err
 	}
-	for i := range all.Items {
-		o := &all.Items[i]
-		field, err := all.fill(o)
-		if err == nil {
-			continue
-		}
-		if all.Refuse(o, field, err); slices.Contains([]string{"ambiguous_amount", "ambiguous_currency", "missing_currency"}, o.Problem.Code) {
-			o.Problem.Detail += " (row " + o.Problem.Values["row"] + ")"
-			return nil, o.Problem
-		}
-	}
-	return all, nil
+	return all, all.joinRows()
 }
 
 // namedCurrency takes a code, a sign or nothing, where the currency is otherwise usual.
@@ -117,7 +118,9 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
 		}
 		all.Items = append(all.Items, Order{row: row})
-		all.amounts.observe(row.Text(t.Layout.Column(Amount)))
+		if column := t.Layout.Column(Amount); row.Stored(column) == "" {
+			all.amounts.observe(row.Text(column))
+		}
 	}
 	return ctx.Err()
 }
@@ -130,6 +133,11 @@ func (l *Layout) orderCells(row sheet.Row) sheet.Row {
 			row.Cells[i] = strings.Clone(cell)
 		}
 	}
+	if stored := row.Stored(l.Column(Amount)); stored == "" {
+		row.Numbers = nil
+	} else {
+		row.Numbers = append(make([]string, l.Column(Amount), l.Column(Amount)+1), stored)
+	}
 	return row
 }
 
@@ -139,7 +147,10 @@ func (all *Orders) fill(o *Order) (at Field, err error) {
 	if err := m.checkWidth(o.row); err != nil {
 		return "", err
 	}
-	for _, f := range ForOrders.Fields() {
+	if isUnpaid(m.text(o.row, Status)) {
+		return Status, problem.New(problem.Invalid, "not_paid", "the order is unpaid, cancelled or refunded")
+	}
+	for _, f := range []Field{Buyer, OrderID, Amount, Currency, Ordered} {
 		if cells[f], err = m.orderCell(o.row, f); err != nil {
 			return f, err
 		}
@@ -160,7 +171,11 @@ func (all *Orders) fill(o *Order) (at Field, err error) {
 	if err != nil {
 		return Currency, err
 	}
-	o.Amount, err = all.amounts.read(cells[Amount], currency)
+	if stored := o.row.Stored(m.layout.Column(Amount)); stored != "" {
+		o.Amount, err = storedAmount(stored, cells[Amount], currency)
+	} else {
+		o.Amount, err = all.amounts.read(cells[Amount], currency)
+	}
 	return Amount, err
 }
 
@@ -180,7 +195,7 @@ func (m *Mapper) orderCell(row sheet.Row, f Field) (string, error) {
 		return "", p
 	case len(text) > maxOrderCell:
 		return "", problem.Field(string(f), "too_long:bytes", "is longer than the limit of {limit} bytes", maxOrderCell)
-	case f != Currency && (text == "" || isMissing(text)):
+	case f != Currency && row.Stored(column) == "" && (text == "" || isMissing(text)):
 		return "", emptyOrderCell()
 	}
 	return text, nil
@@ -193,7 +208,7 @@ func emptyOrderCell() error {
 // findOrderColumns completes the columns of a sheet of orders.
 func (d *detector) findOrderColumns() error {
 	l := d.layout
-	if err := cmp.Or(d.findByName(OrderID), d.findByName(Currency), d.findByName(Ordered)); err != nil {
+	if err := cmp.Or(d.findByName(OrderID), d.findByName(Currency), d.findByName(Ordered), d.findByName(Status)); err != nil {
 		return err
 	}
 	if l.Column(OrderID) < 0 {

@@ -29,6 +29,8 @@ func TestAmountsAsPeopleWriteThem(t *testing.T) {
 		{"0,125", "KWD", "0.125 KWD"},
 		{".5", "USD", "0.50 USD"},
 		{"`0", "USD", "0.00 USD"},
+		{"1.200,- €", "", "1,200.00 EUR"},
+		{"5", "UYU", "5.00 UYU"},
 		{"1,200", "USD", "ambiguous_amount"},
 		{"1.200", "KWD", "ambiguous_amount"},
 		{"¥1200", "", "ambiguous_currency"},
@@ -74,7 +76,7 @@ func FuzzAmount(f *testing.F) {
 // ordersIn describes each order of a file, or its problem, or the file's.
 func ordersIn(t *testing.T, file, options string) string {
 	form, _ := url.ParseQuery("match_column=phone&amount_column=total&" + options)
-	opt, err := ParseOptions(ForOrders, form, "decimal_mark")
+	opt, err := ParseOptions(ForOrders, form, "decimal_mark", "amount_per")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +85,7 @@ func ordersIn(t *testing.T, file, options string) string {
 		t.Fatal(err)
 	}
 	defer table.Close()
-	orders, err := table.Orders(t.Context(), "cny", form.Get("decimal_mark"))
+	orders, err := table.Orders(t.Context(), OrderOptions{"cny", form.Get("decimal_mark"), form.Get("amount_per")})
 	if err != nil {
 		return problem.From(err).Code
 	}

@@ -54,7 +54,7 @@ func Open(src Source, purpose Purpose, opt Options) (*Table, error) {
 		return nil, err
 	}
 	book, err := sheet.Open(src.File, src.Size, sheet.Options{
-		Limits: src.Limits, TempDir: src.TempDir, Encoding: opt.Encoding, Delimiter: opt.Delimiter,
+		Limits: src.Limits, TempDir: src.TempDir, Encoding: opt.Encoding, Delimiter: opt.Delimiter, Numbers: purpose == ForOrders,
 	})
 	if err != nil {
 		return nil, err
@@ -120,7 +120,9 @@ func (t *Table) readTop() error {
 }
 
 // RowSize estimates the memory that a row takes.
-func RowSize(row sheet.Row) int { return textSize(row) + 16*(len(row.Cells)+len(row.Behind)) }
+func RowSize(row sheet.Row) int {
+	return textSize(row) + 16*(len(row.Cells)+len(row.Behind)+len(row.Numbers))
+}
 
 func textSize(row sheet.Row) (size int) {
 	for _, cells := range [][]string{row.Cells, row.Behind} {

@@ -41,9 +41,14 @@ func Parse(decimal, currency string) (Amount, error) {
 	}
 	minor, err := strconv.ParseInt(whole+fraction+strings.Repeat("0", places-len(fraction)), 10, 64)
 	if err != nil || minor > MaxMinor {
-		return Amount{}, problem.Field("amount", "invalid_amount:over_limit", "is over the limit of {most}", Amount{code, MaxMinor}.String())
+		return Amount{}, OverLimit(code)
 	}
 	return Amount{code, minor}, nil
+}
+
+// OverLimit is the error for an amount of more than MaxMinor.
+func OverLimit(currency string) error {
+	return problem.Field("amount", "invalid_amount:over_limit", "is over the limit of {most}", Amount{currency, MaxMinor}.String())
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -139,6 +139,18 @@ func general(number float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
+// plainNumber returns "" for what display does not take for a number either.
+func plainNumber(value string) string {
+	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || math.IsNaN(number) || math.Abs(number) > 1e30 {
+		return ""
+	}
+	if math.Abs(number) < 1e-9 { // what a formula leaves of zero
+		return "0"
+	}
+	return general(number)
+}
+
 func (n *numberFormats) day(serial float64) time.Time {
 	if n.date1904 {
 		serial += 1462

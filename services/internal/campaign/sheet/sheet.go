@@ -100,6 +100,8 @@ type Options struct {
 	Encoding string
 	// Delimiter is one ASCII character, "tab", or "none" for a single column.
 	Delimiter string
+	// Numbers asks for Row.Numbers.
+	Numbers bool
 }
 
 // Row is one row of a sheet. The caller owns it.
@@ -111,6 +113,9 @@ type Row struct {
 	// target of a hyperlink, a date as "2006-01-02 15:04:05", a number that has
 	// lost digits as "1.10101199003071E+17", or Uncalculated.
 	Behind []string
+	// Numbers is nil unless Options.Numbers is set. It holds for a workbook's cells
+	// of numbers the plain decimal that their format may round, group or unsign.
+	Numbers []string
 	// Repeats is the number of an earlier row for the same recipient, in a
 	// campaign that looks for them, or zero.
 	Repeats int64
@@ -126,6 +131,9 @@ func (r Row) Text(i int) string { return trimmed(r.Cells, i) }
 // Hidden returns what stands behind column i, or "".
 func (r Row) Hidden(i int) string { return trimmed(r.Behind, i) }
 
+// Stored returns the entry of Numbers for column i, or "".
+func (r Row) Stored(i int) string { return trimmed(r.Numbers, i) }
+
 // Value returns what stands behind column i if anything does, else its text.
 func (r Row) Value(i int) string { return cmp.Or(r.Hidden(i), r.Text(i)) }
 
@@ -139,6 +147,13 @@ func (r Row) Width() int {
 		n--
 	}
 	return n
+}
+
+// Set replaces the text of column i and what stands behind it.
+func (r *Row) Set(i int, text, behind string) {
+	r.Cells = grown(r.Cells, i+1)
+	r.Cells[i] = text
+	r.setBehind(i, behind)
 }
 
 func (r *Row) setBehind(i int, value string) {

@@ -31,6 +31,7 @@ type xlsxBook struct {
 	links     *hyperlinks // of the sheet being read
 	// uncalculated is set by programs that write formulas, with 0 for each result.
 	uncalculated bool
+	numbers      bool // Options.Numbers
 }
 
 func openXLSX(file io.ReaderAt, size int64, opt Options) (Book, error) {
@@ -40,7 +41,7 @@ func openXLSX(file io.ReaderAt, size int64, opt Options) (Book, error) {
 	}
 	b := &xlsxBook{
 		parts: parts, tempDir: opt.TempDir, sheetPart: map[string]string{},
-		shared: newStringTable(opt.TempDir), formats: newNumberFormats(),
+		shared: newStringTable(opt.TempDir), formats: newNumberFormats(), numbers: opt.Numbers,
 	}
 	if err := b.load(); err != nil {
 		return nil, errors.Join(err, b.Close())

@@ -154,6 +154,10 @@ func (r *xlsxRows) readCell(row *Row, c cellStart) (int, error) {
 	}
 	row.Cells = grown(row.Cells, c.column+1)
 	row.Cells[c.column] = text
+	if r.book.numbers && c.kind == numberCell && behind == "" {
+		row.Numbers = grown(row.Numbers, c.column+1)
+		row.Numbers[c.column] = plainNumber(string(r.value))
+	}
 	if formula && r.book.uncalculated && string(r.value) == "0" {
 		behind = Uncalculated
 	}

@@ -11,6 +11,8 @@ terms:
     amount_column: Amount
     currency_column: Column of currencies
     date_column: Order date
+    status_column: Order status
+    amount_per: Each amount is
     currency: Default currency
     decimal_mark: Amounts are written
     date_order: Dates are written
@@ -25,9 +27,11 @@ terms:
     not_a_recipient: Not a recipient
     before_campaign: Before the campaign
     repeated_order: Repeats an order
+    not_paid: Unpaid, cancelled or refunded
     other: A cell cannot be read
 
 errors:
+  ambiguous_amount:items: The order in row {first} has more rows, with other amounts. Choose whether an amount is the order's total or one item's.
   missing_currency:order: The amounts name no currency. Enter one, such as CNY or USD.
   personal_link: This is a recipient's own link, so its report would be about one person. Share the campaign instead.
   missing_field:match: Choose the column that both sheets have, such as the phone number.

@@ -20,7 +20,7 @@ sentences:
   Earned: 收入
   Enter the password that came with the link.: 请输入随链接提供的密码。
   Everyone is sent to variant %s: 所有人都跳转到版本 %s
-  Excel or CSV, with a row for each order: Excel 或 CSV 文件，每笔订单一行
+  Excel or CSV, with a row for each order or item: Excel 或 CSV 文件，每笔订单或每件商品一行
   Figures as of %s (%s): 数据截至 %s（%s）
   Gets everyone: 所有人都跳转到这里
   It is not shown again. You can stop sharing it in the settings.: 链接不会再次显示。你可以在设置中停止分享。
@@ -29,6 +29,7 @@ sentences:
   Make the link: 生成链接
   No report is shared: 还没有分享任何报告
   Nothing is recorded yet.: 目前尚未记录任何订单。
+  One item's, to be added up: 单件商品的金额，需要相加
   Open the report: 查看报告
   Orders: 订单数
   Password, if any: 密码（可选）
@@ -48,6 +49,7 @@ sentences:
   The campaign's column that the orders have too: 活动表格与订单共有的列
   The difference so far could be chance.: 目前的差异可能只是偶然。
   The first %d: 前 %d 行
+  The order's total: 整笔订单的总额
   The orders are recorded.: 订单已记录。
   The report is no longer shared: 已停止分享该报告
   Upload orders: 上传订单
@@ -69,6 +71,8 @@ terms:
     amount_column: 金额
     currency_column: 币种列
     date_column: 下单时间
+    status_column: 订单状态
+    amount_per: 每行金额是
     currency: 默认币种
     decimal_mark: 金额写法
     date_order: 日期写法
@@ -83,10 +87,12 @@ terms:
     not_a_recipient: 不是收件人
     before_campaign: 早于活动
     repeated_order: 订单重复
+    not_paid: 未付款、已取消或已退款
     other: 单元格无法读取
 
 errors:
   ambiguous_amount: 金额 {amount} 有歧义：其中的符号可能是小数点，也可能是千位分隔符。请选择金额写法。
+  ambiguous_amount:items: 第 {first} 行的订单还有其他行，且金额不同。请选择每行金额是订单总额还是单件商品的金额。
   ambiguous_currency: 符号 {sign} 有歧义，可能是 {choices}。请填写币种。
   before_campaign: 下单时间早于活动。
   conflicting_options:share: 请在活动、分组和链接中只指定一个。
@@ -94,6 +100,7 @@ errors:
   edited_since_winner: 这条链接的目标网址之后被修改过，请改为在历史记录中恢复到之前的版本。
   has_winner: 所有人已跳转到版本 {name}，请先撤销。
   invalid_amount:cell: 这不是大于或等于零的金额，应写作 1,200.00 或 1.200,00 等。
+  invalid_currency:items: 同一笔订单在第 {first} 行使用了另一种货币。
   missing_currency:order: 金额没有注明币种。请填写币种，例如 CNY 或 USD。
   missing_field:match: 请选择两份表格共有的列，例如手机号。
   missing_field:order_id: 请选择订单号所在的列，每笔订单据此只计一次。
@@ -101,9 +108,11 @@ errors:
   no_ab_test: 这里没有 A/B 测试，测试至少需要两个版本。
   no_winner: 还没有选定胜出的版本，无需撤销。
   not_a_recipient: 活动中没有与之匹配的收件人。
+  not_a_recipient:masked: 店铺导出时隐藏了部分内容。请导出完整内容，或改用其他列匹配。
+  not_paid: 订单未付款、已取消或已退款。
   password_needed:share: 查看这份报告需要密码。
   personal_link: 这是某位收件人的专属链接，其报告只涉及一个人。请改为分享活动。
-  repeated_order: 该订单也出现在第 {first} 行，只计入那一行的金额。
+  repeated_order: 该订单也出现在第 {first} 行，只计入那一行的金额。如果每行是单件商品的金额，请选择相加。
   share_not_found: 这份报告不存在，或已停止分享。
   too_many_rows:orders: 文件超过了 {limit} 笔订单或 {megabytes} MB 内容的上限，请拆分后再上传。
   unknown_variant: 没有版本 {name}。可选的版本：{names}

@@ -16,6 +16,12 @@ func TestConversionsOfALink(t *testing.T) {
 	_, id, _ := strings.Cut(in.Open(t, "sale").Location(), "hl=")
 	api.Post("/api/v1/conversions", rig.JSON{"click_id": id, "external_id": "<b>A-1</b>", "amount": "1234567.5", "currency": "CNY"}).Want(http.StatusCreated)
 
+	in.WaitForClicks(t)
+	for _, page := range []string{"/-/links", "/-/analytics"} {
+		b.open(page)
+		b.see("main", "1 conversion · 1,234,567.50 CNY")
+	}
+
 	b.open("/-/analytics?code=sale")
 	b.see(".figures.sales", "Revenue in CNY", "1,234,567.50")
 	b.follow(".figures.sales a:last-child")
@@ -33,6 +39,8 @@ func TestConversionsOfALink(t *testing.T) {
 	if *gallery != "" {
 		b.shoot("conversions", func() { b.open("/-/analytics/conversions?code=sale&currency=CNY") })
 		b.shoot("overview-with-sales", func() { b.open("/-/analytics?code=sale") })
+		b.shoot("links-with-sales", func() { b.open("/-/links") })
+		b.shoot("top-links-with-sales", func() { b.open("/-/analytics") })
 	}
 
 	b.open("/-/analytics/conversions?order=A-2&device=phone")

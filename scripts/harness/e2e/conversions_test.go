@@ -230,11 +230,17 @@ func TestAConversionProvesItsClickAPersons(t *testing.T) {
 		asBot := func() string { return clickID(t, in, link.Code, rig.UserAgent("curl/8.11.1")) }
 		buy := func(id string) { api.Post(conversionsPath, rig.JSON{"click_id": id, "external_id": id}).Want(201) }
 		stored := asBot()
-		asBot()
+		other := asBot()
 		api.WaitClicks(link.Code, 0, 2)
 		buy(stored)
 		buy(asBot())
 		api.WaitClicks(link.Code, 2, 1)
+		order := rig.Unique("order")
+		api.Post(conversionsPath, rig.JSON{"code": link.Code, "external_id": order, "amount": "5", "currency": "UYU"}).Want(201)
+		api.Post(conversionsPath, rig.JSON{"click_id": other, "external_id": order}).Want(200)
+		api.WaitClicks(link.Code, 3, 0)
+		top := rig.List[salesFigures](api, "/api/v1/groups/"+link.Group+"/top-links")
+		sheetWant(t, []string{fmt.Sprint(top)}, "[3 [{UYU 5.00}]]")
 	})
 }
 

@@ -74,6 +74,9 @@ func (k ranker) topLinks(top *stats.Top) ranking {
 		if !l.Purged {
 			row.Note, row.Href = cmp.Or(l.Title, bare(l.URL)), k.Scoped("/-/analytics", "group", "", "code", l.Code, "domain", l.Domain)
 		}
+		if sold := salesNote(k.r.Locale, l.Sales); sold != "" {
+			row.Note = sold + " · " + row.Note
+		}
 		rows = append(rows, row)
 	}
 	return newRanking("links", k.r.Term("ranking", "links"), k.report.Clicks, rows)

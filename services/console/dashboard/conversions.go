@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hopline/hopline/services/console/dashboard/locale"
 	"github.com/hopline/hopline/services/console/stats"
@@ -21,6 +22,14 @@ type salesFigure struct {
 	Value, Before string
 	Change, Trend string
 	Current       bool
+}
+
+// salesNote words a link's conversions in a line, which is empty if there are none.
+func salesNote(l *locale.Locale, sales *stats.Sales) string {
+	if sales == nil || sales.Conversions == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(l.N(sales.Conversions, "%d conversion", "%d conversions")+" · "+sales.Revenue.String(), " · ")
 }
 
 // salesCurve is of the revenue in a currency, or of the conversions if that is empty.

@@ -22,6 +22,8 @@ type shownLink struct {
 	Group   string
 	Created string
 	CanEdit bool
+	// Sales is set only in the list of links.
+	Sales string
 }
 
 func (r *request) show(l link.Link, group string) *shownLink {
@@ -113,12 +115,18 @@ func (d *Dashboard) linksPage(ctx context.Context, r *request) error {
 	if err != nil {
 		return err
 	}
+	sales, err := d.cfg.Stats.SalesOf(r.allowPartial(ctx), r.actor, list.Items)
+	if err != nil {
+		return err
+	}
 	for _, l := range list.Items {
 		name := ""
 		if l.GroupID != page.Groups[0].ID && filter.Group == "" {
 			name = groups[l.GroupID].Label()
 		}
-		page.Links = append(page.Links, r.show(l, name))
+		shown := r.show(l, name)
+		shown.Sales = salesNote(r.Locale, new(sales[l.ID]))
+		page.Links = append(page.Links, shown)
 	}
 	if ref := r.ref(); ref.Code != "" {
 		if l, err := d.cfg.Links.Get(ctx, r.actor, ref); err == nil { // it may have been deleted since

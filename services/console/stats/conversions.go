@@ -2,12 +2,14 @@ package stats
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -71,6 +73,36 @@ func (t target) sales(ctx context.Context, span clickdb.Span) (map[int64]Sales, 
 			sales.Add(all[start])
 			all[start] = sales
 		}
+	}
+	return all, err
+}
+
+// SalesOf returns all the conversions of a page of links that the actor has listed, by link id.
+func (s *Service) SalesOf(ctx context.Context, actor account.Actor, links []link.Link) (map[int64]Sales, error) {
+	t, err := s.resolve(ctx, actor, Scope{})
+	if err != nil {
+		return nil, err
+	}
+	wanted := linkSet{}
+	for _, l := range links {
+		group, err := t.view.Group(ctx, l.GroupID)
+		if err != nil {
+			return nil, err
+		}
+		wanted.add(group.Shard, l.GroupID, l.ID)
+	}
+	return t.salesByLink(ctx, wanted, clickdb.AllTime())
+}
+
+// salesByLink asks only the shards that have one of the links, since another may be down.
+func (t target) salesByLink(ctx context.Context, wanted linkSet, span clickdb.Span) (map[int64]Sales, error) {
+	shards := slices.DeleteFunc(slices.Clone(t.shards), func(db store.DB) bool { return wanted[db.Index] == nil })
+	byShard, err := gather(ctx, shards, func(ctx context.Context, db store.DB) (map[int64]Sales, error) {
+		return conversiondb.ByLink(ctx, db, wanted[db.Index], span)
+	})
+	all := map[int64]Sales{}
+	for _, some := range byShard {
+		maps.Copy(all, some)
 	}
 	return all, err
 }

@@ -108,7 +108,7 @@ func (s *Service) compareFiltered(ctx context.Context, t target, q query, r *Rep
 }
 
 func (t target) topOf(ctx context.Context, m matches) (*Top, error) {
-	items, err := t.nameRanked(ctx, m.top)
+	items, err := t.nameRanked(ctx, m.top, nil)
 	return &Top{Items: items, Exact: m.exact()}, err
 }
 

@@ -52,11 +52,12 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	for _, r := range rankings {
 		ranked = append(ranked, r.links...)
 	}
-	items, err := t.nameRanked(ctx, clickdb.Rank(ranked, limit))
+	items, err := t.nameRanked(ctx, clickdb.Rank(ranked, limit), &p.Span)
 	return &Top{Items: items, Exact: !slices.ContainsFunc(rankings, func(r ranking) bool { return !r.exact })}, err
 }
 
-func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked) ([]TopLink, error) {
+// nameRanked adds the conversions of a span, unless that is nil.
+func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked, span *clickdb.Span) ([]TopLink, error) {
 	wanted := linkSet{}
 	for _, r := range ranked {
 		wanted.add(r.Shard, r.GroupID, r.LinkID)
@@ -71,6 +72,13 @@ func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked) ([]TopL
 	for i, r := range ranked {
 		l := links[r.LinkID]
 		items[i] = TopLink{LinkName: nameOf(l), URL: l.URL, Title: l.Title, Clicks: r.Clicks, BotClicks: r.Bots}
+	}
+	if err != nil || span == nil {
+		return items, err
+	}
+	sales, err := t.salesByLink(ctx, wanted, *span)
+	for i, r := range ranked {
+		items[i].Sales = new(sales[r.LinkID])
 	}
 	return items, err
 }

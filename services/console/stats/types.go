@@ -158,6 +158,8 @@ type TopLink struct {
 	Title     string `json:"title,omitempty"`
 	Clicks    int64  `json:"clicks"`
 	BotClicks int64  `json:"bot_clicks"`
+	// Sales is nil in a ranking that is filtered.
+	*Sales
 }
 
 // LinkName identifies a link.

@@ -3,6 +3,7 @@ package conversiondb
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/jmoiron/sqlx"
@@ -64,9 +65,24 @@ func ByBucket(ctx context.Context, db store.DB, scope clickdb.Scope, span clickd
 	return sumBy[int64](ctx, db, fmt.Sprint("at - at % ", tally.BucketMillis), scope, span)
 }
 
+// ByLink sums up the conversions of a page of links, given the group of each link's id.
+func ByLink(ctx context.Context, db store.DB, groupOf map[int64]int64, span clickdb.Span) (map[int64]conversion.Totals, error) {
+	if len(groupOf) == 0 {
+		return nil, nil
+	}
+	groups, args := store.In(slices.Compact(slices.Sorted(maps.Values(groupOf))))
+	links, more := store.In(slices.Sorted(maps.Keys(groupOf)))
+	return sumWhere[int64](ctx, db, "link_id", "conversions_by_link",
+		" WHERE group_id IN "+groups+" AND link_id IN "+links+" AND deleted = 0 AND at >= ? AND at < ?", append(append(args, more...), span.From, span.To))
+}
+
 func sumBy[Key comparable](ctx context.Context, db store.DB, key string, scope clickdb.Scope, span clickdb.Span) (map[Key]conversion.Totals, error) {
-	sums := map[Key]conversion.Totals{}
 	index, where, args := within(scope, span)
+	return sumWhere[Key](ctx, db, key, index, where, args)
+}
+
+func sumWhere[Key comparable](ctx context.Context, db store.DB, key, index, where string, args []any) (map[Key]conversion.Totals, error) {
+	sums := map[Key]conversion.Totals{}
 	return sums, db.Each(ctx, func(rows *sqlx.Rows) error {
 		var key Key
 		var count int64

@@ -2,6 +2,7 @@ sentences:
   Adds each click's id to the destination under this name, so that your shop can report what was bought.: 把每次点击的 ID 以此参数名加到目标网址上，供你的商城回传订单。
   Amount: 金额
   Click id parameter: 点击 ID 参数
+  "%d conversions": "%d 次转化"
   Conversion deleted: 转化已删除
   Conversion recorded: 转化已记录
   Conversions: 转化

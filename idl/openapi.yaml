@@ -3463,6 +3463,8 @@ components:
         title: { type: string }
         clicks: { type: integer, format: int64 }
         bot_clicks: { type: integer, format: int64 }
+        conversions: { type: integer, format: int64, description: "Of the period. A filtered ranking has neither this nor `revenue`." }
+        revenue: { $ref: "#/components/schemas/Revenue" }
     Outcome:
       type: string
       enum: [redirected, fallback, disabled, expired, used_up, deleted, not_started, password_asked, password_wrong, previewed, blocked, unknown]
@@ -3896,6 +3898,8 @@ components:
         currency_column: { type: string, description: "Found by its header unless given. Takes 'none'." }
         decimal_mark: { type: string, enum: [".", ","], description: "Settles an amount such as 1,200." }
         date_column: { type: string, description: "Found by its header or its cells unless given. Takes 'none'." }
+        status_column: { type: string, description: "Leaves out orders that are unpaid, cancelled or refunded. Found by its header unless given. Takes 'none'." }
+        amount_per: { type: string, enum: [order, item], description: "Whether the rows of one order each hold its total, or are added up. Needed where they differ." }
         event: { type: string, default: purchase }
         dry_run: { type: boolean, description: "Record nothing." }
         sheet: { type: string, description: "This and the rest are as for a campaign." }
@@ -3910,7 +3914,7 @@ components:
       properties:
         dry_run: { type: boolean }
         matched: { type: integer, description: "Orders of recipients." }
-        unmatched: { type: integer, description: "All other rows." }
+        unmatched: { type: integer, description: "The rows that are left out." }
         repeated: { type: integer, description: "Matched orders that had been recorded before, and stay as they were. 0 in a dry run." }
         clicked: { $ref: "#/components/schemas/Buyers" }
         not_clicked: { $ref: "#/components/schemas/Buyers" }

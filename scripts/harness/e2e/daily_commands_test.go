@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,6 +38,10 @@ func TestADayAtTheCommandLine(t *testing.T) {
 	in.Open(t, name+"/a").WantRedirect("https://example.com/b")
 	in.API(t).WaitClicks(name+"/a", 1, 0)
 	want(run("link", "stats", short), "clicks", "Chrome (1)")
+	want(run("link", "stats", short, "--browser", "Chrome", "--json"), `"clicks":1`)
+	if out := run("link", "stats", short, "--browser", "WeChat"); strings.Contains(out, "Chrome") {
+		t.Errorf("the filter is ignored: %s", out)
+	}
 	want(run("link", "qr", short, "--format", "svg", "-o", "-"), "<svg")
 	want(run("link", "list", "--external-id", name), short)
 	want(run("__complete", "link", "list", "--group", name[:len(name)-1]), name)
@@ -64,7 +69,10 @@ func TestADayAtTheCommandLine(t *testing.T) {
 	in.Run(t, "export", "--group", name).WantFailure("2 groups")
 
 	var key struct{ ID, Key string }
-	decode(run("key", "create", name, "--read-only", "--json"), &key)
+	created := in.Run(t, "key", "create", name, "--read-only", "--json")
+	if decode(created.WantSuccess(), &key); strings.Contains(created.Stderr, key.Key) {
+		t.Error("the key is on standard error, and so in a script's log")
+	}
 	want(run("key", "list"), name)
 	in.Run(t, "shorten", "https://example.com/", "--key", key.Key).WantFailure("read")
 	run("key", "revoke", key.ID)
@@ -73,4 +81,10 @@ func TestADayAtTheCommandLine(t *testing.T) {
 	run("domain", "add", name+".test")
 	want(run("domain", "set", name+".test", "--root-url", "https://example.com/home"), "example.com/home")
 	want(run("domain", "list"), strings.ToLower(name)+".test")
+
+	want(operate(t, in, "shard", "list", "--json").WantSuccess(), `{"items":[{"address":`, `"shard":0`)
+	backup := filepath.Join(t.TempDir(), "backup")
+	want(operate(t, in, "backup", backup, "--json").WantSuccess(), `"links":`)
+	want(operate(t, in, "restore", backup, "--verify-only", "--json").WantSuccess(), `"as_of":`)
+	operate(t, in, "backup", "-", "--json").WantFailure("name a file")
 }

@@ -30,6 +30,9 @@ The file holds password hashes and visitors' addresses, and is not encrypted.`,
   hopline backup --config /etc/hopline/cluster.yaml - | age -r KEY >hopline.backup.age`,
 		Args: oneFile,
 	}, func(ctx context.Context, p *server.Process, args []string) error {
+		if args[0] == "-" && ctx.Value(answersKey{}) != nil {
+			return errors.New("--json needs standard output for itself; name a file")
+		}
 		s, err := p.OpenStore(ctx, false)
 		if err != nil {
 			return err
@@ -43,6 +46,7 @@ The file holds password hashes and visitors' addresses, and is not encrypted.`,
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "Backed up %s.\n", summarize(contents))
+		setAnswer(ctx, figuresOf(contents))
 		return nil
 	})
 }
@@ -56,6 +60,10 @@ func oneFile(cmd *cobra.Command, args []string) error {
 
 func summarize(c maintenance.Contents) string {
 	return fmt.Sprintf("%s in %s, and %s", counted(c["links"], "link"), counted(c["link_groups"], "group"), counted(c["click_log"], "logged request"))
+}
+
+func figuresOf(c maintenance.Contents) object {
+	return object{"links": c["links"], "groups": c["link_groups"], "logged_requests": c["click_log"]}
 }
 
 func writeBackup(path string, write func(io.Writer) error) error {
@@ -131,7 +139,10 @@ Start no server on the new storage until this has finished.`,
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		description := summarize(contents) + ", as of " + header.Started.Format(time.RFC3339)
+		answer := figuresOf(contents)
+		answer["as_of"] = header.Started
 		if verifyOnly {
+			setAnswer(ctx, answer)
 			fmt.Printf("The backup is whole: %s.\n", description)
 			return nil
 		}
@@ -145,6 +156,8 @@ Start no server on the new storage until this has finished.`,
 		if err := maintenance.Restore(ctx, s, file); err != nil {
 			return err
 		}
+		answer["shards"] = len(s.Shards())
+		setAnswer(ctx, answer)
 		fmt.Printf("Restored %s, to %s.\n", description, counted(int64(len(s.Shards())), "shard"))
 		return nil
 	}, "shards")

@@ -34,6 +34,7 @@ Once it has succeeded, a cluster's node needs its folder no more.`,
 		if err := drain(ctx, shipper, patience); err != nil {
 			return fmt.Errorf("shipped %s, and the rest stay in the spool: %w", counted(shipper.Shipped(), "click"), err)
 		}
+		setAnswer(ctx, object{"shipped": shipper.Shipped()})
 		fmt.Printf("Shipped %s. The spool is empty.\n", counted(shipper.Shipped(), "click"))
 		return nil
 	}, "kafka")

@@ -31,10 +31,10 @@ func equipClients(cmd *cobra.Command) {
 	offerCompletions(cmd)
 }
 
-// offerJSON adds --json, with which standard output has the API's answer alone, and what
-// the command prints for people goes to standard error.
-func offerJSON(cmd *cobra.Command) {
-	wanted, run := cmd.Flags().Bool("json", false, "print the API's answer as JSON"), cmd.RunE
+// offerJSON adds --json, with which standard output has the answer alone. What the
+// command would have printed there is dropped, since it may be a secret.
+func offerJSON(cmd *cobra.Command) *cobra.Command {
+	wanted, run := cmd.Flags().Bool("json", false, "print the answer as JSON"), cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*wanted {
 			return run(cmd, args)
@@ -42,16 +42,32 @@ func offerJSON(cmd *cobra.Command) {
 		if output := cmd.Flag("output"); output != nil && output.Value.String() == "-" {
 			return errors.New("--json needs standard output for itself; name a file with -o")
 		}
+		nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		defer nowhere.Close()
 		kept, stdout := &answers{}, os.Stdout
 		cmd.SetContext(context.WithValue(cmd.Context(), answersKey{}, kept))
-		os.Stdout = os.Stderr
-		err := run(cmd, args)
+		os.Stdout = nowhere
+		err = run(cmd, args)
 		os.Stdout = stdout
 		return errors.Join(err, kept.print(err))
 	}
+	return cmd
 }
 
 type answersKey struct{}
+
+// object is a JSON object.
+type object = map[string]any
+
+// setAnswer says what --json prints for a command that calls no API.
+func setAnswer(ctx context.Context, answer object) {
+	if a, _ := ctx.Value(answersKey{}).(*answers); a != nil {
+		a.last, _ = json.Marshal(answer) // it holds only strings, numbers and times
+	}
+}
 
 // answers keeps the last answer that a command got, with the pages of a list joined.
 type answers struct {

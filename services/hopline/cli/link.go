@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -166,6 +167,9 @@ func linkStatsCommand(client *jobClient) *cobra.Command {
 	form.add(flags, "tz", "time `zone` of days (default the workspace's)")
 	form.add(flags, "interval", "`step` of the series that --json gives: hour or day")
 	form.addSwitch(flags, "bots", "rank by the clicks of bots")
+	for _, d := range dimension.All {
+		form.add(flags, d.Name, "count only the clicks with this `value` of "+d.Name+", or (none)")
+	}
 	return onLink(cmd, func(ctx context.Context, ref linkRef) error {
 		var report shownReport
 		if err := client.get(ctx, ref.path("/stats", form.values()), &report); err != nil {

@@ -27,15 +27,19 @@ servers may go on running. The exit status is 1 if there is a fault.`,
 		if err != nil {
 			return err
 		}
-		return reportFaults(ctx, s, "if a shard was put back to an earlier state, run 'hopline recover'")
+		return reportFaults(ctx, s, object{}, "if a shard was put back to an earlier state, run 'hopline recover'")
 	})
 }
 
-func reportFaults(ctx context.Context, s *store.Store, advice string) error {
+// reportFaults adds its figures to the answer.
+func reportFaults(ctx context.Context, s *store.Store, answer object, advice string) error {
 	report, err := maintenance.Check(ctx, s)
 	if err != nil {
 		return err
 	}
+	answer["links"], answer["routes"], answer["unused_routes"] = report.Links, report.Routes, report.Unused
+	answer["faults"], answer["findings"] = report.Faults, append([]string{}, report.Findings...)
+	setAnswer(ctx, answer)
 	for _, finding := range report.Findings {
 		fmt.Println(finding)
 	}
@@ -77,7 +81,7 @@ every node drop its cache, and has analytics read Kafka again from the start.`,
 			return err
 		}
 		fmt.Printf("Rebuilt %s, retired %s and changed every epoch.\n", counted(done.Routes, "route"), counted(done.Retired, "code"))
-		return reportFaults(ctx, s, "these cannot be repaired from what is left")
+		return reportFaults(ctx, s, object{"rebuilt_routes": done.Routes, "retired_codes": done.Retired}, "these cannot be repaired from what is left")
 	})
 	cmd.Flags().DurationVar(&lost, "control-lost", 0, "if the control schema was put back and Hopline did not notice: the age of that state, or more")
 	return cmd

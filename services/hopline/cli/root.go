@@ -45,9 +45,9 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 	})
 	root.AddCommand(
 		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), shareCommand(), importCommand(), exportCommand(), versionCommand(version),
-		backupCommand(), restoreCommand(), checkCommand(), recoverCommand(), resetPasswordCommand(),
-		commandFamily("shard", "List and move shards", shardListCommand(), shardMoveCommand()),
-		commandFamily("spool", "Look after a redirect node's spool", spoolDrainCommand()),
+		offerJSON(backupCommand()), offerJSON(restoreCommand()), offerJSON(checkCommand()), offerJSON(recoverCommand()), resetPasswordCommand(),
+		commandFamily("shard", "List and move shards", offerJSON(shardListCommand()), offerJSON(shardMoveCommand())),
+		commandFamily("spool", "Look after a redirect node's spool", offerJSON(spoolDrainCommand())),
 	)
 	root.AddCommand(linkCommand(), groupCommand(), keyCommand(), conversionCommand(), domainCommand())
 	root.AddCommand(eventsCommand(), webhookCommand())

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hopline/hopline/services/hopline/server"
+	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
@@ -26,15 +27,22 @@ func shardListCommand() *cobra.Command {
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		_, _ = fmt.Fprintln(table, "SHARD\tSERVER\tADDRESS")
+		var items []object
 		for _, shard := range s.Shards() {
+			items = append(items, placeOf(shard))
 			position := "-"
 			if shard.Schema != "" {
 				position = strconv.Itoa(shard.Server.Index + 1)
 			}
 			_, _ = fmt.Fprintf(table, "%d\t%s\t%s\n", shard.Index, position, shard.Server.Name)
 		}
+		setAnswer(ctx, object{"items": items})
 		return table.Flush()
 	})
+}
+
+func placeOf(shard store.DB) object {
+	return object{"shard": shard.Index, "server": shard.Server.Index + 1, "address": shard.Server.Name}
 }
 
 func shardMoveCommand() *cobra.Command {
@@ -61,6 +69,7 @@ If this command is killed, run it again with either server.`,
 		if err := maintenance.MoveShard(ctx, s, shard, to-1, p.Log()); err != nil {
 			return err
 		}
+		setAnswer(ctx, placeOf(s.Shard(shard)))
 		fmt.Printf("Shard %d is on server %d, %s.\n", shard, to, s.Shard(shard).Server.Name)
 		return nil
 	})

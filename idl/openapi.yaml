@@ -3495,6 +3495,7 @@ components:
         delivered: { type: integer, format: int64, description: How many events have been accepted. }
         lag_seconds: { type: integer, format: int64, description: The age of the oldest event that waits. }
         retry_at: { type: string, format: date-time, nullable: true, description: Null unless the last request failed. }
+        last_gap_at: { type: string, format: date-time, nullable: true, description: "When it was last found to have missed events, which had expired or were lost in a restore." }
         last_error: { $ref: "#/components/schemas/Delivery" }
         deliveries: { type: array, items: { $ref: "#/components/schemas/Delivery" }, description: "The last 20, newest first." }
     WebhookPage:

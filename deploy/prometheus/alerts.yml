@@ -120,6 +120,10 @@ groups:
         expr: max by (to) (hopline_event_lag_seconds) > 900
         labels: {severity: warning}
         annotations: {summary: "Events for a {{ $labels.to }} receiver have waited over 15 minutes."}
+      - alert: HoplineEventsMissed
+        expr: time() - max by (to) (hopline_event_last_gap_timestamp_seconds > 0) < 3600
+        labels: {severity: warning}
+        annotations: {summary: "A {{ $labels.to }} receiver may have missed events."}
       - alert: HoplineDeadLetters
         expr: increase(hopline_consumer_dead_letters_total[1h]) > 0
         labels: {severity: warning}

@@ -260,7 +260,15 @@ tests:
     input_series:
       - {series: 'hopline_event_lag_seconds{instance="a", to="webhook"}', values: 0+60x40}
       - {series: 'hopline_event_lag_seconds{instance="a", to="kafka"}', values: 1x40}
+      - {series: 'hopline_event_last_gap_timestamp_seconds{instance="a", to="webhook"}', values: 60x70}
+      - {series: 'hopline_event_last_gap_timestamp_seconds{instance="a", to="kafka"}', values: 0x70}
     alert_rule_test:
+      - eval_time: 10m
+        alertname: HoplineEventsMissed
+        exp_alerts:
+          - exp_labels: {severity: warning, to: webhook}
+            exp_annotations: {summary: "A webhook receiver may have missed events."}
+      - {eval_time: 65m, alertname: HoplineEventsMissed, exp_alerts: []}
       - {eval_time: 10m, alertname: HoplineEventsBehind, exp_alerts: []}
       - eval_time: 20m
         alertname: HoplineEventsBehind

@@ -49,6 +49,7 @@ type webhookJSON struct {
 	Delivered  int64         `json:"delivered"`
 	LagSeconds int64         `json:"lag_seconds"`
 	RetryAt    Time          `json:"retry_at"`
+	LastGapAt  Time          `json:"last_gap_at"`
 	LastError  *attemptJSON  `json:"last_error,omitempty"`
 	Deliveries []attemptJSON `json:"deliveries"`
 }
@@ -70,7 +71,7 @@ func attemptOf(a events.Attempt) attemptJSON {
 func webhookOf(w events.Webhook) webhookJSON {
 	out := webhookJSON{
 		ID: link.FormatID(w.ID), URL: w.URL, Types: orEmpty(w.Types), Secret: w.Secret, CreatedAt: Time(w.CreatedAt),
-		Delivered: w.Delivered, LagSeconds: w.LagSeconds(), RetryAt: Time(w.RetryAt), Deliveries: []attemptJSON{},
+		Delivered: w.Delivered, LagSeconds: w.LagSeconds(), RetryAt: Time(w.RetryAt), LastGapAt: Time(w.GapAt), Deliveries: []attemptJSON{},
 	}
 	for _, a := range w.Attempts {
 		out.Deliveries = append(out.Deliveries, attemptOf(a))

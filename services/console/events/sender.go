@@ -51,9 +51,30 @@ type Sender struct {
 	options SenderConfig
 	reads   chan struct{}
 	running sync.Map // the ids of the webhooks that have a goroutine
+	stalls  sync.Map // a stall by the id of each webhook whose events cannot be read
 
-	lag      *prometheus.GaugeVec
+	lag, gap *prometheus.GaugeVec
 	requests *prometheus.CounterVec
+}
+
+// stall is a failure of ours at a cursor. Nothing can be stored about it, and no event
+// is known to wait, so it counts as lag from its start.
+type stall struct {
+	cursor string
+	since  int64
+}
+
+func (s *Sender) noteStall(row eventdb.Webhook) {
+	if s.stalledSince(row) == 0 {
+		s.stalls.Store(row.ID, stall{row.Cursor, time.Now().UnixMilli()})
+	}
+}
+
+func (s *Sender) stalledSince(row eventdb.Webhook) int64 {
+	if found, ok := s.stalls.Load(row.ID); ok && found.(stall).cursor == row.Cursor {
+		return found.(stall).since
+	}
+	return 0
 }
 
 // Sender returns a Sender.
@@ -63,6 +84,9 @@ func (s *Service) Sender(cfg SenderConfig) *Sender {
 		Service: s, options: cfg, reads: make(chan struct{}, maxReads),
 		lag: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "hopline_event_lag_seconds", Help: "Age of the oldest event that a webhook, or Kafka, has yet to accept.",
+		}, []string{"to"}),
+		gap: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "hopline_event_last_gap_timestamp_seconds", Help: "When a webhook, or Kafka, was last found to have missed events.",
 		}, []string{"to"}),
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "hopline_event_batches_total", Help: "Batches of events sent to webhooks and to Kafka, by result.",
@@ -95,12 +119,19 @@ func (s *Sender) Run(ctx context.Context) error {
 		}
 		failing = err != nil
 		for _, row := range due {
+			if err != nil {
+				s.noteStall(row)
+				continue
+			}
 			if _, busy := s.running.LoadOrStore(row.ID, true); busy {
 				continue
 			}
 			deliveries.Go(func() {
 				defer s.running.Delete(row.ID)
-				if err := s.serve(ctx, row, heads); err != nil && ctx.Err() == nil {
+				if err := s.serve(ctx, row, heads); err == nil {
+					s.stalls.Delete(row.ID)
+				} else if ctx.Err() == nil {
+					s.noteStall(row)
 					s.cfg.Log.WarnContext(ctx, "events will be delivered later", "to", receiverKind(row.ID), "id", row.ID, "error", err)
 					wait.For(ctx, lease)
 				}
@@ -110,7 +141,8 @@ func (s *Sender) Run(ctx context.Context) error {
 	return nil
 }
 
-// due returns the receivers that may have events, and sets the gauges.
+// due returns the receivers that may have events, even if the heads cannot be read,
+// and sets the gauges.
 func (s *Sender) due(ctx context.Context) (due []eventdb.Webhook, heads *eventdb.Heads, err error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
@@ -118,28 +150,27 @@ func (s *Sender) due(ctx context.Context) (due []eventdb.Webhook, heads *eventdb
 	if err != nil {
 		return nil, nil, err
 	}
-	lags, hasKafka := map[string]int64{"webhook": 0, "kafka": 0}, false
+	lags, gaps, hasKafka := map[string]int64{"webhook": 0, "kafka": 0}, map[string]int64{}, false
 	for _, row := range all {
 		hasKafka = hasKafka || row.ID == kafkaID
 		if row.ID == kafkaID && s.options.Publish == nil || row.ID != kafkaID && !s.options.Webhooks {
 			continue
 		}
-		lags[receiverKind(row.ID)] = max(lags[receiverKind(row.ID)], lagSeconds(row.WaitingSince))
+		to := receiverKind(row.ID)
+		lags[to], gaps[to] = max(lags[to], lagSeconds(row.WaitingSince), lagSeconds(s.stalledSince(row))), max(gaps[to], row.GapAt/1000)
 		if row.DueAt <= time.Now().UnixMilli() {
 			due = append(due, row)
 		}
 	}
 	for to, lag := range lags {
 		s.lag.WithLabelValues(to).Set(float64(lag))
+		s.gap.WithLabelValues(to).Set(float64(gaps[to]))
 	}
 	startKafka := s.options.Publish != nil && !hasKafka
 	if len(due) == 0 && !startKafka {
 		return nil, nil, nil
 	}
-	if heads, err = eventdb.ReadHeads(ctx, s.cfg.Store); err != nil {
-		return nil, nil, err
-	}
-	if startKafka {
+	if heads, err = eventdb.ReadHeads(ctx, s.cfg.Store); err == nil && startKafka {
 		err = eventdb.InsertWebhook(ctx, s.control(), eventdb.Webhook{ID: kafkaID, Cursor: heads.Oldest().String()})
 	}
 	return due, heads, err
@@ -316,8 +347,8 @@ func (d *delivery) skipGap(ctx context.Context, heads *eventdb.Heads, cause erro
 		return err
 	}
 	d.cfg.Log.WarnContext(ctx, "events may have been missed", "to", receiverKind(d.id), "id", d.id, "cause", cause)
-	d.row.Cursor, d.row.Failures, d.row.WaitingSince = from.String(), 0, 0
-	note(&d.row, Attempt{At: time.Now().UnixMilli(), Failure: Gap, Detail: "events may have been missed: they expired, or the data was restored"})
+	d.row.Cursor, d.row.Failures, d.row.WaitingSince, d.row.GapAt = from.String(), 0, 0, time.Now().UnixMilli()
+	note(&d.row, Attempt{At: d.row.GapAt, Failure: Gap, Detail: "events may have been missed: they expired, or the data was restored"})
 	return eventdb.SaveProgress(ctx, d.control(), d.row)
 }
 

@@ -34,6 +34,8 @@ type Webhook struct {
 	WaitingSince int64
 	// RetryAt is zero unless the last attempt failed.
 	RetryAt int64
+	// GapAt is when it was last found to have missed events, or zero.
+	GapAt int64
 	History
 }
 
@@ -50,7 +52,7 @@ func lagSeconds(since int64) int64 {
 func webhookOf(row eventdb.Webhook) Webhook {
 	w := Webhook{
 		ID: row.ID, URL: row.URL, Types: SplitTypes(row.Types), CreatedAt: row.CreatedAt, Delivered: row.Delivered,
-		WaitingSince: row.WaitingSince, History: historyOf(row),
+		WaitingSince: row.WaitingSince, GapAt: row.GapAt, History: historyOf(row),
 	}
 	if row.Failures > 0 {
 		w.RetryAt = row.DueAt
@@ -225,10 +227,13 @@ func (s *Service) Replay(ctx context.Context, actor account.Actor, id, since int
 	if err != nil {
 		return err
 	}
-	if reached, _ := eventdb.ParseCursor(row.Cursor); heads.Check(reached) == nil {
-		from = from.NoLaterThan(reached)
+	// A cursor that has expired stays, so that the sender notes the gap and goes on
+	// from the earlier of the two times.
+	reached, _ := eventdb.ParseCursor(row.Cursor)
+	if heads.Check(reached) == nil {
+		reached = from.NoLaterThan(reached)
 	}
-	if err := eventdb.Rewind(ctx, s.control(), id, from, min(since, row.ReachedAt)); err != nil {
+	if err := eventdb.Rewind(ctx, s.control(), id, reached, min(since, row.ReachedAt)); err != nil {
 		return err
 	}
 	s.audit(ctx, actor, "webhook.replay", row, time.UnixMilli(since).UTC().Format(time.RFC3339))

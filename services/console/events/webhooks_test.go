@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/hopline/hopline/services/internal/click"
@@ -56,11 +57,13 @@ func (f *fixture) webhook(handler http.HandlerFunc) Webhook {
 	return w
 }
 
-func (f *fixture) startSender() {
+func (f *fixture) startSender() *Sender {
+	sender := f.Sender(SenderConfig{Webhooks: true, Metrics: prometheus.NewRegistry()})
 	var running sync.WaitGroup
 	ctx, stop := context.WithCancel(f.tb.Context())
-	running.Go(func() { _ = f.Sender(SenderConfig{Webhooks: true, Metrics: prometheus.NewRegistry()}).Run(ctx) })
+	running.Go(func() { _ = sender.Run(ctx) })
 	f.tb.Cleanup(func() { stop(); running.Wait() })
+	return sender
 }
 
 func (f *fixture) await(w Webhook, condition func(Webhook) bool) Webhook {
@@ -168,6 +171,36 @@ func TestAWebhookGetsEverythingThroughFailures(t *testing.T) {
 		f.await(w, func(w Webhook) bool { return w.LastError.Failure == Gap })
 		(<-requests).answer(t, 200, 6)
 	})
+}
+
+func TestAReplayOfAnExpiredWebhookSkipsNothingThatIsKept(t *testing.T) {
+	t.Parallel()
+	f := onSQLite(t)
+	w := f.webhook(func(http.ResponseWriter, *http.Request) {})
+	f.Links(f.group, 1)
+	f.exec(f.Store.Shard(f.group.Shard), "UPDATE $.event_head SET expired = position")
+	f.Links(f.group, 3)
+	f.Must(f.Replay(t.Context(), f.owner, w.ID, time.Now().Add(time.Second).UnixMilli()))
+	sender := f.startSender()
+	w = f.await(w, func(w Webhook) bool { return w.Delivered >= 3 })
+	if at := testutil.ToFloat64(sender.gap.WithLabelValues("webhook")); w.GapAt == 0 || int64(at) != w.GapAt/1000 {
+		t.Errorf("the gap is at %d, and at %f in the metrics", w.GapAt, at)
+	}
+}
+
+func TestEventsThatCannotBeReadCountAsLag(t *testing.T) {
+	t.Parallel()
+	for _, table := range []string{"event_head", "event_log"} {
+		t.Run(table, func(t *testing.T) {
+			t.Parallel()
+			f := onSQLite(t)
+			w := f.webhook(func(http.ResponseWriter, *http.Request) {})
+			f.Links(f.group, 1)
+			f.exec(f.Store.Shard(f.group.Shard), "ALTER TABLE $."+table+" RENAME TO away")
+			sender := f.startSender()
+			f.await(w, func(Webhook) bool { return testutil.ToFloat64(sender.lag.WithLabelValues("webhook")) > 0 })
+		})
+	}
 }
 
 func TestRetriesStartSoonAndBackOff(t *testing.T) {

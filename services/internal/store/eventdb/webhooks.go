@@ -26,17 +26,18 @@ type Webhook struct {
 	WaitingSince int64  `db:"waiting_since"`
 	Delivered    int64  `db:"delivered"`
 	Failures     int    `db:"failures"`
+	GapAt        int64  `db:"gap_at"`
 	Attempts     string `db:"attempts"`
 }
 
 const webhookColumns = "id, workspace_id, url, types, created_at, key_id, secret, old_secret, rotated_at, " +
-	"worker, due_at, next_cursor, reached_at, waiting_since, delivered, failures, attempts"
+	"worker, due_at, next_cursor, reached_at, waiting_since, delivered, failures, gap_at, attempts"
 
 // InsertWebhook stores a webhook, unless there is one with its id.
 func InsertWebhook(ctx context.Context, db store.DB, w Webhook) error {
 	none := []byte{} // nil would be NULL
 	_, err := db.Insert(ctx, "webhooks", webhookColumns, []any{
-		w.ID, w.WorkspaceID, w.URL, w.Types, w.CreatedAt, w.KeyID, append(none, w.Secret...), none, 0, 0, 0, w.Cursor, w.CreatedAt, 0, 0, 0, "{}",
+		w.ID, w.WorkspaceID, w.URL, w.Types, w.CreatedAt, w.KeyID, append(none, w.Secret...), none, 0, 0, 0, w.Cursor, w.CreatedAt, 0, 0, 0, 0, "{}",
 	}, db.KeepExisting("id"))
 	return err
 }
@@ -55,7 +56,7 @@ func GetWebhook(ctx context.Context, db store.DB, id int64) (w Webhook, err erro
 
 // Schedule returns every webhook, with only the fields that say whether it has work.
 func Schedule(ctx context.Context, db store.DB) (all []Webhook, err error) {
-	err = db.Select(ctx, &all, "SELECT id, workspace_id, types, due_at, next_cursor, reached_at, waiting_since FROM $.webhooks")
+	err = db.Select(ctx, &all, "SELECT id, workspace_id, types, due_at, next_cursor, reached_at, waiting_since, gap_at FROM $.webhooks")
 	return all, err
 }
 
@@ -114,7 +115,7 @@ func Release(ctx context.Context, db store.DB, id, worker, dueAt int64) error {
 
 // SaveProgress stores the outcome of an attempt, if w.Worker still has the webhook.
 func SaveProgress(ctx context.Context, db store.DB, w Webhook) error {
-	_, err := db.Exec(ctx, "UPDATE $.webhooks SET next_cursor = ?, reached_at = ?, waiting_since = ?, delivered = ?, failures = ?, attempts = ? WHERE id = ? AND worker = ?",
-		w.Cursor, w.ReachedAt, w.WaitingSince, w.Delivered, w.Failures, w.Attempts, w.ID, w.Worker)
+	_, err := db.Exec(ctx, "UPDATE $.webhooks SET next_cursor = ?, reached_at = ?, waiting_since = ?, delivered = ?, failures = ?, gap_at = ?, attempts = ? WHERE id = ? AND worker = ?",
+		w.Cursor, w.ReachedAt, w.WaitingSince, w.Delivered, w.Failures, w.GapAt, w.Attempts, w.ID, w.Worker)
 	return err
 }

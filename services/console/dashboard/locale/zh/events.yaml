@@ -14,6 +14,7 @@ sentences:
   Failing: 推送失败
   For a day, requests are signed with both the old secret and the new.: 一天之内，请求会同时带有新旧两个密钥的签名。
   It is sent recipients' links too.: 收件人的链接也会发送到该地址。
+  Events may have been missed before: 此时间之前的事件可能有遗漏
   Last error: 最近一次错误
   New webhook: 新建推送
   Next attempt: 下次重试

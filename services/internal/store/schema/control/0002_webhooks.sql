@@ -17,6 +17,7 @@ CREATE TABLE IF NOT EXISTS $.webhooks (
   waiting_since BIGINT NOT NULL, -- the time of the oldest event not delivered, or 0
   delivered BIGINT NOT NULL,
   failures INT NOT NULL, -- in a row
+  gap_at BIGINT NOT NULL, -- when it was last found to have missed events, or 0
   attempts TEXT NOT NULL, -- JSON of the latest
   PRIMARY KEY (id),
   KEY webhooks_by_workspace (workspace_id, id)

@@ -23,6 +23,8 @@ const (
 	// visitField is random, and tells a form sent twice from two visits.
 	visitField = "visit"
 	proofField = "proof"
+	// onwardField comes of the neutral page's button, which no script presses.
+	onwardField = "onward"
 )
 
 // readForm sets v.form, if the request is a post.

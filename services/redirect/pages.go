@@ -56,8 +56,8 @@ var pageTexts = [...]struct {
 		wording{"Access refused", "Requests from your network have been blocked."},
 		wording{"访问被拒绝", "来自您所在网络的请求已被屏蔽。"}},
 	neutralPage: {http.StatusOK,
-		wording{"A link for you", "Open this link in your browser to continue."},
-		wording{"您收到一个链接", "请在浏览器中打开此链接以继续。"}},
+		wording{"A link for you", "Open this link in your browser, and press Continue."},
+		wording{"您收到一个链接", "请在浏览器中打开此链接，然后点击“继续”。"}},
 	passwordPage: {http.StatusOK,
 		wording{"This link has a password", "Enter the password that the sender gave you."},
 		wording{"此链接需要密码", "请输入发送方提供的密码。"}},
@@ -98,18 +98,21 @@ type pages struct {
 
 func renderPages() (p pages) {
 	layout := template.Must(template.New("page").Parse(pageSource))
-	scripts := map[page]string{passwordPage: passwordScript, wrongPasswordPage: passwordScript, proofPage: proofScript}
+	scripts := map[page]string{neutralPage: passwordScript, passwordPage: passwordScript, wrongPasswordPage: passwordScript, proofPage: proofScript}
 	render := func(kind page, text wording, forms formWording) []byte {
 		var out bytes.Buffer
 		err := layout.Execute(&out, struct {
 			wording
 			formWording
-			Status          int
-			Password, Wrong bool
-			Style           template.CSS
-			Script          template.JS
-			Hidden          template.HTML
-		}{text, forms, pageTexts[kind].status, kind != proofPage, kind == wrongPasswordPage, template.CSS(pageStyle), template.JS(scripts[kind]), hiddenFields})
+			Status                  int
+			Submit, Password, Wrong bool
+			Style                   template.CSS
+			Script                  template.JS
+			Hidden                  template.HTML
+		}{
+			text, forms, pageTexts[kind].status, kind != proofPage, kind == passwordPage || kind == wrongPasswordPage, kind == wrongPasswordPage,
+			template.CSS(pageStyle), template.JS(scripts[kind]), hiddenFields,
+		})
 		if err != nil {
 			panic(err) // the template and its data are both fixed
 		}

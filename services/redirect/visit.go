@@ -109,7 +109,7 @@ func (v *visit) decide(ctx context.Context, domain *link.Domain, e *entry) error
 		return v.admit(ctx, domain, e, l, l.Status(), l.PasswordHash != "")
 	case l.PasswordHash != "" && (v.form.Has(passwordField) || !v.form.Has(proofField)):
 		return v.admitByPassword(ctx, domain, e, l)
-	case v.form.Has(proofField) || v.form.Has(passwordField): // the password may have been removed since
+	case v.form.Has(proofField) || v.byHand(): // the password may have been removed since
 		return v.admit(ctx, domain, e, l, http.StatusSeeOther, l.PasswordHash != "")
 	}
 	v.c.Header("Allow", "GET, HEAD")
@@ -138,7 +138,7 @@ func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *lin
 	if v.wantsCard(l) {
 		return v.showCard(ctx, domain, e, l)
 	}
-	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "" || v.fromScanners(ctx, e))
+	automated := l.MaxClicks != 0 && (v.click.Head || v.click.Prefetch || v.cfg.Agents.Parse(v.click.UserAgent).BotReason != "" || !v.byHand() && v.fromScanners(ctx, e))
 	destination := v.destination(e, l)
 	left, err := v.use(ctx, e, l, !locked && !automated && !v.view.Blocks(destination))
 	switch {
@@ -148,12 +148,17 @@ func (v *visit) admit(ctx context.Context, domain *link.Domain, e *entry, l *lin
 	case locked:
 		v.askPassword(passwordPage, click.PasswordAsked)
 	case automated:
-		v.withhold(neutralPage, click.Previewed)
+		v.note(click.Previewed)
+		v.showForm(neutralPage, onwardField, "1", proofField, v.form.Get(proofField))
 	default:
 		v.sendWithID(status, destination, l.ClickIDParam, click.Redirected)
 	}
 	return err
 }
+
+// byHand reports whether somebody has typed a password or pressed a button. A proof is
+// posted by a script, and some scanners run those.
+func (v *visit) byHand() bool { return v.form.Has(passwordField) || v.form.Has(onwardField) }
 
 // fromScanners reports whether the request is from a network where scanners run. The
 // redirect cannot wait for a verdict, and a use that is spent stays spent.

@@ -1,11 +1,33 @@
 package browser
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
 	"github.com/hopline/hopline/scripts/harness/rig"
 )
+
+func TestAPersonBehindAVPNOpensAOneUseLink(t *testing.T) {
+	t.Parallel()
+	in := rig.Start(t, rig.Single, rig.Flags("--trusted-proxies", "127.0.0.1"))
+	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "arrived") }))
+	defer shop.Close()
+	api, b := in.API(t), newTab(t, "http:/") // the shop is another origin
+	link := api.CreateLink(rig.JSON{"url": shop.URL + "/", "max_clicks": 1})
+	call(b, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"X-Forwarded-For": "54.160.1.1"}})
+	b.speak("zh-CN")
+	run(b, chromedp.Navigate(link.ShortURL))
+	b.await("document.querySelector('button')?.innerText == '继续'")
+	evaluate[bool](b, `(button => (button.click(), setTimeout(() => button.click(), 5), true))(document.querySelector('button'))`)
+	b.await("document.body.innerText == 'arrived'")
+	api.WaitClicks(link.Code, 1, 1)
+}
 
 func TestAnEditorOverrulesAScannersVerdict(t *testing.T) {
 	in := rig.Start(t, rig.Single, rig.Flags("--trusted-proxies", "127.0.0.1"))

@@ -46,6 +46,12 @@ func TestARowFiltersTheWholeReport(t *testing.T) {
 		b.shoot("filtered-report", func() { b.open("/-/analytics?country=CN&os=android&site=(none)") })
 	}
 
+	b.open("/-/analytics?country=DE&code=" + link.Code)
+	b.follow("#link-tabs a[href*='/clicks']")
+	b.see("#chips a", "Germany")
+	b.follow("#link-tabs a")
+	b.see("#figure-0 b", "2")
+
 	b.open("/-/analytics?country=CN&os=android")
 	b.follow("#chips a")
 	b.see("#figure-0 b", "4")

@@ -34,13 +34,13 @@ func (p *scopedPage) Scoped(path string, pairs ...string) string {
 	return address(path, slices.Concat(p.params("code", "domain", "group"), p.periodParams(), p.filterParams(), pairs)...)
 }
 
-// InPeriod returns an address of ours with the period and zone of this page, if it has any.
-func (f *frame) InPeriod(href string) (string, error) {
+// Narrowed returns an address of ours with the period, zone and filters of this page, if it has any.
+func (f *frame) Narrowed(href string) (string, error) {
 	u, err := url.Parse(href)
 	if err != nil {
 		return "", err
 	}
-	return addressWith(u.Path, u.Query(), f.periodParams()...), nil
+	return addressWith(u.Path, u.Query(), append(f.periodParams(), f.filterParams()...)...), nil
 }
 
 func (f *frame) periodParams() []string { return f.params("range", "from", "to", "tz") }

@@ -29,9 +29,9 @@ func (r *request) filterName(d dimension.Dimension, value string) string {
 }
 
 // filterParams returns the name of each filter, followed by its value.
-func (p *scopedPage) filterParams() (pairs []string) {
+func (f *frame) filterParams() (pairs []string) {
 	for _, d := range dimension.All {
-		pairs = append(pairs, d.Name, *d.In(&p.where))
+		pairs = append(pairs, d.Name, f.Param(d.Name))
 	}
 	return pairs
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -59,7 +60,7 @@ func TestScannersDoNotCountOrSpendALink(t *testing.T) {
 		sheetWant(t, []string{fmt.Sprint(reach["clicked"], reach["opted_out"], reach["scanner_only"])}, want)
 	}
 	wantReach("1 0 3")
-	api.Post("/api/v1/overrules", rig.JSON{"code": offers[0]}).Want(204)
+	in.Run(t, "scanners", "overrule", offers[0]).WantSuccess()
 	wantReach("2 1 2")
 	api.Post("/api/v1/overrules", rig.JSON{"code": stops[0], "people": false}).Want(204)
 	api.Post("/api/v1/overrules", rig.JSON{}).WantProblem(422, "network")
@@ -70,13 +71,25 @@ func TestScannersDoNotCountOrSpendALink(t *testing.T) {
 	in.Open(t, code, cloud).Want(200)
 	in.Open(t, code, home).Want(302)
 	api.WaitClicks(code, 1, 1)
-	api.Post("/api/v1/overrules", rig.JSON{"network": amazon}).Want(204)
+
+	// A person there goes on by hand. A script's post and a known bot's do not.
+	code, onward := oneUse(), url.Values{"onward": {"1"}}
+	in.Node(0).Submit(t, code, url.Values{"proof": {""}}, cloud).Want(200)
+	in.Node(0).Submit(t, code, onward, cloud, rig.UserAgent(rig.Preview)).Want(200)
+	in.Node(0).Submit(t, code, onward, cloud).Want(303)
+	in.Node(0).Submit(t, code, onward, cloud).Want(410)
+	api.WaitClicks(code, 1, 2)
+	code = api.CreateLink(rig.JSON{"url": "https://example.com/", "max_clicks": 1, "password": "sesame"}).Code
+	in.Node(0).Submit(t, code, onward, cloud).Want(403)
+	in.Node(0).Submit(t, code, url.Values{"password": {"sesame"}}, cloud).Want(303)
+
+	in.Run(t, "scanners", "trust", amazon).WantSuccess()
 	wantReach("3 0 1")
 	in.Open(t, oneUse(), cloud).Want(302)
-	api.Post("/api/v1/overrules", rig.JSON{"network": amazon, "people": false}).Want(204)
+	in.Run(t, "scanners", "trust", amazon, "--undo").WantSuccess()
 	wantReach("1 0 3")
 
-	api.Patch("/api/v1/workspace/scanners", rig.JSON{"detect": false}).Want(200)
+	in.Run(t, "scanners", "off").WantSuccess()
 	code = oneUse()
 	in.Open(t, code, cloud, rig.UserAgent(strings.Replace(rig.Desktop, "131", "79", 1))).Want(302)
 	api.WaitClicks(code, 1, 0)

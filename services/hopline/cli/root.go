@@ -51,6 +51,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 	)
 	root.AddCommand(linkCommand(), groupCommand(), keyCommand(), conversionCommand(), domainCommand())
 	root.AddCommand(eventsCommand(), webhookCommand())
+	root.AddCommand(scannersCommand())
 	acceptDays(root)
 	equipClients(root)
 	return root

@@ -20,7 +20,7 @@ func noteSigns(a *clickdb.Arrival, c *click.Click, ua *knownAgent, system uint32
 	if c.Outcome == click.Previewed && from != verdict.Ordinary && !c.Head && !c.Prefetch && ua.BotReason == "" {
 		a.BotReason = useragent.ReasonScanner
 	}
-	if a.Crowd, a.Source = verdict.CrowdOf(a.Signals, from), int64(c.Pseudonym); a.Crowd == verdict.FilterCrowd {
-		a.Source = int64(uint64(system) ^ ua.digest)
+	if a.Crowd, a.Source = verdict.CrowdOf(a.Signals, c.Traits, from), int64(c.Pseudonym); a.Crowd == verdict.FilterCrowd {
+		a.Source = 0 // which no pseudonym is
 	}
 }

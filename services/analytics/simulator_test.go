@@ -165,6 +165,21 @@ var scanners = []behaviour{
 		m.get(client{netip.MustParseAddr("54.160.0.1"), windowsChrome(142), browserTraits}, 0)
 	}},
 	{"mail filter with a perfect browser", nil, func(m *mailing) { m.get(client{m.addressIn(microsoftNet), windowsChrome(142), browserTraits}, 0) }},
+	{"mail filters that change their browser", nil, func(m *mailing) {
+		m.get(client{m.addressIn(m.any(microsoftNet, barracudaNet)), windowsChrome(110 + m.IntN(34)), browserTraits}, 0)
+	}},
+	{"burst from the sender's own network", func(s campaign.Send) bool { return s.PerRow() > 3 }, func(m *mailing) {
+		for i := range m.send.PerRow() {
+			if m.pause(5, 400); !m.send.IsTrap(i) {
+				m.get(client{m.site(privateNet), windowsChrome(141), bareTraits}, i)
+			}
+		}
+	}},
+	{"HEAD, then GET, from the sender's own network", nil, func(m *mailing) {
+		m.get(client{m.site(privateNet), "", bareTraits}, 0).Head = true
+		m.pause(1000, 9000)
+		m.get(client{m.site(privateNet), windowsChrome(141), bareTraits}, 0)
+	}},
 }
 
 var people = []behaviour{
@@ -215,7 +230,15 @@ var people = []behaviour{
 		}
 		m.get(c, 0)
 	}},
-	{"API caller on a private network", nil, func(m *mailing) { m.get(client{m.site(privateNet), windowsChrome(141), bareTraits}, 0) }},
+	{"colleagues whose proxy drops their language", nil, func(m *mailing) {
+		m.get(client{m.site("73.6.6.0/24"), windowsChrome(141), browserTraits &^ click.HasLanguage}, 0)
+	}},
+	{"API caller on a private network", nil, func(m *mailing) {
+		c := client{m.site(privateNet), windowsChrome(141), bareTraits}
+		if m.get(c, 0); hasSeveral(m.send) {
+			m.get(c, 1)
+		}
+	}},
 }
 
 func (m *mailing) draw(all []behaviour) behaviour {
@@ -269,6 +292,30 @@ func (m *mailing) deliver(site *clicktest.Site, tb testing.TB, w *Writer) {
 			nodes[i].First, nodes[i].Clicks = nodes[i].First+uint64(len(nodes[i].Clicks)), nil
 		}
 	}
+}
+
+func TestAMailFilterIsFoundOnLinksThatNoCampaignMade(t *testing.T) {
+	t.Parallel()
+	site := clicktest.New(t, storetest.Open(t, storetest.SQLite(t)))
+	m, w := newMailing(site, 1, campaign.Send{}, 12), newWriter(site, Config{})
+	_, err := site.Store.Shard(m.group.Shard).Exec(t.Context(), "UPDATE $.link_counts SET job_id = 0, job_row = 0")
+	site.Must(err)
+	for m.row = range 12 {
+		m.get(client{m.addressIn(microsoftNet), m.current(), browserTraits}, 0)
+		m.pause(100, 900)
+		m.get(client{netip.MustParseAddr("54.160.0.1"), windowsChrome(141), browserTraits}, 0) // the sender tries them all
+	}
+	m.deliver(site, t, w)
+	log := site.Log(m.group)
+	if len(log) != 24 {
+		t.Errorf("the log has %d requests", len(log))
+	}
+	for _, r := range log {
+		if r.IsClick() == netip.MustParsePrefix(microsoftNet).Contains(r.IP) {
+			t.Errorf("wrong verdict on %+v", r)
+		}
+	}
+	checkAgreement(t, site, m.group)
 }
 
 // TestSimulatedSendsCountPeopleAndNotScanners takes HOPLINE_SIMULATED_ROWS recipients for

@@ -22,6 +22,12 @@ const MaxRequests = 150
 // Message is the links that each recipient of a send was given, as sets of their places.
 type Message struct{ Links, OptOut, Trap uint32 }
 
+// IsNewsletter reports whether there are three or more visible links, with the opt-out.
+// Only a scanner has a reason to open all of those.
+func (m Message) IsNewsletter() bool {
+	return m.OptOut != 0 && bits.OnesCount32(m.Links&^m.Trap) >= 3
+}
+
 // Request is one for a link of a Message.
 type Request struct {
 	At   int64
@@ -72,10 +78,10 @@ func (m Message) Weigh(requests []Request) {
 		if m.isNearTrap(r, requests) {
 			r.Signals |= NearTrap
 		}
-		if !r.Program && m.isBurst(r, requests) {
+		if m.isBurst(r, requests) {
 			r.Signals |= Burst
 		}
-		if !r.Program && followsProbe(r, requests) {
+		if followsProbe(r, requests) {
 			r.Signals |= HeadFirst
 		}
 	}
@@ -132,13 +138,15 @@ func (m Message) isBurst(r *Request, requests []Request) bool {
 	switch {
 	case bits.OnesCount32(visible) < 2:
 		return false
+	case r.Program:
+		return m.IsNewsletter() && quick.links == visible
 	case opened >= 3 && (quick.links == visible || optedOut || suspect || quick.moved || atOnce >= 3):
 		return true
 	case opened == 2 && quick.links == visible && (optedOut || suspect || quick.moved || atOnce == 2):
 		return true
 	case opened == 2 && suspect && (optedOut || atOnce == 2):
 		return true
-	case suspect && m.OptOut != 0 && bits.OnesCount32(visible) >= 3 && m.widest(r, requests, Near, r.isLike).links == visible:
+	case suspect && m.IsNewsletter() && m.widest(r, requests, Near, r.isLike).links == visible:
 		return true
 	}
 	// Each link may be fetched under another address and agent.
@@ -148,7 +156,8 @@ func (m Message) isBurst(r *Request, requests []Request) bool {
 
 // followsProbe takes only the first fetch after a probe, and its repeats. A gateway
 // also probes at the moment when a person clicks, so a fetch with no sign of its own
-// must come seconds later, from a desktop, and after a probe that is surely a gateway's.
+// must come seconds later, from a desktop, and after a probe that is surely a gateway's:
+// one with no agent, from a scanner's network or from within the sender's own.
 func followsProbe(r *Request, requests []Request) bool {
 	suspect := r.Signals.Suspect()
 	return slices.ContainsFunc(requests, func(probe Request) bool {
@@ -156,7 +165,8 @@ func followsProbe(r *Request, requests []Request) bool {
 		if !probe.IsProbe() || probe.Link != r.Link || after < 0 || after > Reach {
 			return false
 		}
-		if !suspect && (r.Handheld || after < instant || after > Near || probe.Agent != "" || !probe.Signals.Has(Network)) {
+		gateway := probe.Agent == "" && (probe.Signals.Has(Network) || probe.Program && r.Program)
+		if !suspect && (r.Handheld || after < instant || after > Near || !gateway) {
 			return false
 		}
 		return !slices.ContainsFunc(requests, func(o Request) bool {

@@ -79,8 +79,8 @@ func (b Browser) Signs(at int64, traits click.Traits, from Hosting) (s Signals) 
 	return s
 }
 
-// IsProgram reports whether a request is one of the sender's own tests or API callers,
-// which open links at any speed: it is local, and has no Sec-Fetch header.
+// IsProgram reports whether a request may be one of the sender's own tests or API callers,
+// which open a few links at any speed: it is local, and has no Sec-Fetch header.
 func IsProgram(traits click.Traits) bool {
 	return traits.Has(click.Local) && !traits.Has(click.HasFetchHints)
 }

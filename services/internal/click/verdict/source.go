@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/hopline/hopline/services/internal/click"
 )
 
 const (
@@ -26,20 +28,22 @@ type Crowd uint8
 const (
 	NoCrowd Crowd = iota
 	// OddCrowd is one address with a desktop browser that cannot be real. Phones are
-	// spared, or a proxy that drops headers would give away a carrier's customers.
+	// spared, or a proxy that drops headers would give away a carrier's customers. So
+	// is a browser that lacks only its language, which an office's proxy may remove.
 	OddCrowd
-	// FilterCrowd is one agent anywhere in a network that filters mail.
+	// FilterCrowd is desktops, or one phone, anywhere in the networks that filter mail.
+	// Those are one source, since a filter changes its address and its agent at will.
 	FilterCrowd
 	// CloudCrowd is one address in a cloud from which only one desktop agent comes.
 	CloudCrowd
 )
 
 // CrowdOf returns the way that applies to a request with some signs of its own.
-func CrowdOf(signs Signals, from Hosting) Crowd {
+func CrowdOf(signs Signals, traits click.Traits, from Hosting) Crowd {
 	switch {
 	case from == Filter:
 		return FilterCrowd
-	case signs.Has(MissingHeaders | StaleBrowser):
+	case signs.Has(StaleBrowser), signs.Has(MissingHeaders) && !traits.Has(click.HasFetchHints):
 		return OddCrowd
 	case from == Cloud:
 		return CloudCrowd
@@ -78,7 +82,7 @@ func (t Trail) Add(s Sighting) (_ Trail, many []Sighting) {
 }
 
 func (s Sighting) isLike(other Sighting) bool {
-	return s.Agent == other.Agent && s.Crowd == other.Crowd
+	return s.Crowd == other.Crowd && (s.Agent == other.Agent || s.Crowd == FilterCrowd && !s.Handheld && !other.Handheld)
 }
 
 func (t Trail) isCrowded(s Sighting) bool {

@@ -97,8 +97,8 @@ func messageOf(send *campaign.Send) (m verdict.Message) {
 
 // watches reports whether r's timing can be evidence.
 func (l *linkState) watches(r *Arrival) bool {
-	return r.Watched && l.counted+l.requests <= personalClicks &&
-		(r.BotReason == "" || r.Signals != 0 || r.isProbe()) && (!verdict.IsProgram(r.Traits) || l.message.Trap != 0)
+	return r.Watched && l.counted+l.requests <= personalClicks && (r.BotReason == "" || r.Signals != 0 || r.isProbe()) &&
+		(!verdict.IsProgram(r.Traits) || l.message.Trap != 0 || l.message.IsNewsletter() || l.probed)
 }
 
 // suspects is given the recipient's opened links, if noteOpened had reason to read them.
@@ -107,7 +107,7 @@ func (l *linkState) suspects(r *Arrival, all []opened) bool {
 	case r.Signals.Has(verdict.Trap):
 		return true
 	case l.recipient.job == 0:
-		return r.IsClick() && r.Signals.Suspect() && l.probed
+		return r.IsClick() && (r.Signals.Suspect() && l.probed || r.Crowd == verdict.FilterCrowd)
 	case !r.counts():
 		return false
 	case r.Signals != 0 || r.isProbe() || l.place == l.message.OptOut:

@@ -21,7 +21,9 @@ type moment struct{ linkID, at int64 }
 // among them and in the log, that turn out to have ManyRecipients, with their agents' hashes.
 func (a *appender) followSources(ctx context.Context, now time.Time) (many map[moment]uint32, err error) {
 	rows := slices.DeleteFunc(slices.Clone(a.rows), func(r *Arrival) bool {
-		return r.Crowd == verdict.NoCrowd || r.BotReason != "" || r.Signals.Convicts() || a.links[r.LinkID].recipient.job == 0
+		// Outside a campaign many links may be one reader's, but nobody reads in a mail filter.
+		personal := a.links[r.LinkID].recipient.job != 0 || r.Crowd == verdict.FilterCrowd
+		return r.Crowd == verdict.NoCrowd || r.BotReason != "" || r.Signals.Convicts() || !personal
 	})
 	trails, err := a.loadTrails(ctx, rows)
 	if err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,6 +118,15 @@ func In[T any](values []T) (list string, args []any) {
 		args[i] = v
 	}
 	return placeholders(len(values)), args
+}
+
+// InNumbers is In for long lists, since it has no parameter for each value.
+func (db DB) InNumbers(values []int64) (list string, args []any) {
+	text, _ := json.Marshal(values) // numbers always encode
+	if db.Server.mysql {
+		return "(" + string(text[1:len(text)-1]) + ")", nil
+	}
+	return "(SELECT value FROM json_each(?))", []any{string(text)}
 }
 
 func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }

@@ -24,6 +24,9 @@ type Server struct {
 	replica        *replica // nil if there is none
 }
 
+// Waits returns how often a writer of this process has had to wait for a connection.
+func (s *Server) Waits() int64 { return s.writer.Stats().WaitCount }
+
 func (s *Server) close() error {
 	pools := []*sqlx.DB{s.untimed, s.urgent, s.reader, s.writer}
 	if s.replica != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/click/verdict"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/eventdb"
@@ -110,7 +111,18 @@ func (a *appender) do(ctx context.Context, steps ...func(context.Context) error)
 
 // store adds the rows, which have their verdicts, to everything.
 func (a *appender) store(ctx context.Context) error {
-	return a.do(ctx, a.findFirsts, a.insertRows, a.addToCounters, a.addToTrees)
+	if err := a.findFirsts(ctx); err != nil {
+		return err
+	}
+	// The database works on the log meanwhile.
+	summed := make(chan tally.Leaves, 1)
+	go func() { summed <- a.sumUp() }()
+	err := a.do(ctx, a.insertRows, a.addToCounters)
+	leaves := <-summed
+	if err != nil {
+		return err
+	}
+	return a.addToTrees(ctx, leaves)
 }
 
 // passMarks keeps the arrivals at or above their segment's mark, and raises it.

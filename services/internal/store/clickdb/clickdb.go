@@ -59,7 +59,7 @@ const maxIn = 900
 func eachIn(ctx context.Context, db store.DB, query string, args []any, values []int64, scan func(*sqlx.Rows) error) error {
 	slices.Sort(values)
 	for chunk := range slices.Chunk(slices.Compact(values), maxIn) {
-		list, listArgs := store.In(chunk)
+		list, listArgs := db.InNumbers(chunk)
 		if err := db.Each(ctx, scan, query+list, slices.Concat(args, listArgs)...); err != nil {
 			return err
 		}

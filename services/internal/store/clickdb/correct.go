@@ -81,7 +81,10 @@ func (a *appender) correct(ctx context.Context, revised []revision) (err error) 
 	if err := writeRows(ctx, a.tx, changed, a.tx.Upsert("group_id, at, seq", set)); err != nil {
 		return err
 	}
-	return a.do(ctx, a.loadLinks, a.addToCounters, a.resetClickTimes, a.addToTrees)
+	if err := a.do(ctx, a.loadLinks, a.addToCounters, a.resetClickTimes); err != nil {
+		return err
+	}
+	return a.addToTrees(ctx, a.sumUp())
 }
 
 // recountVisits settles which rows are their visitors' first, and returns revised with

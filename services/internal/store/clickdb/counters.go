@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/hopline/hopline/services/internal/click/tally"
 	"github.com/hopline/hopline/services/internal/click/useragent"
@@ -72,11 +73,19 @@ func (a *appender) addToCounters(ctx context.Context) error {
 	for _, r := range a.removed {
 		a.links[r.LinkID].gain.add(r, -1)
 	}
-	values := make([]any, 0, 7*len(a.links))
+	var values []any
+	var once []*linkState
 	for _, id := range slices.Sorted(maps.Keys(a.links)) {
-		if g := a.links[id].gain; g != (gain{}) {
+		l := a.links[id]
+		switch g := l.gain; {
+		case a.tx.Schema != "" && g == gain{clicks: 1, first: g.last, last: g.last} && g.last >= l.last:
+			once = append(once, l)
+		case g != gain{}:
 			values = append(values, a.head.GroupID, id, g.clicks, g.bots, g.scanners, g.first, g.last)
 		}
+	}
+	if err := a.addOneClick(ctx, once); err != nil {
+		return err
 	}
 	set := fmt.Sprintf(`clicks = clicks + %[1]s, bot_clicks = bot_clicks + %[2]s, scanner_clicks = scanner_clicks + %[5]s,
 		first_click = CASE WHEN first_click = 0 OR (%[3]s > 0 AND %[3]s < first_click) THEN %[3]s ELSE first_click END,
@@ -85,4 +94,23 @@ func (a *appender) addToCounters(ctx context.Context) error {
 	_, err := a.tx.Insert(ctx, "link_counts", "group_id, link_id, clicks, bot_clicks, scanner_clicks, first_click, last_click", values,
 		a.tx.Upsert("group_id, link_id", set))
 	return err
+}
+
+// addOneClick is the upsert of addToCounters for links, in order of id, that gain one click
+// which is their latest. It is for MySQL, whose upsert first tries to insert each row. There
+// INTERVAL finds a link's place in the list, and an assignment sees those before it.
+func (a *appender) addOneClick(ctx context.Context, links []*linkState) error {
+	for chunk := range slices.Chunk(links, maxIn) {
+		var ids, times []byte
+		for _, l := range chunk {
+			ids, times = strconv.AppendInt(append(ids, ','), l.id, 10), strconv.AppendInt(append(times, ','), l.gain.last, 10)
+		}
+		_, err := a.tx.Exec(ctx, fmt.Sprintf(`UPDATE $.link_counts FORCE INDEX (PRIMARY)
+			SET clicks = clicks + 1, last_click = ELT(INTERVAL(link_id%s)%s), first_click = IF(first_click = 0, last_click, first_click)
+			WHERE group_id = %d AND link_id IN (%s)`, ids, times, a.head.GroupID, ids[1:]))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -29,6 +29,7 @@ const (
 type linkState struct {
 	id      int64
 	counted int64 // clicks that had rows, by people and bots
+	last    int64 // the time of a person's last click
 	tree    int64 // zero if it has none
 	newest  tally.Bucket
 
@@ -57,33 +58,32 @@ func (a *appender) linkStates(ctx context.Context, ids []int64) (map[int64]*link
 
 func queryLinkStates(ctx context.Context, db store.DB, groupID int64, ids []int64, withTrees bool) (map[int64]*linkState, error) {
 	l, bots, place := linkState{newest: -1}, int64(0), int64(0)
-	fields := []any{&l.id, &l.counted, &bots, &l.recipient.job, &l.recipient.row, &place}
-	columns := "c.link_id, c.clicks + c.bot_clicks - c.imported_clicks - c.imported_bot_clicks, c.bot_clicks, c.job_id, c.job_row, c.job_link"
+	fields := []any{&l.id, &l.counted, &l.last, &bots, &l.recipient.job, &l.recipient.row, &place}
+	columns := "c.link_id, c.clicks + c.bot_clicks - c.imported_clicks - c.imported_bot_clicks, c.last_click, c.bot_clicks, c.job_id, c.job_row, c.job_link"
 	from := " FROM $.link_counts c" + db.UsePrimaryKey("link_counts")
 	if withTrees {
 		fields, columns = append(fields, &l.tree, (*int64)(&l.newest)), columns+", COALESCE(t.tree, 0), COALESCE(t.newest, -1)"
 		from += " LEFT JOIN $.click_trees t ON t.group_id = c.group_id AND t.link_id = c.link_id"
 	}
-	links := make(map[int64]*linkState, len(ids))
+	links, states := make(map[int64]*linkState, len(ids)), make([]linkState, 0, len(ids))
 	return links, eachIn(ctx, db, "SELECT "+columns+from+" WHERE c.group_id = ? AND c.link_id IN ", []any{groupID}, ids, func(rows *sqlx.Rows) error {
 		err := rows.Scan(fields...)
 		if l.probed, l.place = bots > 0, 1<<place; l.recipient.job == 0 {
 			l.recipient.row = l.id
 		}
-		links[l.id] = new(l)
+		states = append(states, l)
+		links[l.id] = &states[len(states)-1]
 		return err
 	})
 }
 
-func (a *appender) addToTrees(ctx context.Context) error {
+// sumUp returns what the group's tree gains, and notes what those of its links do. It runs
+// no statement, and reads neither the rows' Seq nor the links' gain.
+func (a *appender) sumUp() tally.Leaves {
 	own := buckets{}
 	for _, r := range a.rows {
 		own.add(&r.Row, FirstInGroup)
-		l := a.links[r.LinkID]
-		switch {
-		case !r.counts():
-			l.sampled = l.sampled || r.Seq%refusalSample == 0
-		case l.tree != 0:
+		if l := a.links[r.LinkID]; l.tree != 0 && r.counts() {
 			if l.added == nil {
 				l.added = buckets{}
 			}
@@ -96,6 +96,16 @@ func (a *appender) addToTrees(ctx context.Context) error {
 			l.added.remove(r, FirstOnLink)
 		}
 	}
+	return own.leaves()
+}
+
+// addToTrees takes the result of sumUp.
+func (a *appender) addToTrees(ctx context.Context, leaves tally.Leaves) error {
+	for _, r := range a.rows {
+		if !r.counts() && r.Seq%refusalSample == 0 {
+			a.links[r.LinkID].sampled = true
+		}
+	}
 	var due []*linkState
 	for _, l := range a.links {
 		if l.counted += l.gain.clicks + l.gain.bots; l.tree == 0 && (l.sampled || l.counted >= BusyClicks) {
@@ -105,7 +115,6 @@ func (a *appender) addToTrees(ctx context.Context) error {
 	if err := startTrees(ctx, a.tx, a.head, due, max(maxTreeStartRows, len(a.rows))); err != nil {
 		return err
 	}
-	leaves := own.leaves()
 	for bucket, leaf := range leaves {
 		a.workspace.gained.Add(bucket, leaf)
 	}

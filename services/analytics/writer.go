@@ -37,19 +37,15 @@ type Config struct {
 	Metrics prometheus.Registerer
 }
 
-const (
-	// SQLite has one writer, so a new link waits for a whole transaction.
-	sqliteTransactionClicks = 1000
-	mysqlTransactionClicks  = 5000
-	// groupCost is a group's fixed statements, in clicks.
-	groupCost = 25
-)
+// groupCost is a group's fixed statements, in clicks.
+const groupCost = 25
 
 // Writer stores clicks. It is safe for concurrent use.
 type Writer struct {
 	cfg        Config
 	homes      *homes
 	visitorKey []byte
+	paces      []pace // by shard
 
 	stored, repeated prometheus.Counter
 	orphaned         *prometheus.CounterVec
@@ -66,6 +62,7 @@ func NewWriter(cfg Config) *Writer {
 		cfg:        cfg,
 		homes:      newHomes(cfg.Store, cfg.Directory),
 		visitorKey: cfg.Store.Installation.Key("analytics visitors"),
+		paces:      make([]pace, len(cfg.Store.Shards())),
 		stored: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "hopline_analytics_stored_total", Help: "Requests added to the access log.",
 		}),
@@ -109,15 +106,10 @@ func (w *Writer) dropped(ctx context.Context, missing string, groupID int64, cli
 
 // writeShard works out each transaction's rows while the one before it is stored. It changes groups.
 func (w *Writer) writeShard(ctx context.Context, db store.DB, groups []share) error {
-	size := mysqlTransactionClicks
-	if db.Schema == "" {
-		size = sqliteTransactionClicks
-	}
-	size = cmp.Or(w.cfg.TransactionClicks, size)
 	var storing errgroup.Group
 	for e := w.newEnricher(); len(groups) > 0; {
 		var slice []share
-		slice, groups = cut(groups, size)
+		slice, groups = cut(groups, w.transactionClicks(db))
 		runs := w.enrich(e, slice)
 		if err := storing.Wait(); err != nil {
 			return err
@@ -125,6 +117,13 @@ func (w *Writer) writeShard(ctx context.Context, db store.DB, groups []share) er
 		storing.Go(func() error { return w.commit(ctx, db, runs) })
 	}
 	return storing.Wait()
+}
+
+func (w *Writer) transactionClicks(db store.DB) int {
+	if db.Schema == "" {
+		return cmp.Or(w.cfg.TransactionClicks, w.paces[db.Index].size())
+	}
+	return cmp.Or(w.cfg.TransactionClicks, mostClicks)
 }
 
 // cut takes about size clicks from the front of groups, which it changes.
@@ -142,6 +141,7 @@ func cut(groups []share, size int) (slice, rest []share) {
 
 func (w *Writer) commit(ctx context.Context, db store.DB, groups []run) error {
 	var results []clickdb.Appended
+	start, waits := time.Now(), db.Server.Waits()
 	err := db.Tx(ctx, func(tx store.DB) (err error) {
 		results, err = clickdb.Append(ctx, tx, groups)
 		return err
@@ -149,13 +149,16 @@ func (w *Writer) commit(ctx context.Context, db store.DB, groups []run) error {
 	if err != nil {
 		return err
 	}
+	clicks := 0
 	for i, result := range results {
+		clicks += result.Stored + result.Held
 		w.stored.Add(float64(result.Stored))
 		w.repeated.Add(float64(result.Repeated))
 		if result.UnknownLink > 0 {
 			w.dropped(ctx, "link", groups[i].groupID(), result.UnknownLink)
 		}
 	}
+	w.paces[db.Index].note(clicks, time.Since(start), db.Server.Waits() > waits)
 	if results[0].Stored > 0 {
 		w.delay.Observe(time.Since(time.UnixMilli(groups[0][0].At)).Seconds())
 	}

@@ -123,7 +123,11 @@ func (s *Shipper) Shipped() int64 { return s.shipped.Load() }
 func (s *Shipper) ship(ctx context.Context, refused func()) (int, error) {
 	s.waitingSince.Store(time.Now().UnixMilli())
 	defer s.waitingSince.Store(0)
-	run, err := s.read(ctx, s.spool.Next)
+	next := s.spool.Next
+	if s.kafka == nil {
+		next = s.spool.NextLong
+	}
+	run, err := s.read(ctx, next)
 	if err != nil || len(run.Clicks) == 0 {
 		return 0, err
 	}

@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hopline/hopline/pkg/clickbatch"
 )
 
-// MaxRunBytes bounds the clicks of a Run. It keeps a batch well below a Kafka
-// broker's default limit even if it does not compress.
-const MaxRunBytes = 512 << 10
+const (
+	// MaxRunBytes bounds the clicks of a Run. It keeps a batch well below a Kafka
+	// broker's default limit even if it does not compress.
+	MaxRunBytes  = 512 << 10
+	longRunBytes = 2 << 20
+)
 
 // Run is some consecutive clicks of one segment.
 type Run struct {
@@ -51,12 +55,18 @@ type reader struct {
 
 // Next returns the oldest clicks that have not been released, or an empty Run
 // if there are none. It passes over damage, counting what was lost.
-func (s *Spool) Next() (Run, error) {
+func (s *Spool) Next() (Run, error) { return s.nextRun(MaxRunBytes) }
+
+// NextLong is Next with a bound of several times MaxRunBytes. A database stores
+// a backlog more cheaply in few large commits.
+func (s *Spool) NextLong() (Run, error) { return s.nextRun(longRunBytes) }
+
+func (s *Spool) nextRun(mostBytes int64) (Run, error) {
 	for f := s.oldest(); f != nil; f = s.oldest() {
 		sealed := f.sealed.Load() // before size, which may grow until then
 		size := f.size.Load()
 		if s.reader.offset.Load() < size {
-			run, err := s.read(f, size)
+			run, err := s.read(f, size, mostBytes)
 			if err != nil || len(run.Clicks) > 0 {
 				return run, err
 			}
@@ -123,11 +133,11 @@ func (s *Spool) discard(f *file) error {
 }
 
 // read either returns clicks or moves the offset forward.
-func (s *Spool) read(f *file, size int64) (Run, error) {
+func (s *Spool) read(f *file, size, mostBytes int64) (Run, error) {
 	r := &s.reader
 	r.enter(f)
 	start := r.offset.Load()
-	want := min(size-start, MaxRunBytes)
+	want := min(size-start, mostBytes)
 	chunk, err := r.readAt(f, start, want)
 	if err != nil {
 		return Run{}, fmt.Errorf("read the spool: %w", err)
@@ -174,9 +184,7 @@ func (r *reader) readAt(f *file, offset, want int64) ([]byte, error) {
 		}
 		r.handle = handle
 	}
-	if r.buf == nil {
-		r.buf = make([]byte, MaxRunBytes)
-	}
+	r.buf = slices.Grow(r.buf, int(want))
 	n, err := r.handle.ReadAt(r.buf[:want], offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.Join(err, r.close())
@@ -189,7 +197,7 @@ func (r *reader) readAt(f *file, offset, want int64) ([]byte, error) {
 func seek(chunk []byte, seed uint32, next uint64) (offset, damaged int) {
 	// Unless the file ends here, the chunk may end within a frame.
 	limit := len(chunk)
-	if limit == MaxRunBytes {
+	if limit >= MaxRunBytes {
 		limit -= maxFrame
 	}
 	for offset < limit {

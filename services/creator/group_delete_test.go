@@ -57,7 +57,7 @@ func TestADeletionThatWasCutShortIsFinished(t *testing.T) {
 		// A create that was authorized in time commits only now.
 		late, shard := first, s.Shard(group.Shard)
 		late.ID, late.Key.Code = 1<<40, "late"
-		must(0, linkdb.Insert(f.ctx, shard, []linkdb.New{{Link: &late}}))
+		must(0, shard.Tx(f.ctx, func(tx store.DB) error { return linkdb.Insert(f.ctx, tx, []linkdb.New{{Link: &late}}) }))
 		if found := must(linkdb.Find(f.ctx, []linkdb.Place{{Key: late.Key, Shard: shard}}))[0]; found.Life != link.Purged || found.URL != "" {
 			t.Errorf("a redirect would find %+v", found)
 		}

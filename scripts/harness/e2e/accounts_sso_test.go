@@ -140,7 +140,14 @@ func TestSingleSignOn(t *testing.T) {
 		api.Patch("/api/v1/admin/accounts/"+id, rig.JSON{"disabled": true}).Want(200)
 		b.refused(b.signIn("/-/sso", ada), "disabled")
 
-		b.signIn("/-/sso?invitation="+api.Post("/api/v1/invitations", rig.JSON{"role": "owner"}).Text("token"), "subject=3&email=cy@example.com")
+		token := api.Post("/api/v1/invitations", rig.JSON{"role": "owner"}).Text("token")
+		for site, want := range map[string]string{"cross-site": "/-/invite?token=", "same-site": "/-/invite?token=", "none": "/-/invite?token=", "same-origin": "client_id="} {
+			answer, err := rig.TrySend(http.MethodGet, in.Consoles[0].URL()+"/-/sso?invitation="+token, nil, rig.Header("Sec-Fetch-Site", site))
+			if err != nil || !strings.Contains(answer.Location(), want) {
+				t.Errorf("an invitation from %s: want %s, got %v, %v", site, want, answer, err)
+			}
+		}
+		b.signIn("/-/sso?invitation="+token, "subject=3&email=cy@example.com")
 		b.is("cy@example.com", "owner")
 
 		// An account with a password is connected only by its holder.

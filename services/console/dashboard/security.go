@@ -43,7 +43,12 @@ func (r *request) depart(departure accounts.Departure, err error) error {
 	return r.goTo(departure.Page, "")
 }
 
+// startSSO takes an invitation only from our own page of it. A provider may sign someone in
+// unasked, so another site could otherwise move them into a stranger's workspace.
 func (d *Dashboard) startSSO(ctx context.Context, r *request) error {
+	if token, site := r.text("invitation"), r.c.Request.Header.Get("Sec-Fetch-Site"); token != "" && site != "" && site != "same-origin" {
+		return r.goTo(address("/-/invite", "token", token), "")
+	}
 	return r.depart(d.cfg.Accounts.StartSSO(ctx, r.client, accounts.Errand{
 		Next: r.text("next"), Invitation: r.text("invitation"), Setup: r.text("setup"), TimeZone: r.browserZone(),
 	}))

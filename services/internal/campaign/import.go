@@ -55,7 +55,7 @@ func (m *Mapper) Record(row sheet.Row) (r Record, err error) {
 		return r, err
 	}
 	d := &r.Draft
-	d.Code, d.Tags, d.Disabled = "", importTags(m.text(row, Tags)), m.disabled(row)
+	d.Code, d.Tags, d.Disabled = "", m.importTags(m.text(row, Tags)), m.disabled(row)
 	created, err := m.dates.start(Created, m.date(row, Created))
 	d.CreatedAt, r.Group = millis(created), m.Group(row)
 	err = cmp.Or(err,
@@ -201,11 +201,12 @@ func withoutScheme(text string) string {
 }
 
 // importTags takes a JSON list, or tags joined by bars, or else by commas.
-func importTags(text string) (tags []string) {
+// Shlink joins with bars only, so a comma there is part of a tag.
+func (m *Mapper) importTags(text string) (tags []string) {
 	switch {
 	case strings.HasPrefix(text, "[") && readList("tags", text, &tags) == nil:
 		return tags
-	case strings.Contains(text, "|"):
+	case strings.Contains(text, "|"), strings.Contains(text, ",") && m.layout.FromShlink():
 		return splitTags(text, "|")
 	}
 	return splitTags(text, ",")

@@ -33,6 +33,10 @@ func TestImportFormats(t *testing.T) {
 				`2025-01-01T08:00:00+08:00,,aB,https://s.co/aB,https://a.com/,T,"x|y, z",3`, "",
 			`[{s.co true aB}] https://a.com/ "T" ["x" "y, z"] 2025-01-01T00:00:00Z 3`,
 		},
+		"shlink with one tag": {
+			"shortCode,longUrl,tags,visits\n" + `aB,https://a.com/,"q1,2021",3`, "",
+			`[{ false aB}] https://a.com/ "" ["q1,2021"]  3`,
+		},
 		"yourls table": {
 			"keyword,url,title,timestamp,ip,clicks\n007,https://a.com/,T,2021-05-04 08:00:00,203.0.113.9,9", "tz=Asia/Shanghai",
 			`[{ false 007}] https://a.com/ "T" [] 2021-05-04T00:00:00Z 9`,

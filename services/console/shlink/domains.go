@@ -47,13 +47,12 @@ func (s server) setRedirects(ctx context.Context, c *api.Call) error {
 	if body.Root.Given {
 		patch.RootURL = &body.Root.Value
 	}
-	switch {
-	case body.Invalid.Given && body.Regular.Value != "" && body.Regular.Value != body.Invalid.Value:
+	// Alone, it would replace the address for unknown codes, which the caller did not name.
+	if body.Regular.Given && body.Regular != body.Invalid {
 		return api.Unsupported("regular404Redirect", "a domain has one address for all that is not found, so make it the same as invalidShortUrlRedirect")
-	case body.Invalid.Given:
+	}
+	if body.Invalid.Given {
 		patch.NotFoundURL = &body.Invalid.Value
-	case body.Regular.Given:
-		patch.NotFoundURL = &body.Regular.Value
 	}
 	domain, err := s.Domains.Update(ctx, c.Actor, hostOf(body.Domain), patch)
 	if err != nil {

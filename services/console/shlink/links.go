@@ -96,8 +96,8 @@ func (j *editJSON) patch() (link.Patch, error) {
 	}
 	slices.Sort(p.Fields)
 	var badStart, badEnd error
-	p.StartsAt, badStart = api.ParseTime("validSince", orNull(j.ValidSince.Value))
-	p.ExpiresAt, badEnd = api.ParseTime("validUntil", orNull(j.ValidUntil.Value))
+	p.StartsAt, badStart = api.ParseTime("validSince", orNull(inRFC3339(j.ValidSince.Value)))
+	p.ExpiresAt, badEnd = api.ParseTime("validUntil", orNull(inRFC3339(j.ValidUntil.Value)))
 	return p, cmp.Or(badStart, badEnd)
 }
 

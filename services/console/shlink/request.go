@@ -106,14 +106,22 @@ func (q *query) period() (from, to int64) {
 	return q.time("startDate"), to
 }
 
+// inRFC3339 rewrites a bare date, which is taken as UTC, and an offset with no colon,
+// as strftime's %z gives it. It leaves any other text as it is.
+func inRFC3339(text string) string {
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04:05-0700"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at.Format(time.RFC3339Nano)
+		}
+	}
+	return text
+}
+
 func (q *query) time(name string) int64 {
 	// The "+" of an offset arrives as a blank if the caller did not escape it.
-	text := strings.ReplaceAll(q.Query(name), " ", "+")
+	text := inRFC3339(strings.ReplaceAll(q.Query(name), " ", "+"))
 	if text == "" {
 		return 0
-	}
-	if len(text) == len(time.DateOnly) {
-		text += "T00:00:00Z"
 	}
 	if early, err := time.Parse(time.RFC3339, text); err == nil && early.UnixMilli() <= 0 {
 		return 1 // callers ask for all time so

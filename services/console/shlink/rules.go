@@ -106,6 +106,8 @@ func (s server) rules(ctx context.Context, c *api.Call) error {
 func (s server) setRules(ctx context.Context, c *api.Call) error {
 	var body struct {
 		Rules []ruleJSON `json:"redirectRules"`
+		// DefaultURL is in what a GET gave, which a script may send on whole.
+		DefaultURL string `json:"defaultLongUrl"`
 	}
 	if err := c.Decode(&body); err != nil {
 		return err
@@ -120,6 +122,9 @@ func (s server) setRules(ctx context.Context, c *api.Call) error {
 	}
 	// A client that could not show the present rules must not replace them unseen.
 	err := s.Links.Edit(ctx, c.Actor, refOf(c), func(present link.Settings) (link.Patch, error) {
+		if body.DefaultURL != "" && body.DefaultURL != present.URL {
+			return patch, api.Unsupported("defaultLongUrl", "it differs from the link's longUrl, so change that or leave this out")
+		}
 		_, err := rulesOf(present.Rules)
 		return patch, err
 	})

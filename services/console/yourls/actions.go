@@ -130,6 +130,9 @@ func (c call) linkStats(ctx context.Context) error {
 
 // stats answers db-stats too, which is its totals under that name.
 func (c call) stats(ctx context.Context) error {
+	if c.values["domain"] != "" {
+		return api.Unsupported("domain", "these figures are of the whole workspace")
+	}
 	var answer object
 	if c.values["action"] == "stats" {
 		listed, err := c.list(ctx)

@@ -46,6 +46,8 @@ const rules = { defaultLongUrl: c.longUrl, redirectRules: [{ ...rule, priority: 
 same(await api.setShortUrlRedirectRules(c, { redirectRules: [rule] }), rules);
 await invalid(api.setShortUrlRedirectRules(c, { redirectRules: [{ ...rule, conditions: [{ type: "ip-address", matchValue: "192.0.2.1" }] }] }), "redirectRules");
 same(await api.getShortUrlRedirectRules(c), rules);
+same(await api.setShortUrlRedirectRules(c, rules), rules);
+await invalid(api.setShortUrlRedirectRules(c, { ...rules, defaultLongUrl: "https://example.com/elsewhere" }), "defaultLongUrl");
 
 for (const n of [1, 2, 3]) same(await open(`${a.shortCode}?n=${n}`, { ...person, Referer: `https://example.org/${n}` }), `${a.longUrl}&n=${n}`);
 for (const _ of [1, 2]) same(await open(b.shortCode, { "User-Agent": "Googlebot/2.1", Host: host }), b.longUrl);
@@ -98,10 +100,14 @@ const edited = await api.updateShortUrl(a, { title: null, maxVisits: null, forwa
 same([edited.title, edited.meta, edited.forwardQuery, edited.tags, edited.visitsSummary.total], [null, { ...a.meta, maxVisits: null }, false, ["green"], 3]);
 same((await api.updateShortUrl(b, { domain, title: "new" })).title, "new");
 await invalid(api.updateShortUrl(a, { domain }), "domain");
+const { meta: dated } = await api.updateShortUrl(b, { validSince: "2030-01-01T08:00:00+0800", validUntil: "2030-02-01" });
+same([dated.validSince, dated.validUntil], ["2030-01-01T00:00:00+00:00", "2030-02-01T00:00:00+00:00"]);
 await api.deleteShortUrl(b);
 await refused(api.getShortUrl(b), 404, "short-url-not-found", { shortCode: b.shortCode });
 
 const redirects = { baseUrlRedirect: "https://example.com/home", regular404Redirect: "https://example.com/404", invalidShortUrlRedirect: "https://example.com/404" };
 same(await api.editDomainRedirects({ domain, ...redirects }), redirects);
 await invalid(api.editDomainRedirects({ domain, ...redirects, regular404Redirect: "https://example.com/other" }), "regular404Redirect");
+await invalid(api.editDomainRedirects({ domain, ...redirects, regular404Redirect: null }), "regular404Redirect");
+await invalid(api.editDomainRedirects({ domain, regular404Redirect: null }), "regular404Redirect");
 same([...uncalled], []);

@@ -13,35 +13,43 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hopline/hopline/services/hopline/server"
+	"github.com/hopline/hopline/services/internal/platform/wholefile"
 	"github.com/hopline/hopline/services/internal/store/backupfile"
 	"github.com/hopline/hopline/services/internal/store/maintenance"
 )
 
 func backupCommand() *cobra.Command {
-	return operation(&cobra.Command{
+	var keys backupKeys
+	var cmd *cobra.Command
+	cmd = operation(&cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write the whole installation to one file",
 		Long: `Write accounts, links, clicks and totals to FILE, or with "-" to standard output.
 The servers may go on running. An earlier backup in FILE is replaced only once
 the new one is complete.
 
-The file holds password hashes and visitors' addresses, and is not encrypted.`,
+The file holds recipients' details, password hashes, private keys and visitors'
+addresses. --encrypt-to or --passphrase-file encrypts it, in the format of age.`,
 		Example: `  hopline backup hopline.backup
-  hopline backup --config /etc/hopline/cluster.yaml - | age -r KEY >hopline.backup.age`,
+  hopline backup hopline.backup.age --encrypt-to age1... --config /etc/hopline/cluster.yaml`,
 		Args: oneFile,
 	}, func(ctx context.Context, p *server.Process, args []string) error {
 		if args[0] == "-" && ctx.Value(answersKey{}) != nil {
 			return errors.New("--json needs standard output for itself; name a file")
+		}
+		recipients, err := keys.recipients(cmd.Flags().Changed)
+		if err != nil {
+			return err
 		}
 		s, err := p.OpenStore(ctx, false)
 		if err != nil {
 			return err
 		}
 		var contents maintenance.Contents
-		err = writeBackup(args[0], func(w io.Writer) (err error) {
+		err = writeBackup(args[0], len(recipients) > 0, encrypting(recipients, func(w io.Writer) (err error) {
 			contents, err = maintenance.Backup(ctx, s, w)
 			return err
-		})
+		}))
 		if err != nil {
 			return err
 		}
@@ -49,6 +57,9 @@ The file holds password hashes and visitors' addresses, and is not encrypted.`,
 		setAnswer(ctx, figuresOf(contents))
 		return nil
 	})
+	cmd.Flags().StringSliceVar(&keys.encryptTo, "encrypt-to", nil, "encrypt to this public `key` of age, or to those in this file; may be repeated")
+	cmd.Flags().StringVar(&keys.passphraseFile, "passphrase-file", "", "encrypt with the passphrase in this `file`")
+	return cmd
 }
 
 func oneFile(cmd *cobra.Command, args []string) error {
@@ -66,7 +77,7 @@ func figuresOf(c maintenance.Contents) object {
 	return object{"links": c["links"], "groups": c["link_groups"], "logged_requests": c["click_log"]}
 }
 
-func writeBackup(path string, write func(io.Writer) error) error {
+func writeBackup(path string, encrypted bool, write func(io.Writer) error) error {
 	if path == "-" {
 		if term.IsTerminal(int(os.Stdout.Fd())) {
 			return errors.New("a backup is binary: name a file, or redirect the output")
@@ -76,48 +87,46 @@ func writeBackup(path string, write func(io.Writer) error) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return replaceFile(path, write)
+		return wholefile.Replace(path, write)
 	case !info.Mode().IsRegular(): // such as a pipe
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
 		return errors.Join(write(file), file.Close())
-	case info.Size() > 0 && !isBackup(path):
-		return fmt.Errorf("%s exists and is not a backup, so it was left alone", path)
+	case info.Size() > 0:
+		if err := checkReplaceable(path, encrypted); err != nil {
+			return err
+		}
 	}
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return err
 	}
-	return replaceFile(path, write)
+	return wholefile.Replace(path, write)
 }
 
-func isBackup(path string) bool {
+// checkReplaceable takes any file of age for a backup, since it has no key to look inside.
+func checkReplaceable(path string, encrypted bool) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
-	}
-	defer file.Close()
-	_, err = backupfile.NewReader(file)
-	return err == nil || errors.Is(err, backupfile.ErrDamaged)
-}
-
-// replaceFile puts nothing at path until write has succeeded. Only the owner
-// may read the file.
-func replaceFile(path string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	defer file.Close()
+	if isEncrypted(file) {
+		if encrypted {
+			return nil
+		}
+		return fmt.Errorf("%s is encrypted, so it was left alone: give --encrypt-to or --passphrase-file, or name another file", path)
+	}
+	if _, err = backupfile.NewReader(file); err != nil && !errors.Is(err, backupfile.ErrDamaged) {
+		return fmt.Errorf("%s exists and is not a backup, so it was left alone", path)
+	}
+	return nil
 }
 
 func restoreCommand() *cobra.Command {
 	var verifyOnly bool
+	var keys backupKeys
 	cmd := operation(&cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a new installation from a backup",
@@ -127,12 +136,17 @@ original's. The whole file is checked first, and nothing is ever overwritten.
 
 Start no server on the new storage until this has finished.`,
 		Example: `  hopline restore hopline.backup --data ./restored
+  hopline restore hopline.backup.age --identity key.txt --data ./restored
   hopline restore hopline.backup --shards 32 --mysql 'hopline:PASSWORD@tcp(db0:3306)/hopline'`,
 		Args: oneFile,
 	}, func(ctx context.Context, p *server.Process, args []string) error {
-		file, err := openRereadable(p, args[0])
+		stored, err := openRereadable(p, args[0])
 		if err != nil {
 			return err
+		}
+		file, err := keys.open(stored)
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		header, contents, err := maintenance.Verify(ctx, file)
 		if err != nil {
@@ -162,6 +176,8 @@ Start no server on the new storage until this has finished.`,
 		return nil
 	}, "shards")
 	cmd.Flags().BoolVar(&verifyOnly, "verify-only", false, "check the file, and restore nothing")
+	cmd.Flags().StringVar(&keys.identity, "identity", "", "decrypt with a secret key in this `file` of age-keygen")
+	cmd.Flags().StringVar(&keys.passphraseFile, "passphrase-file", "", "decrypt with the passphrase in this `file`")
 	return cmd
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/platform/wait"
+	"github.com/hopline/hopline/services/internal/platform/wholefile"
 )
 
 // What a process knows of the counts of commits is saved on every server and in
@@ -96,7 +96,7 @@ func (s *Store) saveCounts(ctx context.Context, known commitCounts) {
 	}
 	if s.cfg.Dir != "" {
 		saved, _ := os.ReadFile(s.countsFile())
-		_ = replaceFile(s.countsFile(), with(saved))
+		_ = wholefile.Write(s.countsFile(), with(saved))
 	}
 	s.onEachServer(ctx, func(ctx context.Context, db DB) {
 		var saved []byte
@@ -104,17 +104,4 @@ func (s *Store) saveCounts(ctx context.Context, known commitCounts) {
 			_, _ = db.Unheld().Exec(ctx, "UPDATE $.accepted_commits SET seen = ? WHERE slot = -1", with(saved))
 		}
 	})
-}
-
-func replaceFile(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/hopline/hopline/services/internal/click"
+	"github.com/hopline/hopline/services/internal/platform/wholefile"
 )
 
 const labelFile = "label.json"
@@ -47,20 +48,7 @@ func (s *Spool) SetLabel(label Label) {
 	}
 	s.label = label
 	data, _ := json.Marshal(label) // holds only strings
-	if err := replaceFile(filepath.Join(s.config.Dir, labelFile), data); err != nil {
+	if err := wholefile.Write(filepath.Join(s.config.Dir, labelFile), data); err != nil {
 		s.config.Log.Warn("cannot save the spool's label", "error", err)
 	}
-}
-
-// replaceFile leaves the old content if the disk is full or the power fails.
-func replaceFile(path string, data []byte) error {
-	next, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = next.Write(data)
-	if err := errors.Join(err, next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), path)
 }

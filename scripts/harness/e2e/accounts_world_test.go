@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cloudwego/kitex/client"
@@ -44,11 +45,15 @@ type accountsWorld struct {
 	version   any // of the link
 
 	nobody, revoked, intruder, outsider, viewer, readOnly, shop, owner, admin accountsCaller
+	visitor, editor, key, workspaceKey, workspaceReader                       accountsCaller
 }
+
+// accountsWorlds gives each world an address of its own to ban.
+var accountsWorlds atomic.Int32
 
 func newAccountsWorld(t *testing.T, in *rig.Installation) *accountsWorld {
 	api := in.API(t)
-	w := &accountsWorld{t: t, in: in, rpc: accountsDial(t, in), things: map[string]string{"banned": "192.0.2.200"}}
+	w := &accountsWorld{t: t, in: in, rpc: accountsDial(t, in), things: map[string]string{"banned": fmt.Sprint("192.0.2.", 200+accountsWorlds.Add(1)%50)}}
 	w.workspace = api.Post("/api/v1/workspaces", rig.JSON{"name": accountsSecret}).Want(201).Text("id")
 	w.things["workspace"] = w.workspace
 	owner, outsider := accountsInvite(t, api, w.workspace, "owner"), accountsInvite(t, api, accountsWorkspace(t, api), "owner")
@@ -67,8 +72,20 @@ func newAccountsWorld(t *testing.T, in *rig.Installation) *accountsWorld {
 	w.shop = accountsCaller{"a key for conversions", shop, "", false}
 	w.owner = accountsCaller{"the owner", owner.cookie.Value, "", false}
 	w.admin = accountsCaller{"the administrator", rig.AdminKey, "", false}
+	w.editor = accountsCaller{"an editor", accountsInvite(t, api, w.workspace, "editor").cookie.Value, "", false}
+	keyed := func(name string, fields rig.JSON) accountsCaller {
+		_, secret := owner.newKey(fields)
+		return accountsCaller{name: name, token: secret}
+	}
+	w.key = keyed("the owner's key", rig.JSON{})
+	w.workspaceKey = keyed("a workspace's key", rig.JSON{"workspace_key": true})
+	w.workspaceReader = keyed("a workspace's read-only key", rig.JSON{"workspace_key": true, "read_only": true})
 	w.addPeople(api, owner)
 	w.addLinks(api.As(owner.cookie.Value))
+	w.visitor = accountsCaller{"a share's visitor", w.things["report"], "", true}
+	if got, body := w.call("GET /-/shared/$report", "", w.visitor); got != 200 || !strings.Contains(body, accountsSecret) {
+		t.Fatalf("the visitor cannot read the report: %d %s", got, body)
+	}
 	return w
 }
 
@@ -91,7 +108,9 @@ func (w *accountsWorld) addLinks(owner *rig.Client) {
 	w.things["group"], w.things["link"] = group, link.Code
 	w.things["receiver"], w.things["now"] = "http://"+rig.FreeAddr(w.t), eventsNow()
 	w.things["webhook"] = owner.Post("/api/v1/webhooks", rig.JSON{"url": w.things["receiver"] + "/" + accountsSecret}).Want(201).Text("id")
-	w.things["share"] = owner.Post("/api/v1/shares", rig.JSON{"group": group}).Want(201).Text("id")
+	share := owner.Post("/api/v1/shares", rig.JSON{"group": group}).Want(201)
+	w.things["share"] = share.Text("id")
+	_, w.things["report"], _ = strings.Cut(share.Text("url"), "/-/shared/")
 	w.things["spare"] = owner.NewGroup()
 	for _, name := range []string{"conversion", "refund"} {
 		w.things[name] = owner.Post("/api/v1/conversions", rig.JSON{"code": link.Code, "external_id": accountsSecret + name}).Want(201).Text("id")
@@ -145,6 +164,9 @@ func (w *accountsWorld) call(route, input string, as accountsCaller) (int, strin
 		query, rest, _ := strings.Cut(input, " ")
 		path, input = path+query, rest
 	}
+	if strings.HasPrefix(path, "/-/") {
+		return w.callPage(method, path, input, as)
+	}
 	api, tweak := w.in.Consoles[len(w.in.Consoles)-1].API(w.t).As(as.token), accountsIn(as.workspace)
 	var answer *rig.Response
 	switch {
@@ -172,6 +194,9 @@ func (w *accountsWorld) streamStatus(path string, as accountsCaller) int {
 		w.t.Fatal(err)
 	}
 	defer answer.Body.Close()
+	if answer.Request.URL.Path == "/-/sign-in" {
+		return http.StatusUnauthorized
+	}
 	return answer.StatusCode
 }
 
@@ -183,15 +208,21 @@ func (w *accountsWorld) want(route, input string, as accountsCaller, want int) {
 		w.t.Errorf("%s %s by %s: got %d, want %d (0 for allowed): %.200s", route, input, as.name, got, want, body)
 	}
 	if as.foreign && got < 300 && strings.Contains(body, accountsSecret) {
-		w.t.Errorf("%s %s shows %s what is not theirs: %s", route, input, as.name, body)
+		w.t.Errorf("%s %s shows %s what is not theirs: %.200s", route, input, as.name, body)
+	}
+	totalsOnly := as.foreign || as == w.viewer || as == w.readOnly || as == w.workspaceReader || as == w.shop
+	if at := strings.Index(body, peersPersonal); totalsOnly && at >= 0 {
+		w.t.Errorf("%s %s shows %s a recipient: %.300s", route, input, as.name, body[max(0, at-200):])
 	}
 }
 
 // wantNothingGained checks that a public route signs in nobody who has no right to it.
 func (w *accountsWorld) wantNothingGained(route, input string) {
 	w.t.Helper()
-	for _, as := range []accountsCaller{w.nobody, w.revoked, w.outsider, w.viewer} {
-		if got, body := w.call(route, input, as); got == http.StatusCreated || got >= 500 || strings.Contains(body, accountsSecret) {
+	for _, as := range []accountsCaller{w.nobody, w.revoked, w.visitor, w.outsider, w.viewer} {
+		got, body := w.call(route, input, as)
+		shared := strings.Contains(route, "$report")
+		if got == http.StatusCreated || got >= 500 || strings.Contains(body, peersPersonal) || (!shared && strings.Contains(body, accountsSecret)) {
 			w.t.Errorf("%s %s by %s: got %d: %.200s", route, input, as.name, got, body)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -191,13 +192,10 @@ func TestThePeersRoutesKeepToTheConsoleHostAndLeaveNoKeyInTraces(t *testing.T) {
 
 // peersTable has the routes of Shlink and the actions of YOURLS, as accountsTable has
 // the API's. None changes anything that a later row of either table needs.
-var peersTable = []struct {
-	route, body string
-	rule        accountsRule
-}{
+var peersTable = []accountsRow{
 	{"POST /rest/v3/short-urls", `{"longUrl": "https://example.com/"}`, accountsChangesOwn},
 	{"POST /rest/v3/short-urls", `{"longUrl": "https://example.com/", "findIfExists": true}`, accountsChangesOwn},
-	{"POST /rest/v3/short-urls", `{"longUrl": "https://example.com/", "domain": "$domain"}`, accountsRule{400, 403, 403}},
+	{"POST /rest/v3/short-urls", `{"longUrl": "https://example.com/", "domain": "$domain"}`, accountsRule{400, 403, 403, accountsAllowed, accountsAllowed}},
 	{"GET /rest/v3/short-urls/shorten?longUrl=https://example.com/", "", accountsChangesOwn},
 	{"GET /rest/v3/short-urls?itemsPerPage=-1", "", accountsReadsOwn},
 	{"GET /rest/v3/short-urls/$peer", "", accountsReadsIt},
@@ -221,9 +219,9 @@ var peersTable = []struct {
 	{"GET /rest/v3/domains", "", accountsReadsOwn},
 	{"GET /rest/v3/domains/DEFAULT/visits", "", accountsReadsOwn},
 	{"GET /rest/v3/domains/$domain/visits", "", accountsReadsIt},
-	{"PATCH /rest/v3/domains/redirects", `{"domain": "$domain", "baseUrlRedirect": "https://example.com/"}`, accountsChangesIt},
+	{"PATCH /rest/v3/domains/redirects", `{"domain": "$domain", "baseUrlRedirect": "https://example.com/"}`, accountsOwnsIt},
 	{"PATCH /rest/v3/domains/redirects", `{"domain": "DEFAULT"}`, accountsAdminOnly},
-	{"GET /rest/v3/mercure-info", "", accountsRule{501, 501, 501}},
+	{"GET /rest/v3/mercure-info", "", accountsRule{501, 501, 501, 501, 501}},
 	{"GET /yourls-api.php?action=shorturl&url=https://example.com/", "", accountsChangesOwn},
 	{"GET /yourls-api.php?action=expand&shorturl=$peer", "", accountsReadsIt},
 	{"GET /yourls-api.php?action=expand&shorturl=$personal", "", accountsChangesIt},
@@ -270,16 +268,48 @@ func (w *accountsWorld) wantPeerRules() {
 			unknown = 403
 		}
 		for as, want := range map[accountsCaller]int{
-			w.nobody: unknown, w.revoked: unknown, session: unknown, w.shop: 403,
-			outsider: row.rule.outsider, viewer: row.rule.viewer, w.readOnly: row.rule.readOnly,
+			w.nobody: unknown, w.revoked: unknown, session: unknown, w.visitor: unknown, w.shop: 403,
+			w.workspaceReader: cmp.Or(row.rule.readOnly, row.rule.viewer),
+			outsider:          row.rule.outsider, viewer: row.rule.viewer, w.readOnly: row.rule.readOnly,
 		} {
-			if body := w.wantOfPeer(row.route, row.body, as, want); strings.Contains(body, peersPersonal) ||
+			if body := w.wantOfPeer(row.route, row.input, as, want); strings.Contains(body, peersPersonal) ||
 				(strings.Contains(body, w.things["personal"]) && !strings.Contains(row.route, "$personal")) {
 				w.t.Errorf("%s shows %s a recipient: %s", row.route, as.name, body)
 			}
 		}
 		if row.rule.outsider != 501 && row.rule != accountsAdminOnly {
-			w.wantOfPeer(row.route, row.body, owner, accountsAllowed)
+			w.wantOfPeer(row.route, row.input, owner, accountsAllowed)
+		}
+	}
+	for _, writer := range []accountsCaller{keyOf(w.editor, false), w.workspaceKey} {
+		w.things["peer"] = w.in.API(w.t).As(w.owner.token).CreateLink(rig.JSON{"url": "https://example.com/", "tags": []string{"peer"}}).Code
+		for _, row := range peersTable {
+			w.wantOfPeer(row.route, row.input, writer, row.rule.editor)
+		}
+	}
+}
+
+// wantEveryPeerRoute reads the routes from the code that serves them, since no
+// description of ours lists them.
+func wantEveryPeerRoute(t *testing.T) {
+	var wanted []string
+	source := readOrFail(t, rig.Path("services/console/shlink/shlink.go"))
+	for _, e := range regexp.MustCompile(`\{http\.Method(\w+), (?:"(.+?)"|shortenPath),`).FindAllStringSubmatch(string(source), -1) {
+		path := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(cmp.Or(e[2], "/short-urls/shorten"), `[^/]+`)
+		wanted = append(wanted, strings.ToUpper(e[1])+" /rest/v3"+path+`(\?|$)`)
+	}
+	_, actions, _ := strings.Cut(string(readOrFail(t, rig.Path("services/console/yourls/actions.go"))), `switch c.values["action"] {`)
+	actions, _, _ = strings.Cut(actions, "\n\t}")
+	for _, action := range regexp.MustCompile(`"([a-z-]+)"[,:]`).FindAllStringSubmatch(actions, -1) {
+		wanted = append(wanted, "action="+action[1]+"(&|$)")
+	}
+	if len(wanted) < 29 {
+		t.Errorf("found only these routes of Shlink and YOURLS: %q", wanted)
+	}
+	for _, route := range wanted {
+		pattern := regexp.MustCompile(route)
+		if !slices.ContainsFunc(peersTable, func(row accountsRow) bool { return pattern.MatchString(row.route) }) {
+			t.Errorf("peersTable lacks %s", route)
 		}
 	}
 }

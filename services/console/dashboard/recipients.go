@@ -52,6 +52,9 @@ func (p *erasePage) Source(field string) string {
 }
 
 func (d *Dashboard) eraseDialog(ctx context.Context, r *request) error {
+	if err := r.actor.Require(account.Editor); err != nil {
+		return err
+	}
 	job, err := d.cfg.Campaigns.Get(ctx, r.actor, campaign.KindCampaign, r.id())
 	if err != nil {
 		return err

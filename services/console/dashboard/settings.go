@@ -56,7 +56,7 @@ func (d *Dashboard) membersPage(ctx context.Context, r *request) (err error) {
 	if page.Members, err = d.cfg.Accounts.Members(ctx, r.actor); err != nil {
 		return err
 	}
-	if r.actor.Require(account.Owner) == nil {
+	if r.actor.Require(account.Owner) == nil && r.actor.RequirePerson() == nil {
 		if page.Invitations, err = d.cfg.Accounts.Invitations(ctx, r.actor); err != nil {
 			return err
 		}

@@ -73,6 +73,9 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, ref link.Ref,
 // Edit is Update for a patch that depends on the link's settings. If somebody else
 // changes the link in between, it asks for the patch again.
 func (s *Service) Edit(ctx context.Context, actor account.Actor, ref link.Ref, edit func(link.Settings) (link.Patch, error)) error {
+	if err := actor.Require(account.Editor); err != nil {
+		return err
+	}
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		l, err := s.Get(ctx, actor, ref)

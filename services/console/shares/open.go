@@ -43,9 +43,7 @@ func (s *Service) Open(ctx context.Context, from netip.Addr, token, pass string)
 		return nil, err
 	}
 	now := time.Now().UnixMilli()
-	text, _, _ := strings.Cut(pass, ".")
-	until, _ := strconv.ParseInt(text, 10, 64)
-	if share.PasswordHash != "" && (until <= now || !hmac.Equal([]byte(pass), []byte(s.pass(share, until)))) {
+	if share.PasswordHash != "" && !s.unlocks(share, pass, now) {
 		return nil, ErrLocked
 	}
 	report, err := s.reports.get(ctx, share.ID, func(ctx context.Context) (*Report, error) { return s.report(ctx, share) })
@@ -59,6 +57,12 @@ func (s *Service) Open(ctx context.Context, from netip.Addr, token, pass string)
 		s.cfg.Guard.Record(ctx, readerOf(share), "share.open", share.Name, "")
 	}
 	return report, err
+}
+
+func (s *Service) unlocks(share account.Share, pass string, now int64) bool {
+	text, _, _ := strings.Cut(pass, ".")
+	until, _ := strconv.ParseInt(text, 10, 64)
+	return until > now && hmac.Equal([]byte(pass), []byte(s.pass(share, until)))
 }
 
 // Unlock exchanges a share's password for a pass.

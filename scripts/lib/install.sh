@@ -62,12 +62,12 @@ conda_prefix() {
 }
 
 # oidc_provider builds the OpenID providers that the tests sign in at, once for each version of
-# their source, and links them into $cache/tools/bin.
+# their source, and links them into $cache/testing/bin.
 oidc_provider() {
   local source=$root/scripts/lib/provider built
   built=$cache/oidc-provider-$(cat "$source"/* | cksum | cut -d' ' -f1)
   [[ -x $built ]] || GOWORK=off CGO_ENABLED=0 go build -C "$source" -o "$built" . || die "could not build $source"
-  ln -sf "$built" "$cache/tools/bin/oidc-provider"
+  ln -sf "$built" "$cache/testing/bin/oidc-provider"
 }
 
 # install_pebble builds Let's Encrypt's test authority and its DNS server into $pebble, once.
@@ -92,6 +92,19 @@ install_clients() {
   python3 -m venv "$clients/python"
   "$clients/python/bin/pip" install --quiet "${pypi[@]}" || die "could not install ${pypi[*]}"
   echo "$sdk ${pypi[*]}" >"$clients/installed"
+}
+
+# install_test_programs gets what a few tests need and the system's packages lack.
+install_test_programs() {
+  conda_prefix testing grpcurl=1.9.3 mailpit=1.30.1
+  if [[ ! -x $cache/python/bin/openapi-python-client ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv "$cache/python"
+    "$cache/python/bin/pip" install --quiet openapi-python-client==0.29.1
+  fi
+  install_clients
+  oidc_provider
+  install_pebble
 }
 
 # kafka_jars prints the folder that holds the broker's jars, resolving them on first use.

@@ -30,10 +30,10 @@ type tlsPort struct {
 
 // try returns an answer whose body has been read. Certificates that last seconds
 // are verified as of when they were issued.
-func (p tlsPort) try(method, url, body string, tweaks ...rig.Tweak) (*http.Response, []byte, error) {
+func (p tlsPort) try(method, url, body string, tweaks ...rig.Tweak) (http.Response, []byte, error) {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return http.Response{}, nil, err
 	}
 	for _, tweak := range tweaks {
 		tweak(request)
@@ -55,11 +55,11 @@ func (p tlsPort) try(method, url, body string, tweaks ...rig.Tweak) (*http.Respo
 	}
 	answer, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, nil, err
+		return http.Response{}, nil, err
 	}
 	defer answer.Body.Close()
 	content, err := io.ReadAll(answer.Body)
-	return answer, content, err
+	return *answer, content, err
 }
 
 func (p tlsPort) want(t *testing.T, status int, method, url, body string, tweaks ...rig.Tweak) http.Header {

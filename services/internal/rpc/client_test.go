@@ -83,7 +83,7 @@ func loseFirstAnswer(front net.Listener, address string) {
 		if err != nil {
 			return
 		}
-		go io.Copy(server, caller)
+		go func() { _, _ = io.Copy(server, caller) }()
 		go func(lose bool) {
 			defer caller.Close()
 			if lose {

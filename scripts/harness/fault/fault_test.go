@@ -29,7 +29,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	network := newNetwork(t)
 	servers, pair := network.startServers()
-	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--mysql-replicas", pair.ReplicaDSN+",-", "--trusted-proxies", "127.0.0.1"))
+	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--shards", "16", "--mysql-replicas", pair.ReplicaDSN+",-", "--trusted-proxies", "127.0.0.1"))
 	c := newClients(t, in)
 	n := nemesis{t: t, in: in, network: network, pair: pair, clients: c}
 

@@ -168,6 +168,11 @@ func plan(t testing.TB, mode Mode, o options) *Installation {
 	} else {
 		in.planCluster(t, o)
 	}
+	// Each process polls every shard, which at the default of 16 costs tests a good part of a core.
+	// An installation that is not started may be meant for a restore, which chooses for itself.
+	if _, measuring := t.(*testing.B); mode == Cluster && !measuring && !o.stopped {
+		o.flags = append([]string{"--shards", "4"}, o.flags...)
+	}
 	in.BaseURL = in.Redirects[0].URL()
 	for _, p := range in.Processes {
 		p.Args = slices.Concat(p.Args, in.serverFlags(), []string{"--base-url", in.BaseURL}, o.flags)

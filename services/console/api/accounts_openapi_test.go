@@ -30,6 +30,8 @@ func TestTheDescriptionHasExactlyTheRoutesServed(t *testing.T) {
 	MountStats(r, nil)
 	MountConversions(r, nil, nil)
 	MountEvents(r, nil)
+	MountABTests(r, nil, nil, nil)
+	MountShares(r, nil)
 	MountCampaigns(r, nil)
 	MountAccounts(r, nil)
 	MountDomains(r, nil)

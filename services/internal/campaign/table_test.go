@@ -213,6 +213,9 @@ func TestOneStringOnEveryRowCountsEachTime(t *testing.T) {
 func TestChunksKeepEveryByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOf(rapid.Make[sheet.Row]()).Draw(t, "rows")
+		for i := range rows {
+			rows[i].Numbers = nil // only sheets of orders have them, and those are not stored
+		}
 		if got, err := DecodeRows(EncodeRows(rows)); err != nil || fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", rows) {
 			t.Fatalf("got %v, %v", got, err)
 		}

@@ -192,18 +192,25 @@ func (b *tab) settle() {
 	b.wait("!window.leaving && !document.querySelector('[data-load]:not([hidden]), [aria-busy]')")
 }
 
-// click uses the mouse, once nothing covers the element.
+// click uses the mouse, once nothing covers the element. If the page moves under
+// the pointer meanwhile, the click is held back and made again.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.wait(`(e => {
-		if (!e) return false;
-		e.scrollIntoView({block: "center"});
-		const box = e.getBoundingClientRect();
-		window.centre = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.contains(document.elementFromPoint(...centre));
-	})(document.querySelector(%s))`, selector)
-	centre := evaluate[[2]float64](b, "centre")
-	run(b, chromedp.MouseClickXY(centre[0], centre[1]))
+	for missed := true; missed; {
+		b.wait(`(e => {
+			if (!e) return false;
+			e.scrollIntoView({block: "center"});
+			const box = e.getBoundingClientRect();
+			window.centre = [box.x + box.width / 2, box.y + box.height / 2];
+			return e.contains(document.elementFromPoint(...centre));
+		})(document.querySelector(%s))`, selector)
+		centre := evaluate[[2]float64](b, `(window.missed = false, addEventListener("click", event => {
+			window.missed = !document.querySelector(%s)?.contains(event.target);
+			if (missed) event.preventDefault(), event.stopImmediatePropagation();
+		}, {capture: true, once: true}), centre)`, selector)
+		run(b, chromedp.MouseClickXY(centre[0], centre[1]))
+		missed, _ = try(b, chromedp.Evaluate[bool]("window.missed === true")) // fails only as the page is left
+	}
 }
 
 // follow clicks something that leads to another page, or loads this one again.

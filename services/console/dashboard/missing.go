@@ -23,6 +23,9 @@ func (m *missing) More() bool { return m.Total > int64(len(m.Groups)) }
 // that do not answer. The page must then show the template "missing". It is
 // never for a download, which could not say what it lacks.
 func (r *request) allowPartial(ctx context.Context) context.Context {
+	if r.missing.gaps != nil {
+		return r.missing.gaps.Extend(ctx)
+	}
 	ctx, r.missing.gaps = partial.Allow(ctx)
 	return ctx
 }

@@ -22,7 +22,12 @@ type key struct{}
 // answer. The caller must tell its user of the Gaps.
 func Allow(ctx context.Context) (context.Context, *Gaps) {
 	gaps := &Gaps{shards: map[int]bool{}}
-	return context.WithValue(ctx, key{}, gaps), gaps
+	return gaps.Extend(ctx), gaps
+}
+
+// Extend is Allow for further reads of the same answer, whose gaps add to g.
+func (g *Gaps) Extend(ctx context.Context) context.Context {
+	return context.WithValue(ctx, key{}, g)
 }
 
 // From returns the Gaps of a context, or nil if its reads must be whole.

@@ -40,8 +40,12 @@ func cheapAccepts(l net.Listener) net.Listener {
 		return l
 	}
 	raw, _ := file.SyscallConn() // fails only for a nil file
-	// Accepted sockets inherit it. Without it, they would only be slower.
-	_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NODELAY, 1) })
+	// Accepted sockets inherit the first. The second has the kernel hold a connection until its
+	// request has come, or for a second, which saves a wake-up. Without them it is only slower.
+	_ = raw.Control(func(fd uintptr) {
+		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
+		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_DEFER_ACCEPT, 1)
+	})
 	return &socketListener{l, file, raw}
 }
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cloudwego/hertz/pkg/network"
@@ -33,10 +34,30 @@ func (t transport) ListenAndServe(serve network.OnData) error {
 	return nil
 }
 
+// maxSpare is how many goroutines wait for another connection once theirs has ended. A
+// new one would have to grow its stack several times to get through Hertz.
+const maxSpare = 64
+
 func (t transport) accept(port net.Listener, secure bool, serve network.OnData) {
+	var spare atomic.Int32
+	handed := make(chan *conn)
+	defer close(handed)
+	work := func(c *conn) {
+		for c != nil {
+			t.serve(c, serve)
+			if c = nil; spare.Add(1) <= maxSpare {
+				c = <-handed
+			}
+			spare.Add(-1)
+		}
+	}
 	for c := t.listener.next(port); c != nil; c = t.listener.next(port) {
 		c.secure = secure
-		go t.serve(c, serve)
+		select {
+		case handed <- c:
+		default:
+			go work(c)
+		}
 	}
 }
 

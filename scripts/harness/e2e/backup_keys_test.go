@@ -21,7 +21,7 @@ func TestEncryptedBackups(t *testing.T) {
 	}
 	var keys [3]*age.X25519Identity
 	for i := range keys {
-		keys[i], _ = age.GenerateX25519Identity()
+		keys[i], _ = age.GenerateX25519Identity() //nolint:staticcheck // the kind that most people have
 	}
 	want := func(got rig.Result, ok bool, text string) {
 		t.Helper()

@@ -58,7 +58,7 @@ func parseRecipients(text string) (all []age.Recipient, err error) {
 	if strings.Contains(text, "AGE-SECRET-KEY-") {
 		return nil, errors.New("--encrypt-to was given a secret key; give its public key, which 'age-keygen -y' prints")
 	}
-	if all, err = age.ParseRecipients(strings.NewReader(text)); err != nil {
+	if all, err = age.ParseRecipients(strings.NewReader(text)); err != nil { //nolint:staticcheck // takes post-quantum keys, and the X25519 ones that most people have
 		return nil, errors.New("--encrypt-to takes whole public keys of age (age1...), in a file one to a line")
 	}
 	return all, nil

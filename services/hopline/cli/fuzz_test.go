@@ -20,7 +20,7 @@ func FuzzReadLines(f *testing.F) {
 
 // No recipients without an error would mean a backup that is not encrypted.
 func FuzzParseRecipients(f *testing.F) {
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateX25519Identity() //nolint:staticcheck // short enough to fuzz
 	if err != nil {
 		f.Fatal(err)
 	}

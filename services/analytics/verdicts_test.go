@@ -163,3 +163,25 @@ func TestACorrectionReachesABusyLinksOwnTotals(t *testing.T) {
 		checkAgreement(t, site, m.group)
 	})
 }
+
+func TestAVisitorWithManyLinksKeepsOneFirstVisitThroughCorrections(t *testing.T) {
+	t.Parallel()
+	clicktest.Each(t, func(t *testing.T, site *clicktest.Site) {
+		const rows, scanned = 1300, 600
+		m, w := newMailing(site, 1, sendOf("stop", "", "offer", "stop"), rows), newWriter(site, Config{})
+		carrier := client{m.site(carrierNet), iPhone(1), browserTraits}
+		for i, count := range []int{rows, scanned} {
+			for m.row, m.at = 0, sentAt; m.row < count; m.row++ {
+				m.get(carrier, i)
+				m.pause(10, 10)
+			}
+			site.Must(w.Write(t.Context(), []click.Batch{{First: uint64(i * rows), Clicks: m.clicks}}))
+			site.Must(w.Judge(t.Context(), time.Now().Add(time.Minute)))
+			m.clicks = nil
+		}
+		if people := slices.DeleteFunc(site.Log(m.group), func(r clickdb.Row) bool { return !r.IsClick() }); len(people) != rows-scanned {
+			t.Errorf("%d clicks are people's, want %d", len(people), rows-scanned)
+		}
+		checkAgreement(t, site, m.group)
+	})
+}

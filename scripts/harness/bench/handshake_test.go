@@ -31,7 +31,7 @@ func BenchmarkHandshake(b *testing.B) {
 			ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256; ssl_certificate %s; ssl_certificate_key %s;
 			server { listen %s ssl; location / { return 302 %s; } }
 		}`, own.CertFile, own.KeyFile, theirs, link.URL)))
-	moveToLoadCore(b, os.Getpid())
+	moveToCores(b, "1", os.Getpid())
 	for _, title := range []string{"A new handshake", "A resumed handshake"} {
 		contend := func(name, addr string, pid int) *contender {
 			config := &tls.Config{ServerName: "go.test", RootCAs: own.Roots, MinVersion: tls.VersionTLS13, CurvePreferences: []tls.CurveID{tls.X25519}}

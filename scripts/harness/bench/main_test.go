@@ -125,7 +125,7 @@ func peakMemory(b *testing.B, pid int) float64 {
 // onServerCore is the wrapper of every server under test.
 var onServerCore = []string{"taskset", "-c", "0"}
 
-func moveToLoadCore(b *testing.B, pid int) {
+func moveToCores(b *testing.B, cores string, pid int) {
 	// It fails when a thread ends meanwhile, having moved the others.
-	_ = exec.CommandContext(b.Context(), "taskset", "-a", "-p", "-c", "1", strconv.Itoa(pid)).Run()
+	_ = exec.CommandContext(b.Context(), "taskset", "-a", "-p", "-c", cores, strconv.Itoa(pid)).Run()
 }

@@ -109,7 +109,8 @@ func BenchmarkSend(b *testing.B) {
 	two := contend("two named links", named, longestSend)
 	// A twentieth of the cache is what each of twenty such campaigns would have.
 	crowded := contend("a twentieth of the cache", plain, *seconds, "--cache-size", fmt.Sprint(64<<20/20))
-	raceFor(*sendRounds, "A send", theirs, ours, identified, two, crowded)
+	// The short turn goes first, which lets the broker's JIT compiler settle.
+	raceFor(*sendRounds, "A send", crowded, theirs, ours, identified, two)
 	compare("CPU", sample.cpuEach, ours, theirs)
 	compare("rate", sample.rate, ours, theirs)
 	compare("p99", sample.p99Millis, ours, theirs)

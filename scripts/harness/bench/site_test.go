@@ -77,6 +77,10 @@ func (s *site) clicks() int {
 }
 
 func (s *site) checkClicks() {
+	if s.Mode == rig.Cluster {
+		moveToCores(s.b, "0,1", s.Servers.PID(s.b, "mysql0"))
+		moveToCores(s.b, "0,1", s.Servers.PID(s.b, "mysql1"))
+	}
 	s.Start(s.b)
 	for stored, last := s.clicks(), time.Now(); stored < s.answered && time.Since(last) < rig.Patience; time.Sleep(time.Second) {
 		if now := s.clicks(); now > stored {
@@ -96,7 +100,7 @@ func serversOnLoadCore(b *testing.B) (*rig.Servers, func()) {
 	servers := rig.StartServers(b)
 	return servers, func() {
 		for _, name := range []string{"mysql0", "mysql1", "redis", "kafka"} {
-			moveToLoadCore(b, servers.PID(b, name))
+			moveToCores(b, "1", servers.PID(b, name))
 		}
 	}
 }

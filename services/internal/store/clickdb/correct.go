@@ -27,17 +27,12 @@ func revisionsOf(rows []Row) []revision {
 	return revised
 }
 
-// loadRows reads the group's rows within span that have one of some values in a column.
-// An empty index is the primary key.
-func (a *appender) loadRows(ctx context.Context, index string, span Span, column string, values []int64) (found []Row, err error) {
-	hint := a.tx.UsePrimaryKey("click_log")
-	if index != "" {
-		hint = a.tx.UseIndex(index)
-	}
-	slices.Sort(values)
-	for chunk := range slices.Chunk(slices.Compact(values), maxIn) {
+// loadRows reads the rows of some of the group's links within span.
+func (a *appender) loadRows(ctx context.Context, span Span, linkIDs []int64) (found []Row, err error) {
+	slices.Sort(linkIDs)
+	for chunk := range slices.Chunk(slices.Compact(linkIDs), maxIn) {
 		list, args := store.In(chunk)
-		rows, err := queryRows(ctx, a.tx, " FROM $.click_log"+hint+" WHERE "+column+" IN "+list+" AND group_id = ? AND at >= ? AND at < ?",
+		rows, err := queryRows(ctx, a.tx, " FROM $.click_log"+a.tx.UseIndex("click_log_by_link")+" WHERE link_id IN "+list+" AND group_id = ? AND at >= ? AND at < ?",
 			append(args, a.head.GroupID, span.From, span.To))
 		if err != nil {
 			return nil, err
@@ -125,12 +120,13 @@ func (a *appender) recountVisits(ctx context.Context, revised []revision) ([]rev
 	return revised, a.findFirsts(ctx)
 }
 
-// loadVisitors reads the other rows of the visitors whose first click is no longer a
-// person's, or who gain a click so late that click_visitors may have forgotten them.
-// No index leads from a visitor to rows, so for a fresh click it starts just before that.
+// loadVisitors reads the other rows that may take over a first visit, or hold one. They
+// matter for visitors whose first click is no longer a person's, or who gain a click so
+// late that click_visitors may have forgotten them. One visitor may be a gateway with a
+// whole send's clicks, so never all of a visitor's rows are read.
 func (a *appender) loadVisitors(ctx context.Context, revised []revision) ([]Row, error) {
 	const day, fresh, remembered = 25 * time.Hour, 10 * time.Minute, 7 * 24 * time.Hour
-	var visitors []int64
+	concerned, inGroup := map[int64]bool{}, map[int64]bool{}
 	span := Span{From: tally.EndOfTime.Start()}
 	for _, r := range revised {
 		age, back := time.Since(time.UnixMilli(r.before.At)), day
@@ -138,13 +134,64 @@ func (a *appender) loadVisitors(ctx context.Context, revised []revision) ([]Row,
 		if !lost && (!gained || age < remembered) {
 			continue
 		}
+		// No index leads from a visitor to rows, so for a fresh click it starts just before that.
 		if age < fresh {
 			back = time.Minute
 		}
-		visitors = append(visitors, r.before.Visitor)
+		if concerned[r.before.Visitor] = true; r.before.Firsts&FirstInGroup != 0 || age >= remembered {
+			inGroup[r.before.Visitor] = true
+		}
 		span = Span{min(span.From, r.before.At-back.Milliseconds()), max(span.To, r.before.At+day.Milliseconds())}
 	}
-	return a.loadRows(ctx, "", span, "visitor", visitors)
+	theirs := slices.DeleteFunc(slices.Clone(revised), func(r revision) bool { return !concerned[r.before.Visitor] })
+	found, err := a.loadNextFirsts(ctx, theirs, inGroup, span)
+	for some := range slices.Chunk(theirs, maxIn) {
+		if err != nil {
+			break
+		}
+		var links, visitors []int64
+		for _, r := range some {
+			links, visitors = append(links, r.before.LinkID), append(visitors, r.before.Visitor)
+		}
+		linkList, args := store.In(links)
+		visitorList, more := store.In(visitors)
+		var rows []Row
+		rows, err = queryRows(ctx, a.tx, " FROM $.click_log"+a.tx.UseIndex("click_log_by_link")+" WHERE link_id IN "+linkList+
+			" AND visitor IN "+visitorList+" AND group_id = ? AND at >= ? AND at < ?", append(append(args, more...), a.head.GroupID, span.From, span.To))
+		found = append(found, rows...)
+	}
+	return found, err
+}
+
+// loadNextFirsts reads some visitors' first clicks on each link in the order of time,
+// until each visitor has one that is not being revised.
+func (a *appender) loadNextFirsts(ctx context.Context, revised []revision, visitors map[int64]bool, span Span) (found []Row, err error) {
+	const page = 500
+	inRevision := map[int64]bool{}
+	for _, r := range revised {
+		inRevision[r.before.Seq] = true
+	}
+	for wanted := range slices.Chunk(slices.Collect(maps.Keys(visitors)), maxIn) {
+		for at, seq := span.From, int64(-1); len(wanted) > 0; {
+			list, args := store.In(wanted)
+			rows, err := queryRows(ctx, a.tx, " FROM $.click_log"+a.tx.UsePrimaryKey("click_log")+" WHERE visitor IN "+list+
+				" AND firsts <> 0 AND group_id = ? AND at >= ? AND at < ? AND (at > ? OR seq > ?) ORDER BY at, seq LIMIT ?",
+				append(args, a.head.GroupID, at, span.To, at, seq, page))
+			if err != nil {
+				return nil, err
+			}
+			if found = append(found, rows...); len(rows) < page {
+				break
+			}
+			for i := range rows {
+				if at, seq = rows[i].At, rows[i].Seq; !inRevision[seq] {
+					delete(visitors, rows[i].Visitor)
+				}
+			}
+			wanted = slices.DeleteFunc(wanted, func(visitor int64) bool { return !visitors[visitor] })
+		}
+	}
+	return found, nil
 }
 
 // resetClickTimes finds anew the first and last click of the links that have lost one.

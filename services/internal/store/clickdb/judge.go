@@ -154,7 +154,7 @@ func (a *appender) loadEvidence(ctx context.Context, many map[moment]uint32) ([]
 	for m := range many {
 		ids, span = append(ids, m.linkID), Span{min(span.From, m.at), max(span.To, m.at+1)}
 	}
-	return a.loadRows(ctx, "click_log_by_link", span, "link_id", ids)
+	return a.loadRows(ctx, span, ids)
 }
 
 // weighRecipient changes a stored row only if it is within the reach of a suspect.

@@ -91,7 +91,7 @@ func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func(
 		repeat(visitPause, func(random *rand.Rand) { c.visit(node, c.pickCode(random)) })
 	}
 	send := &sender{writer: writer{clients: c, api: consoles[0].API(c.t).Unchecked(), nodes: nodes}}
-	repeat(fixPause, func(random *rand.Rand) { send.step(ctx, random) })
+	repeat(fixPause, func(random *rand.Rand) { send.step(random) })
 	for _, node := range nodes {
 		repeat(sendVisitPause, func(random *rand.Rand) { send.open(node, random) })
 	}

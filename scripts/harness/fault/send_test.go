@@ -1,7 +1,6 @@
 package fault
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -38,7 +37,7 @@ func (s *sender) open(node *rig.Process, random *rand.Rand) {
 
 var servedFromRuns = regexp.MustCompile(`hopline_redirect_lookups_total\{layer="run"\} [1-9]`)
 
-func (s *sender) step(ctx context.Context, random *rand.Rand) {
+func (s *sender) step(random *rand.Rand) {
 	if s.sent.Load() == nil || s.section == sendSections {
 		s.begin()
 		return
@@ -56,7 +55,7 @@ func (s *sender) step(ctx context.Context, random *rand.Rand) {
 		s.visit(node, links[0].Code)
 		s.visit(node, links[1].Code)
 	}
-	s.fix(ctx, s.section+1, links[sectionLinks:])
+	s.fix(s.section+1, links[sectionLinks:])
 	s.section += 2
 }
 
@@ -87,7 +86,8 @@ func (s *sender) begin() {
 }
 
 // fix counts as acknowledged once its job is done. Until then it may take effect at any time.
-func (s *sender) fix(ctx context.Context, section int, links []Write) {
+// It is waited for even when the clients stop, so that a run with no faults has no unknown outcome.
+func (s *sender) fix(section int, links []Write) {
 	old, fixed := s.folder(section, "old"), s.folder(section, "new")
 	span, rewrites := Span{Start: s.now()}, "/api/v1/groups/"+s.sendGroup+"/rewrites"
 	var job struct {
@@ -95,7 +95,7 @@ func (s *sender) fix(ctx context.Context, section int, links []Write) {
 		Changed   int
 	}
 	answer, err := s.api.Try(http.MethodPost, rewrites, rig.JSON{"find": old, "replace": fixed})
-	for ctx.Err() == nil {
+	for s.now()-span.Start < rig.Patience {
 		if err == nil && answer.Status/100 == 2 {
 			_ = json.Unmarshal(answer.Body, &job) // anything else leaves the outcome unknown
 		}

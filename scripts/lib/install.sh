@@ -79,19 +79,20 @@ install_pebble() {
     die "could not build Pebble"
 }
 
-# install_clients puts Shlink's SDK and two clients of YOURLS into $clients, once for each list of versions.
+# install_clients puts Shlink's SDK, two clients of YOURLS and axe-core into $clients, once for each list of versions.
 clients=$cache/clients
 install_clients() {
-  local sdk=@shlinkio/shlink-js-sdk@3.2.1 pypi=(yourls==1.2.3 pyourls3==1.0.1 requests==2.32.5 represent==2.2.0 logbook==1.10.1)
+  local npm=(@shlinkio/shlink-js-sdk@3.2.1 axe-core@4.14.1)
+  local pypi=(yourls==1.2.3 pyourls3==1.0.1 requests==2.32.5 represent==2.2.0 logbook==1.10.1)
   conda_prefix clients/node nodejs=22.22.3
-  grep -qsxF "$sdk ${pypi[*]}" "$clients/installed" && return
-  say "installing $sdk ${pypi[*]} into $clients"
-  PATH=$clients/node/bin:$PATH npm install --prefix "$clients" --loglevel error --ignore-scripts --no-audit --no-fund "$sdk" >&2 ||
-    die "could not install $sdk"
+  grep -qsxF "${npm[*]} ${pypi[*]}" "$clients/installed" && return
+  say "installing ${npm[*]} ${pypi[*]} into $clients"
+  PATH=$clients/node/bin:$PATH npm install --prefix "$clients" --loglevel error --ignore-scripts --no-audit --no-fund "${npm[@]}" >&2 ||
+    die "could not install ${npm[*]}"
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
   python3 -m venv "$clients/python"
   "$clients/python/bin/pip" install --quiet "${pypi[@]}" || die "could not install ${pypi[*]}"
-  echo "$sdk ${pypi[*]}" >"$clients/installed"
+  echo "${npm[*]} ${pypi[*]}" >"$clients/installed"
 }
 
 # install_test_programs gets what a few tests need and the system's packages lack.

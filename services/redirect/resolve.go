@@ -45,6 +45,7 @@ type resolver struct {
 	// groupShards outlives the directory's views, since a group never moves to
 	// another shard, so loads need the control schema only for new groups.
 	groupShards sync.Map
+	streak      streak
 }
 
 func newResolver(cfg Config, m *metrics) *resolver {
@@ -177,7 +178,10 @@ func (r *resolver) load(key link.Key, name string, hash uint64) (flight, error) 
 		if f.entry, err = r.read(key, hash); err != nil {
 			return f, problem.Outage("the database", err)
 		}
-		f.layer = byDatabase
+		if f.layer = byDatabase; f.entry != nil {
+			r.streak.note(f.entry.stamp.Shard)
+			r.shared.put(f.entry)
+		}
 	}
 	if f.entry != nil {
 		r.cache.offer(f.entry, hash, momentOf(began))
@@ -186,8 +190,11 @@ func (r *resolver) load(key link.Key, name string, hash uint64) (flight, error) 
 	return f, nil
 }
 
-// read gets a link from the primaries, and shares it through Redis.
+// read gets a link from the primaries.
 func (r *resolver) read(key link.Key, hash uint64) (*entry, error) {
+	if e := r.readOnHunch(key); e != nil {
+		return e, nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
 	defer cancel()
 	noteAbsent := r.cfg.Follower.Watch(key, hash)
@@ -204,17 +211,38 @@ func (r *resolver) read(key link.Key, hash uint64) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	stamp := r.cfg.Follower.Stamp(shard)
-	place.Shard = r.cfg.Store.Shard(shard)
-	l, err := r.links[place.Shard.Server.Index].Do(ctx, place)
+	e, err := r.readIn(ctx, shard, key)
 	// A route with no link is not noted as absent: its link may come at any
 	// moment, and no log would tell.
-	if err != nil || l == nil || l.GroupID != groupID {
+	if e == nil || e.groupID != groupID {
 		return nil, err
 	}
-	e := newEntry(key, l, stamp)
-	r.shared.put(e)
 	return e, nil
+}
+
+// readOnHunch skips the route. That is safe, since only the group that has a route
+// ever stores its link. It returns nil for a wrong hunch and for any failure.
+func (r *resolver) readOnHunch(key link.Key) *entry {
+	shard, ok := r.streak.hunch()
+	if !ok {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), hunchTimeout)
+	defer cancel()
+	e, _ := r.readIn(ctx, shard, key)
+	if e == nil {
+		r.streak.end()
+	}
+	return e
+}
+
+func (r *resolver) readIn(ctx context.Context, shard int, key link.Key) (*entry, error) {
+	stamp, db := r.cfg.Follower.Stamp(shard), r.cfg.Store.Shard(shard)
+	l, err := r.links[db.Server.Index].Do(ctx, linkdb.Place{Key: key, Shard: db})
+	if l == nil {
+		return nil, err
+	}
+	return newEntry(key, l, stamp), nil
 }
 
 func (r *resolver) shardOf(ctx context.Context, groupID int64) (int, error) {

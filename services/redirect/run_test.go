@@ -191,6 +191,23 @@ func TestAnEditVoidsOnlyWhatItTouchesOfALoadedSend(t *testing.T) {
 	want("many misses in a deleted group", 0)
 }
 
+func TestLinksThatKeepComingFromOneShardNeedNoRoute(t *testing.T) {
+	n := newSendNode(t, link.Settings{})
+	n.resolver.loader.cfg.CacheBytes = 0
+	n.open(n.links[:longStreak])
+	must(n.shard.Exec(n.ctx, "DROP TABLE routes"))
+	next := n.links[longStreak]
+	if e, err := n.resolver.read(next.Key, next.Key.Hash()); err != nil || e.url != next.URL {
+		t.Fatalf("got %+v, %v", e, err)
+	}
+	// Only its route can show that a link is absent, and a wrong hunch ends the streak.
+	for _, key := range []link.Key{{DomainID: 1, Code: "elsewhere"}, next.Key} {
+		if e, err := n.resolver.read(key, key.Hash()); err == nil {
+			t.Errorf("%s was answered with %+v, without its route", key.Code, e)
+		}
+	}
+}
+
 func BenchmarkBuildRun(b *testing.B) {
 	for b.Loop() {
 		builtRun(1)

@@ -95,9 +95,9 @@ func (s *site) checkClicks() {
 }
 
 // serversOnLoadCore starts MySQL, Redis and Kafka. Its function moves them off
-// the server's core, once the links have been made.
+// the server's core, once the links have been made. The buffer pools hold all the links.
 func serversOnLoadCore(b *testing.B) (*rig.Servers, func()) {
-	servers := rig.StartServers(b)
+	servers := rig.StartServers(b, "--memory", "3G")
 	return servers, func() {
 		for _, name := range []string{"mysql0", "mysql1", "redis", "kafka"} {
 			moveToCores(b, "1", servers.PID(b, name))

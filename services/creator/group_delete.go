@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
+	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/store/campaigndb"
 	"github.com/hopline/hopline/services/internal/store/groupdb"
 )
 
@@ -40,6 +42,11 @@ func (s *Service) DeleteGroup(ctx context.Context, id int64) error {
 	if group.WorkspaceID != c.WorkspaceID {
 		return link.GroupNotFound(link.FormatID(id))
 	}
+	if group.DeletedAt == 0 {
+		if err := s.keepOptOuts(ctx, c.view, group); err != nil {
+			return err
+		}
+	}
 	ended, err := s.RemoveGroup(ctx, group)
 	if err != nil {
 		return err
@@ -49,6 +56,14 @@ func (s *Service) DeleteGroup(ctx context.Context, id int64) error {
 	}
 	s.cfg.Guard.Record(ctx, c.Actor, "group.delete", group.Label(), "")
 	return nil
+}
+
+// keepOptOuts lets the waves in other groups go on leaving out who opted out in this one.
+func (s *Service) keepOptOuts(ctx context.Context, view *directory.View, group link.Group) error {
+	return campaigndb.OptOuts{Store: s.cfg.Store, Shard: func(ctx context.Context, groupID int64) (store.DB, error) {
+		group, err := view.Group(ctx, groupID)
+		return s.cfg.Store.Shard(group.Shard), err
+	}}.KeepGroup(ctx, group.ID)
 }
 
 // RemoveGroup is DeleteGroup for a caller that has been authorized. ended is

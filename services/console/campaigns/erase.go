@@ -110,7 +110,7 @@ func (s *Service) Delete(ctx context.Context, actor account.Actor, id int64) (ca
 	if job.Busy() {
 		return job, stillRunning(job)
 	}
-	if err := s.keepOptOuts(ctx, job); err != nil {
+	if err := s.optOuts().Keep(ctx, job); err != nil {
 		return job, err
 	}
 	if job, err = s.startAlone(ctx, job, campaign.Deleting); err != nil {

@@ -58,6 +58,31 @@ func TestWhoeverOptedOutInAnyWaveIsLeftOut(t *testing.T) {
 	})
 }
 
+func TestAnOptOutHoldsForAllOfAPersonsRows(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		first := f.threeLinks(`name,phone,mail,shop's phone,salesperson
+Ann,13800138000,,02112345678,li@shop.example
+Ann2,+86 138-0013-8000,,02112345678,li@shop.example
+Bob,13800138001,bob@example.com,02112345678,li@shop.example
+Bob2,,BOB@example.com,02112345678,li@shop.example
+Cy,13800138002,cy@example.com,02112345678,li@shop.example
+Cy2,13800138002,cy@example.com,02112345678,li@shop.example
+Di,13800138003,di@example.com,02112345678,li@shop.example
+Ed,13800138004,,02187654321,wu@shop.example
+`, nil)
+		f.open(first, "Cy", offerLink, 1, 0)
+		f.open(first, "Ann", stopLink, 1, 0)
+		f.open(first, "Bob", stopLink, 1, 0)
+		second := f.finish(f.follow(first, campaign.NotClicked, nil))
+		f.wantNames(second, RowQuery{}, "Cy2", "Di", "Ed")
+
+		f.open(second, "Cy2", stopLink, 1, 0)
+		must(0, f.cfg.Creator.DeleteGroup(f.ctx, second.GroupID))
+		f.wantNames(first, RowQuery{Clicked: new(true)})
+		f.wantNames(first, RowQuery{Clicked: new(false)}, "Di", "Ed")
+	})
+}
+
 func TestAFollowUpOfManyChunksHasEachRowOnce(t *testing.T) {
 	f := onSQLite(t)
 	file, want := "name\n", []string{}

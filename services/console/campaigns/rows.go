@@ -134,8 +134,8 @@ func (s *Service) readRows(ctx context.Context, actor account.Actor, kind campai
 	if r.mapper, err = r.job.Spec.Layout.Mapper(); err != nil {
 		return nil, err
 	}
-	if q.isAudience() {
-		if r.optOuts, err = s.optOuts(ctx, r.job); err != nil {
+	if q.isAudience() && kind == campaign.KindCampaign {
+		if r.optOuts, err = s.optOuts().For(ctx, r.job); err != nil {
 			return nil, err
 		}
 	}

@@ -26,20 +26,3 @@ func Waves(ctx context.Context, shards []store.DB, j campaign.Job) (waves []camp
 	slices.SortFunc(waves, func(a, b campaign.Job) int { return cmp.Compare(a.ID, b.ID) })
 	return waves, nil
 }
-
-// KeepOptOuts records, in the control schema, the numbers of the rows that opted
-// out in a wave which is about to be deleted.
-func KeepOptOuts(ctx context.Context, control store.DB, j campaign.Job, numbers []int64) error {
-	values := make([]any, 0, 2*len(numbers))
-	for _, number := range numbers {
-		values = append(values, j.FirstWave(), number)
-	}
-	_, err := control.Insert(ctx, "kept_opt_outs", "first_wave, sheet_row", values, control.KeepExisting("sheet_row"))
-	return err
-}
-
-// KeptOptOuts returns what KeepOptOuts recorded for any wave of j's send.
-func KeptOptOuts(ctx context.Context, control store.DB, j campaign.Job) (numbers []int64, err error) {
-	err = control.Select(ctx, &numbers, "SELECT sheet_row FROM $.kept_opt_outs WHERE first_wave = ?", j.FirstWave())
-	return numbers, err
-}

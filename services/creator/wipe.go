@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
+	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/store/groupdb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
@@ -53,7 +54,7 @@ func (s *Service) EvictPurged(ctx context.Context, group link.Group) error {
 	})
 }
 
-// WipeGroup takes a deleted group's recipients out of its shard, Redis and SQLite's
+// WipeGroup takes a deleted group's recipients out of its links and clicks, Redis and SQLite's
 // free pages. It does nothing if that has been done, or if the group had no campaign
 // or is not deleted.
 func (s *Service) WipeGroup(ctx context.Context, group link.Group) error {
@@ -66,6 +67,16 @@ func (s *Service) WipeGroup(ctx context.Context, group link.Group) error {
 		if done, err = groupdb.Clear(ctx, shard, group.ID, time.Now().Add(clearLease)); err != nil {
 			return err
 		}
+	}
+	err := linkdb.EachPurged(ctx, shard, group.ID, func(some []linkdb.Remains) error {
+		ids := make([]int64, len(some))
+		for i, l := range some {
+			ids[i] = l.ID
+		}
+		return clickdb.Anonymize(ctx, shard, group.ID, ids)
+	})
+	if err != nil {
+		return err
 	}
 	if err := s.EvictPurged(ctx, group); err != nil {
 		return err

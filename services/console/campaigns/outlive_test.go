@@ -143,6 +143,9 @@ func TestADeletionLeavesNothingInSQLitesFilesOrRedis(t *testing.T) {
 		job := f.finish(f.create(file, "title_column=title&tags_column=tags&"+byPhone+c.fields))
 		made := f.allRows(job)[299].Links[0]
 		key := f.cfg.Directory.Current().DomainByID(made.DomainID).Key(made.Code)
+		must(must(f.shard(f.ctx, job.GroupID)).Exec(f.ctx, `INSERT INTO $.click_log (group_id, at, seq, link_id, outcome, firsts, rule, variant, visitor,
+			bot_reason, country, region, city, browser, os, device, referrer_host, ip, referrer, user_agent)
+			VALUES (?, 1, 1, ?, 1, 0, 0, 0, 0, '', '', '', '', '', '', '', '', '', ?, ?)`, job.GroupID, made.ID, cell, cell))
 		name := cache.Key(fmt.Sprint(link.SharedPrefix, key.DomainID, ":", key.Code))
 		must(0, cache.Do(f.ctx, func(ctx context.Context, conn goredis.UniversalClient) error {
 			return conn.Set(ctx, name, cell, time.Minute).Err()

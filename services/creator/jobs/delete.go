@@ -23,6 +23,10 @@ func (r *run) deleteStep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Nothing could find these recipients again, to erase them.
+	if err := r.inTurn(ctx, db, func() error { return clickdb.Anonymize(ctx, db, r.job.GroupID, ids[r.job.GroupID]) }); err != nil {
+		return err
+	}
 	return r.edit(ctx, ids, r.job.Position+1, purge)
 }
 
@@ -46,7 +50,6 @@ func (r *run) endDeletion(ctx context.Context) error {
 	if err := r.cfg.Creator.EvictPurged(ctx, r.home.group); err != nil {
 		return err
 	}
-	// Nothing could find these buyers again, to erase them.
 	if err := conversiondb.AnonymizeJob(ctx, db, r.job.GroupID, r.job.ID); err != nil {
 		return err
 	}
@@ -80,22 +83,12 @@ func (r *run) remove(ctx context.Context) error {
 	return groupdb.MarkWiped(ctx, db, group.ID) // endDeletion has done that
 }
 
-// eraseIfDeleted finishes an erasure in a campaign that was deleted under it. Which
-// links were meant has gone with the campaign, so it takes the group's purged ones.
+// eraseIfDeleted finishes an erasure in a campaign whose group was deleted under it.
 func (r *run) eraseIfDeleted(ctx context.Context, at place, target campaign.ErasureTarget) error {
 	if _, found, err := campaigndb.Get(ctx, at.db, target.GroupID, target.JobID); found || err != nil {
 		return err
 	}
-	if err := r.cfg.Creator.WipeGroup(ctx, at.group); err != nil {
-		return err
-	}
-	return linkdb.EachPurged(ctx, at.db, target.GroupID, func(some []linkdb.Remains) error {
-		ids := make([]int64, len(some))
-		for i, l := range some {
-			ids[i] = l.ID
-		}
-		return clickdb.Anonymize(ctx, at.db, target.GroupID, ids)
-	})
+	return r.cfg.Creator.WipeGroup(ctx, at.group)
 }
 
 func purge(_ context.Context, _ store.DB, links []link.Link, _ *campaign.Progress) (changes []linkdb.Change, _ error) {

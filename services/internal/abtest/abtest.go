@@ -13,6 +13,9 @@ import (
 const (
 	// doubt is how often an interval, or a verdict, may be wrong.
 	doubt = 0.05
+	// doubtPerLook is less, because people look again and again, and act on the first
+	// verdict. Ten looks at this level, which is about Pocock's, add up to doubt.
+	doubtPerLook = 0.01
 	// FewestTrials is how many people each variant needs for a verdict. It keeps
 	// the sender's own first clicks from deciding a test.
 	FewestTrials = 30
@@ -69,7 +72,7 @@ func Judge(metric Metric, variants []Variant) Test {
 		return t
 	}
 	// Any pair might have stood out by chance, so the pairs share the doubt.
-	z := quantile(doubt / float64(len(variants)*(len(variants)-1)/2))
+	z := quantile(doubtPerLook / float64(len(variants)*(len(variants)-1)/2))
 	for i, other := range variants {
 		if i != best && leastLead(variants[best], other, z) <= 0 {
 			return t

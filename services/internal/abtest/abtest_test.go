@@ -52,19 +52,22 @@ func TestAVariantIsAheadOnlyOfAllOthers(t *testing.T) {
 	}
 }
 
-func TestEqualVariantsSeldomGetAVerdict(t *testing.T) {
-	const tests, people = 2000, 400
+func TestEqualVariantsSeldomGetAVerdictInTenLooks(t *testing.T) {
+	const tests, looks, newcomers = 2000, 10, 100
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, count := range []int{2, 5} {
 		wrong := 0
 		for range tests {
 			variants := make([]Variant, count)
-			for i := range count * people {
-				v := &variants[i%count]
-				v.Name, v.Trials, v.Successes = "any", v.Trials+1, v.Successes+random.Int64N(10)/9
-			}
-			if Judge(Converted, variants).Ahead != "" {
-				wrong++
+			for range looks {
+				for i := range count * newcomers {
+					v := &variants[i%count]
+					v.Name, v.Trials, v.Successes = "any", v.Trials+1, v.Successes+random.Int64N(10)/9
+				}
+				if Judge(Converted, variants).Ahead != "" {
+					wrong++
+					break
+				}
 			}
 		}
 		if wrong > tests*6/100 {

@@ -168,6 +168,15 @@ func TestAPersonInARunningCampaignIsErasedWhenItEnds(t *testing.T) {
 	f.wantHeld(f.finish(job, nil), []string{"u=13800138001"}, "13800138000")
 }
 
+func TestANumberOfTwoCountriesNeedsItsCode(t *testing.T) {
+	f := onSQLite(t)
+	job := f.finish(f.create("phone\n+44 7700 900123\n+91 77009 00123\n", byPhone))
+	_, _, err := f.ErasePerson(f.ctx, f.actor, "07700 900123")
+	f.wantRefusal(err, "invalid_contact:several_countries")
+	f.finishAll(f.startErasing("+44 7700 900123", 1))
+	f.wantHeld(job, []string{"+91 77009 00123"}, "+44 7700")
+}
+
 func TestANumberInEveryRowIsNoPersons(t *testing.T) {
 	f := onSQLite(t)
 	must(f.create("phone,hotline\n"+strings.Repeat("13800138000,4008123123\n", MaxPersonRows+1), byPhone))

@@ -42,6 +42,8 @@ type sighting struct {
 	db   store.DB
 	seq  int64
 	rows []int
+	// countries holds the calling codes that those rows give the person's number.
+	countries []int
 }
 
 // primaries returns the shards of a workspace, without their replicas' lag.
@@ -71,8 +73,13 @@ func (s *Service) locate(ctx context.Context, workspaceID int64, contact string)
 		return nil, 0, err
 	}
 	all = slices.Concat(found...)
+	var countries []int
 	for _, at := range all {
-		rows += len(at.rows)
+		rows, countries = rows+len(at.rows), append(countries, at.countries...)
+	}
+	if slices.Sort(countries); len(slices.Compact(countries)) > 1 {
+		return nil, 0, problem.Field("value", "invalid_contact:several_countries",
+			"is the number of different people under +{one} and +{other}; give it with its country code", countries[0], countries[1])
 	}
 	if rows > MaxPersonRows {
 		return nil, 0, problem.Field("value", "too_many_rows:person", "is in more than {limit} rows, so it is not one person's; erase the campaigns that have it", MaxPersonRows)
@@ -115,7 +122,7 @@ func (at *sighting) look(ctx context.Context, person campaign.Person) error {
 	byLink, err := at.rowsByLink(ctx, person)
 	for i, row := range rows {
 		if byLink[i] || row.Number >= at.job.Spec.Layout.FirstRow && person.InRow(row) {
-			at.rows = append(at.rows, i)
+			at.rows, at.countries = append(at.rows, i), append(at.countries, person.CountriesIn(row)...)
 		}
 	}
 	return err

@@ -55,6 +55,18 @@ func (p Person) InRow(row sheet.Row) bool {
 	return false
 }
 
+// CountriesIn returns the calling codes with which a row has the person's number.
+func (p Person) CountriesIn(row sheet.Row) (codes []int) {
+	for text := range textsOf(row) {
+		for contact := range contactsIn(text) {
+			if v := Comparable(contact); v.country != 0 && p.value.Matches(v) {
+				codes = append(codes, v.country)
+			}
+		}
+	}
+	return codes
+}
+
 func textsOf(row sheet.Row) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, texts := range [...][]string{row.Cells, row.Behind} {

@@ -13,6 +13,7 @@ sentences:
   Erase this person: 清除此人
   "Every cell goes for good: from the sheet, the messages and the links' destinations, titles and tags. So do the links' history, the campaign's fixes, and the address and browser details in each click.": 所有单元格的内容将从表格、消息以及链接的目标网址、标题和标签中永久清除。链接的修改历史、活动的修正记录，以及每次点击的 IP 地址和浏览器详情也一并清除。
   Every destination, with any name or number in it.: 全部目标网址，包括其中的姓名或号码。
+  Your opt-out page can then no longer tell who came.: 此后，您的退订页面将无法识别来访者。
   Every download of a sheet is in the audit log.: 每次下载表格都会记入审计日志。
   Find a person: 查找收件人
   Found in %d rows: 在 %d 行中找到
@@ -50,5 +51,6 @@ terms:
     viewers_see_recipients=false: 查看者只能看到汇总数据
 errors:
   invalid_contact: 请输入一个手机号或一个邮箱地址。
+  invalid_contact:several_countries: 该号码在 +{one} 和 +{other} 下属于不同的人。请加上国家代码。
   too_many_rows:person: 该内容出现在 {limit} 行以上，不像是某一个人的。请改为清除含有它的活动。
   totals_only: 查看者和只读密钥只能看到活动的汇总数据，除非所有者在工作区设置中放开。

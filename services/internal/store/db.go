@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -172,7 +173,11 @@ func (db DB) observe(ctx context.Context, query string, start time.Time) {
 	if took := time.Since(start); limit > 0 && took >= limit {
 		db.store.slow.Inc()
 		text := strings.Join(strings.Fields(query[:min(len(query), 400)]), " ")
-		db.store.cfg.Log.WarnContext(ctx, "slow query", "server", db.Server.Name, "shard", db.Index, "took", took, "query", text)
+		level := slog.LevelWarn
+		if db.untimed {
+			level = slog.LevelDebug
+		}
+		db.store.cfg.Log.Log(ctx, level, "slow query", "server", db.Server.Name, "shard", db.Index, "took", took, "query", text)
 	}
 }
 

@@ -20,11 +20,11 @@ var backfills = map[string]func(context.Context, Slice) error{}
 // init function, in a package that testkit/backfills lists. A schema file runs
 // it with
 //
-//	BACKFILL table [BY rows] WITH name;
+//	BACKFILL table [BY rows] WITH name[, name...];
 //
 // which walks the table in the order of its primary key, a thousand rows at a
 // time unless BY says otherwise. Each slice commits with the note that it is
-// done, so it takes effect exactly once. In place of a name may stand one SQL
+// done, so it takes effect exactly once. In place of the names may stand one SQL
 // statement, in which $slice is the condition for the slice's rows.
 //
 // A backfill sees the tables as its step finds them, so it should name its own
@@ -67,64 +67,90 @@ func (s Slice) Where(alias string) (condition string, args []any) {
 	return "(" + condition + ")", args
 }
 
+// Span returns a condition, and its arguments, that holds where column lies
+// within the slice's values of the key's first column. It is for other tables.
+func (s Slice) Span(column string) (condition string, args []any) {
+	condition = "1 = 1"
+	if s.after != nil {
+		condition, args = column+" >= ?", []any{s.after[0]}
+	}
+	if s.through != nil {
+		condition, args = condition+" AND "+column+" <= ?", append(args, s.through[0])
+	}
+	return "(" + condition + ")", args
+}
+
 const sliceRows = 1000
 
 var backfillStatement = regexp.MustCompile(`(?s)^BACKFILL (\w+)(?: BY ([1-9]\d*))?\s+WITH\s+(.+)$`)
 
-// backfill fills the slice that follows a key, and returns its last key, or nil
-// if no slice follows.
-func (db DB) backfill(ctx context.Context, statement string, after []byte) (end []byte, err error) {
+// walk is a BACKFILL statement.
+type walk struct {
+	table string
+	rows  int // of a slice
+	fills []func(context.Context, Slice) error
+}
+
+func (s *Store) parseWalk(statement string) (walk, error) {
 	parts := backfillStatement.FindStringSubmatch(statement)
 	if parts == nil {
-		return nil, fmt.Errorf("%q is not BACKFILL table [BY rows] WITH name", statement)
-	}
-	fill, err := backfillNamed(parts[3])
-	if err != nil {
-		return nil, err
+		return walk{}, fmt.Errorf("%q is not BACKFILL table [BY rows] WITH name", statement)
 	}
 	rows, _ := strconv.Atoi(parts[2]) // zero without BY
-	slice, err := db.sliceAfter(ctx, parts[1], after, cmp.Or(db.store.cfg.sliceRows, rows, sliceRows))
+	w, with := walk{table: parts[1], rows: cmp.Or(s.cfg.sliceRows, rows, sliceRows)}, parts[3]
+	if strings.Count(with, "$slice") == 1 {
+		w.fills = append(w.fills, func(ctx context.Context, s Slice) error {
+			condition, args := s.Where("")
+			_, err := s.Tx.Exec(ctx, strings.Replace(with, "$slice", condition, 1), args...)
+			return err
+		})
+		return w, nil
+	}
+	for name := range strings.SplitSeq(with, ", ") {
+		if backfills[name] == nil {
+			return walk{}, fmt.Errorf("%q is neither a registered backfill nor a statement with one $slice", name)
+		}
+		w.fills = append(w.fills, backfills[name])
+	}
+	return w, nil
+}
+
+// fill fills the slice that follows a key, and returns its last key, or nil if
+// no slice follows.
+func (w walk) fill(ctx context.Context, tx DB, after []byte) (end []byte, err error) {
+	slice, err := tx.restAfter(ctx, w.table, after)
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(ctx, slice); err != nil || slice.through == nil {
+	condition, args := slice.Where("")
+	key := "`" + strings.Join(slice.key, "`, `") + "`"
+	err = tx.Each(ctx, func(last *sqlx.Rows) (err error) {
+		slice.through, err = last.SliceScan()
+		return err
+	}, fmt.Sprintf("SELECT %s FROM $.%s WHERE %s ORDER BY %[1]s LIMIT 1 OFFSET %[4]d", key, w.table, condition, w.rows-1), args...)
+	if err != nil {
 		return nil, err
+	}
+	for _, fill := range w.fills {
+		if err := fill(ctx, slice); err != nil {
+			return nil, err
+		}
+	}
+	if slice.through == nil {
+		return nil, nil
 	}
 	var encoded bytes.Buffer
 	err = gob.NewEncoder(&encoded).Encode(slice.through)
 	return encoded.Bytes(), err
 }
 
-func backfillNamed(name string) (func(context.Context, Slice) error, error) {
-	if fill := backfills[name]; fill != nil {
-		return fill, nil
-	}
-	if strings.Count(name, "$slice") != 1 {
-		return nil, fmt.Errorf("%q is neither a registered backfill nor a statement with one $slice", name)
-	}
-	return func(ctx context.Context, s Slice) error {
-		condition, args := s.Where("")
-		_, err := s.Tx.Exec(ctx, strings.Replace(name, "$slice", condition, 1), args...)
-		return err
-	}, nil
-}
-
-func (db DB) sliceAfter(ctx context.Context, table string, after []byte, rows int) (s Slice, err error) {
+// restAfter returns the slice of all the rows that follow a key.
+func (db DB) restAfter(ctx context.Context, table string, after []byte) (s Slice, err error) {
 	s = Slice{Tx: db, Store: db.store}
-	if s.key, err = db.primaryKey(ctx, table); err != nil {
+	if s.key, err = db.primaryKey(ctx, table); err != nil || len(after) == 0 {
 		return s, err
 	}
-	if len(after) > 0 {
-		if err := gob.NewDecoder(bytes.NewReader(after)).Decode(&s.after); err != nil {
-			return s, err
-		}
-	}
-	condition, args := s.Where("")
-	key := "`" + strings.Join(s.key, "`, `") + "`"
-	err = db.Each(ctx, func(last *sqlx.Rows) (err error) {
-		s.through, err = last.SliceScan()
-		return err
-	}, fmt.Sprintf("SELECT %s FROM $.%s WHERE %s ORDER BY %[1]s LIMIT 1 OFFSET %[4]d", key, table, condition, rows-1), args...)
+	err = gob.NewDecoder(bytes.NewReader(after)).Decode(&s.after)
 	return s, err
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -105,9 +106,18 @@ func (m Migration) apply(ctx context.Context, version int) error {
 	if err := eachSchema(m.Schemas, func(db DB) error { return db.beginVersion(ctx, version) }); err != nil {
 		return err
 	}
+	run := create
+	if !m.Empty {
+		cfg := m.Schemas[0].store.cfg
+		status := cmp.Or(cfg.Upgrade, new(UpgradeStatus))
+		defer status.report(cfg.Log, files)()
+		run = func(ctx context.Context, schemas []DB, version int, steps []step) error {
+			return change(ctx, schemas, version, steps, status)
+		}
+	}
 	for _, file := range files {
 		schemas := slices.DeleteFunc(slices.Clone(m.Schemas), func(db DB) bool { return file.control != (db.Index < 0) })
-		if err := eachSchema(schemas, func(db DB) error { return m.runFile(ctx, db, version, file) }); err != nil {
+		if err := run(ctx, schemas, version, file.steps); err != nil {
 			return err
 		}
 	}
@@ -128,47 +138,103 @@ func (db DB) beginVersion(ctx context.Context, version int) error {
 	})
 }
 
-func (m Migration) runFile(ctx context.Context, db DB, version int, file stepFile) error {
-	var finished string
-	err := db.Get(ctx, &finished, "SELECT finished_step FROM $.migration_progress WHERE version = ?", version)
+// progress reads how far the schema has come. A version that it has finished is
+// past every step.
+func (db DB) progress(ctx context.Context, version int, lock string) (at progress, err error) {
+	err = db.Get(ctx, &at, "SELECT finished_step, slice_end FROM $.migration_progress WHERE version = ?"+lock, version)
 	if IsMissing(err) {
-		return nil
+		return progress{FinishedStep: "~"}, nil
 	}
-	if err != nil {
-		return err
-	}
+	return at, err
+}
+
+// create runs steps on schemas that have no rows, each at its own pace.
+func create(ctx context.Context, schemas []DB, version int, steps []step) error {
+	steps = slices.DeleteFunc(slices.Clone(steps), step.isBackfill)
 	run := func(db DB) error {
-		for _, s := range file.steps {
-			if s.id <= finished {
-				continue
-			}
-			if err := m.runStep(ctx, db, version, s); err != nil {
-				return fmt.Errorf("migration %s: %w", s.id, err)
+		for _, s := range steps {
+			if err := db.runWhole(ctx, version, s); err != nil {
+				return err
 			}
 		}
 		return nil
 	}
-	if m.Empty && !db.Server.mysql {
+	return eachSchema(schemas, func(db DB) error {
+		if db.Server.mysql {
+			return run(db)
+		}
 		return db.Tx(ctx, run) // spares a sync for each step
+	})
+}
+
+// change takes all schemas through a step before the next, so that one status describes them.
+func change(ctx context.Context, schemas []DB, version int, steps []step, status *UpgradeStatus) error {
+	for _, s := range steps {
+		status.begin(s)
+		if s.isBackfill() && len(schemas) > 0 {
+			if err := backfill(ctx, schemas, version, s, status); err != nil {
+				return err
+			}
+			continue
+		}
+		err := eachSchema(schemas, func(db DB) error {
+			return db.sortingOnDisk(ctx, s, func() error { return db.runWhole(ctx, version, s) })
+		})
+		if err != nil {
+			return err
+		}
 	}
-	return run(db)
+	return nil
+}
+
+func backfill(ctx context.Context, schemas []DB, version int, s step, status *UpgradeStatus) error {
+	w, err := schemas[0].store.parseWalk(s.statement)
+	if err != nil {
+		return err
+	}
+	if err := status.measure(ctx, schemas, version, s, w.table); err != nil {
+		return err
+	}
+	return eachSchema(schemas, func(db DB) error {
+		return db.runStep(ctx, version, s, func(tx DB, after []byte) ([]byte, error) {
+			end, err := w.fill(ctx, tx, after)
+			if end != nil {
+				status.advance(w.rows)
+			}
+			return end, err
+		})
+	})
+}
+
+// sortingOnDisk makes SQLite sort a new index in files beside the database. In
+// memory that would take room for every row of the table.
+func (db DB) sortingOnDisk(ctx context.Context, s step, run func() error) error {
+	if db.Server.mysql || !s.addsIndex() {
+		return run()
+	}
+	// The writer is one connection, so these hold for its transaction.
+	dir := strings.ReplaceAll(db.store.cfg.Dir, "'", "''")
+	if err := db.execAll(ctx, []string{"PRAGMA temp_store = FILE", "PRAGMA temp_store_directory = '" + dir + "'"}); err != nil {
+		return err
+	}
+	if err := run(); err != nil {
+		return err
+	}
+	return db.execAll(ctx, []string{"PRAGMA temp_store = MEMORY"})
 }
 
 // runStep repeats one transaction, which does a piece of the step and notes
-// that it has, until the step is finished.
-func (m Migration) runStep(ctx context.Context, db DB, version int, s step) error {
+// that it has, until the step is finished. advance does the piece that follows
+// a key, and returns its own last key, or nil after the last piece.
+func (db DB) runStep(ctx context.Context, version int, s step, advance func(tx DB, after []byte) ([]byte, error)) error {
 	db.untimed = true
 	for finished := false; !finished; {
 		err := db.Tx(ctx, func(tx DB) error {
-			var at progress
-			err := tx.Get(ctx, &at, "SELECT finished_step, slice_end FROM $.migration_progress WHERE version = ?"+tx.ForUpdate(), version)
-			if finished = IsMissing(err) || at.FinishedStep >= s.id; finished {
-				return nil
-			}
-			if err != nil {
+			at, err := tx.progress(ctx, version, tx.ForUpdate())
+			if finished = at.FinishedStep >= s.id; finished || err != nil {
 				return err
 			}
-			if at.SliceEnd, err = m.advance(ctx, tx, s, at.SliceEnd); err != nil {
+			if at.SliceEnd, err = advance(tx, at.SliceEnd); err != nil {
 				return err
 			}
 			if finished = at.SliceEnd == nil; finished {
@@ -178,29 +244,27 @@ func (m Migration) runStep(ctx context.Context, db DB, version int, s step) erro
 			return err
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("migration %s: %w", s.id, err)
 		}
 	}
 	return nil
 }
 
-// advance does the next piece of a step. It returns nil after the last.
-func (m Migration) advance(ctx context.Context, tx DB, s step, after []byte) (end []byte, err error) {
-	if strings.HasPrefix(s.statement, "BACKFILL ") {
-		if m.Empty {
-			return nil, nil
-		}
-		return tx.backfill(ctx, s.statement, after)
-	}
-	err = tx.execAll(ctx, tx.translate(s.statement))
+// runWhole runs a step that is not a backfill.
+func (db DB) runWhole(ctx context.Context, version int, s step) error {
+	return db.runStep(ctx, version, s, func(tx DB, _ []byte) ([]byte, error) { return nil, tx.define(ctx, s) })
+}
+
+func (db DB) define(ctx context.Context, s step) error {
+	err := db.execAll(ctx, db.translate(s.statement))
 	// MySQL commits a change of tables on its own, whole or not at all, so a
 	// process may have died between making it and noting it.
 	renames := strings.Contains(s.statement, "RENAME ")
 	if isMySQL(err, mysqlDuplicateColumn, mysqlDuplicateIndex, mysqlNothingToDrop) ||
 		renames && isMySQL(err, mysqlUnknownColumn, mysqlUnknownTable, mysqlTableExists) {
-		return nil, nil
+		return nil
 	}
-	return nil, err
+	return err
 }
 
 func (db DB) execAll(ctx context.Context, statements []string) error {

@@ -69,14 +69,14 @@ func init() {
 	})
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func exec(t *testing.T, db store.DB, statement string, args ...any) {
+func exec(t testing.TB, db store.DB, statement string, args ...any) {
 	t.Helper()
 	_, err := db.Exec(t.Context(), statement, args...)
 	must(t, err)
@@ -273,7 +273,7 @@ func TestARestoreOfAnOlderBackupRunsTheSameSteps(t *testing.T) {
 		s, began := storetest.Open(t, cfg), time.Now().UnixMilli()
 		must(t, maintenance.Restore(t.Context(), s, bytes.NewReader(file)))
 		// The one difference: a restore notes its time, as the end of its original's clicks.
-		noted, err := s.Control().Exec(t.Context(), "UPDATE $.click_sources SET taken_until = 0 WHERE taken_until BETWEEN ? AND ?", began, time.Now().UnixMilli())
+		noted, err := s.Control().Exec(t.Context(), "UPDATE $.topic_sources SET taken_until = 0 WHERE taken_until BETWEEN ? AND ?", began, time.Now().UnixMilli())
 		if noted != 1 || err != nil {
 			t.Errorf("the restore noted its time for %d sources of clicks: %v", noted, err)
 		}
@@ -321,4 +321,36 @@ type onWrite func()
 func (f onWrite) Write(b []byte) (int, error) {
 	f()
 	return len(b), nil
+}
+
+func TestAResumedUpgradeSaysHowFarItHasCome(t *testing.T) {
+	cfg := storetest.SQLite(t).WithSlicesOf(4)
+	cfg.Shards = 1
+	var links int
+	must(t, installReleased(t, cfg).Shard(0).Get(t.Context(), &links, "SELECT COUNT(*) FROM $.links"))
+	// watch returns the states of the links' step, and stops the upgrade at the nth.
+	watch := func(n int) (states []string) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		cfg.Upgrade, cfg.SlowQuery = new(store.UpgradeStatus), time.Nanosecond
+		cfg.Log = slog.New(slog.NewTextHandler(onWrite(func() {
+			if _, state, ok := strings.Cut(cfg.Upgrade.String(), "filling links, "); ok && !slices.Contains(states, state) {
+				if states = append(states, state); len(states) == n {
+					cancel()
+				}
+			}
+		}), &slog.HandlerOptions{Level: slog.LevelDebug}))
+		if s, err := store.Open(ctx, cfg); err == nil {
+			must(t, s.Close())
+		}
+		return states
+	}
+	at := func(rows int) string { return fmt.Sprintf("%d%% of %d rows", 100*rows/links, links) }
+	if got, want := watch(3), []string{at(0), at(4), at(8)}; !slices.Equal(got, want) {
+		t.Errorf("the first run said %q, want %q", got, want)
+	}
+	// Its second slice was not committed.
+	if got := watch(0); len(got) < 2 || got[0] != at(4) || cfg.Upgrade.String() != "" {
+		t.Errorf("the second run said %q, and then %q", got, cfg.Upgrade)
+	}
 }

@@ -38,6 +38,24 @@ type step struct {
 	statement string
 }
 
+func (s step) isBackfill() bool { return strings.HasPrefix(s.statement, "BACKFILL ") }
+
+func (s step) addsIndex() bool { return addedIndex.MatchString(s.statement) }
+
+// String says what the step does, for an operator.
+func (s step) String() string {
+	table := stepTable.FindStringSubmatch(s.statement)
+	switch {
+	case table == nil:
+		return s.id
+	case s.isBackfill():
+		return "filling " + table[1]
+	case s.addsIndex():
+		return "indexing " + table[1]
+	}
+	return "changing " + table[1]
+}
+
 // stepFile is a schema file.
 type stepFile struct {
 	name    string
@@ -45,7 +63,11 @@ type stepFile struct {
 	steps   []step
 }
 
-var sqlComment = regexp.MustCompile(`--.*`)
+var (
+	sqlComment = regexp.MustCompile(`--.*`)
+	stepTable  = regexp.MustCompile(`(?:^BACKFILL |\$\.)(\w+)`)
+	addedIndex = regexp.MustCompile(`\bADD (UNIQUE )?KEY `)
+)
 
 // stepFiles returns the files of one version in the order in which they run.
 func stepFiles(schema fs.FS, version int) (files []stepFile, err error) {

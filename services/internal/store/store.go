@@ -52,6 +52,8 @@ type Config struct {
 
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// Upgrade, if set, is kept up to date while Open upgrades the data.
+	Upgrade *UpgradeStatus
 
 	// Version is for tests of migrations, which install an older one. Zero
 	// means SchemaVersion.

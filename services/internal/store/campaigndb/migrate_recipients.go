@@ -10,15 +10,17 @@ import (
 func init() { store.RegisterBackfill("markRecipients", markRecipients) }
 
 // markRecipients notes beside the counter of each link of a campaign which row it is for.
+// It sets the workspace too, so that the row is written once.
 func markRecipients(ctx context.Context, s store.Slice) error {
 	var chunks []struct {
-		GroupID int64 `db:"group_id"`
-		JobID   int64 `db:"job_id"`
-		Seq     int64 `db:"seq"`
+		GroupID     int64 `db:"group_id"`
+		JobID       int64 `db:"job_id"`
+		Seq         int64 `db:"seq"`
+		WorkspaceID int64 `db:"workspace_id"`
 	}
 	condition, args := s.Where("o")
-	err := s.Tx.Select(ctx, &chunks, "SELECT o.group_id, o.job_id, o.seq FROM $.job_outcomes o JOIN $.jobs j ON j.group_id = o.group_id AND j.id = o.job_id"+
-		" WHERE "+condition+" AND j.kind = 'campaign'", args...)
+	err := s.Tx.Select(ctx, &chunks, "SELECT o.group_id, o.job_id, o.seq, j.workspace_id FROM $.job_outcomes o"+
+		" JOIN $.jobs j ON j.group_id = o.group_id AND j.id = o.job_id WHERE "+condition+" AND j.kind = 'campaign'", args...)
 	if err != nil {
 		return err
 	}
@@ -28,8 +30,8 @@ func markRecipients(ctx context.Context, s store.Slice) error {
 			return err
 		}
 		for _, run := range linkRuns(outcomes) {
-			_, err := s.Tx.Exec(ctx, "UPDATE $.link_counts SET job_id = ?, job_row = link_id - ? + ? WHERE group_id = ? AND link_id BETWEEN ? AND ?",
-				c.JobID, run.first, campaign.Position(c.Seq, run.index), c.GroupID, run.first, run.last)
+			_, err := s.Tx.Exec(ctx, "UPDATE $.link_counts SET workspace_id = ?, job_id = ?, job_row = link_id - ? + ? WHERE group_id = ? AND link_id BETWEEN ? AND ?",
+				c.WorkspaceID, c.JobID, run.first, campaign.Position(c.Seq, run.index), c.GroupID, run.first, run.last)
 			if err != nil {
 				return err
 			}

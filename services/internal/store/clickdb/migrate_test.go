@@ -117,3 +117,35 @@ func TestClicksOfFormat1AreMigrated(t *testing.T) {
 		f.wantSound()
 	})
 }
+
+// The groups' rows share a slice, and the last group's go on in the next.
+func TestEachClickOfFormat1GetsItsWorkspaceAndScannersAreCounted(t *testing.T) {
+	groups := []struct{ id, workspace, clicks int64 }{{1, 1, 30}, {2, 5, 60}, {3, 1, 90}, {4, 6, 20_100}}
+	storetest.EachOld(t, func(t *testing.T, s *store.Store) {
+		insert := func(db store.DB, table, columns string, values ...any) {
+			if _, err := db.Insert(t.Context(), table, columns, values, ""); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, g := range groups {
+			insert(s.Control(), "link_groups", "id, workspace_id, shard, name, code_strategy, code_length, archived, created_at", g.id, g.workspace, 0, "G", "random", 7, 0, 1)
+			insert(s.Shard(0), "click_groups", "group_id, seq", g.id, g.clicks)
+			insert(s.Shard(0), "link_counts", "group_id, link_id, bot_clicks", g.id, g.id, g.clicks*2/3)
+			var rows []any
+			for n := range g.clicks {
+				rows = append(rows, g.id, noon+n, n+1, g.id, 1, 0, 0, 0, 0, []string{"", "scanner", "preview"}[n%3], "", "", "", "", "", "", "", []byte{}, "", "")
+			}
+			insert(s.Shard(0), "click_log", "group_id, at, seq, link_id, outcome, firsts, rule, variant, visitor, bot_reason, "+
+				"country, region, city, browser, os, device, referrer_host, ip, referrer, user_agent", rows...)
+		}
+	}, func(t *testing.T, s *store.Store) {
+		for _, g := range groups {
+			var got struct{ Placed, Scanners int64 }
+			err := s.Shard(0).Get(t.Context(), &got, `SELECT scanner_clicks AS scanners,
+				(SELECT COUNT(*) FROM $.click_log WHERE group_id = ? AND workspace_id = ?) AS placed FROM $.link_counts WHERE group_id = ?`, g.id, g.workspace, g.id)
+			if err != nil || got.Placed != g.clicks || got.Scanners != g.clicks/3 {
+				t.Errorf("group %+v has %+v, %v", g, got, err)
+			}
+		}
+	})
+}

@@ -28,21 +28,21 @@ func New(s *store.Store) *Registry { return &Registry{s} }
 // which brings back those since the backup, and no later ones, since the original
 // may still be running.
 func NoteRestore(ctx context.Context, control store.DB) error {
-	_, err := control.Exec(ctx, "UPDATE $.click_sources SET taken_until = ? WHERE taken_until = 0", time.Now().UnixMilli())
+	_, err := control.Exec(ctx, "UPDATE $.topic_sources SET taken_until = ? WHERE taken_until = 0", time.Now().UnixMilli())
 	return err
 }
 
 // TakeUntil has a restored installation take the clicks of one that it came from
 // up to a later time, and reports whether it came from that one.
 func TakeUntil(ctx context.Context, control store.DB, original string, until int64) (bool, error) {
-	changed, err := control.Exec(ctx, "UPDATE $.click_sources SET taken_until = ? WHERE installation = ? AND taken_until BETWEEN 1 AND ?", until, original, until)
+	changed, err := control.Exec(ctx, "UPDATE $.topic_sources SET taken_until = ? WHERE installation = ? AND taken_until BETWEEN 1 AND ?", until, original, until)
 	return changed > 0, err
 }
 
 // Sources returns whose batches the installation takes, itself included.
 func (r *Registry) Sources(ctx context.Context) (click.Sources, error) {
 	db, own := r.store.Control(), r.store.Installation.ID
-	if _, err := db.Insert(ctx, "click_sources", sourceColumns, []any{own, 0, "", ""}, db.KeepExisting("installation")); err != nil {
+	if _, err := db.Insert(ctx, "topic_sources", sourceColumns, []any{own, 0, "", ""}, db.KeepExisting("installation")); err != nil {
 		return nil, err
 	}
 	sources := click.Sources{}
@@ -52,12 +52,12 @@ func (r *Registry) Sources(ctx context.Context) (click.Sources, error) {
 		err := rows.Scan(&installation, &until)
 		sources[installation] = until
 		return err
-	}, "SELECT installation, taken_until FROM $.click_sources")
+	}, "SELECT installation, taken_until FROM $.topic_sources")
 }
 
 // Topic returns where analytics last read, or nothing if it has yet to.
 func (r *Registry) Topic(ctx context.Context) (topic click.Topic, err error) {
-	err = r.store.Control().Get(ctx, &topic, "SELECT kafka_cluster, kafka_topic FROM $.click_sources WHERE installation = ?", r.store.Installation.ID)
+	err = r.store.Control().Get(ctx, &topic, "SELECT kafka_cluster, kafka_topic FROM $.topic_sources WHERE installation = ?", r.store.Installation.ID)
 	if store.IsMissing(err) {
 		return topic, nil
 	}
@@ -66,7 +66,7 @@ func (r *Registry) Topic(ctx context.Context) (topic click.Topic, err error) {
 
 // SetTopic records where analytics reads. Sources must have been called.
 func (r *Registry) SetTopic(ctx context.Context, topic click.Topic) error {
-	_, err := r.store.Control().Exec(ctx, "UPDATE $.click_sources SET kafka_cluster = ?, kafka_topic = ? WHERE installation = ?",
+	_, err := r.store.Control().Exec(ctx, "UPDATE $.topic_sources SET kafka_cluster = ?, kafka_topic = ? WHERE installation = ?",
 		topic.Cluster, topic.Name, r.store.Installation.ID)
 	return err
 }
@@ -90,7 +90,7 @@ func (r *Registry) SetSeen(ctx context.Context, segment [16]byte, next uint64) e
 func (r *Registry) raise(ctx context.Context, column string, row []any, more string) error {
 	db := r.store.Control()
 	set := fmt.Sprintf("%[1]s = CASE WHEN %[2]s > %[1]s THEN %[2]s ELSE %[1]s END", column, db.Inserted(column))
-	_, err := db.Insert(ctx, "click_segments", "segment, kafka_partition, shipped, seen", row, db.Upsert("segment", set+more))
+	_, err := db.Insert(ctx, "topic_segments", "segment, kafka_partition, shipped, seen", row, db.Upsert("segment", set+more))
 	return err
 }
 
@@ -101,7 +101,7 @@ func (r *Registry) Seen(ctx context.Context, segment [16]byte, first uint64) (ui
 	db := r.store.Control()
 	vouch := db.Witness()
 	var stored int64
-	err := db.Get(ctx, &stored, "SELECT COALESCE(MAX(seen), ?) FROM $.click_segments WHERE segment = ?", unread, segment[:])
+	err := db.Get(ctx, &stored, "SELECT COALESCE(MAX(seen), ?) FROM $.topic_segments WHERE segment = ?", unread, segment[:])
 	// A mark that went back in time with its server would look like lost clicks.
 	if err == nil && stored != unread && uint64(stored) < first {
 		err = vouch(ctx)
@@ -132,6 +132,6 @@ func (r *Registry) Unseen(ctx context.Context) (unseen []click.Progress, err err
 		copy(p.Segment[:], segment)
 		unseen = append(unseen, p)
 		return err
-	}, "SELECT segment, kafka_partition, shipped FROM $.click_segments WHERE shipped > seen")
+	}, "SELECT segment, kafka_partition, shipped FROM $.topic_segments WHERE shipped > seen")
 	return unseen, err
 }

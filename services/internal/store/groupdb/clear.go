@@ -18,7 +18,7 @@ var dropped = []struct {
 	rows  int
 }{
 	{"conversions", sliceRows},
-	{"link_tags", 5 * sliceRows}, {"link_ids", 5 * sliceRows}, {"blocked_links", sliceRows}, {"job_chunks", 20}, {"job_filters", 20}, {"job_outcomes", 20}, {"link_keys", 5 * sliceRows},
+	{"link_tags", 5 * sliceRows}, {"link_external_ids", 5 * sliceRows}, {"blocked_links", sliceRows}, {"job_chunks", 20}, {"job_filters", 20}, {"job_outcomes", 20}, {"link_keys", 5 * sliceRows},
 	{"click_recipients", 5 * sliceRows}, {"click_proofs", 5 * sliceRows}, {"click_sources", sliceRows},
 }
 

@@ -66,7 +66,7 @@ func ClaimIDs(ctx context.Context, s *store.Store, claims []IDClaim, now time.Ti
 	for shard, values := range rows {
 		err := s.Shard(shard).Tx(ctx, func(tx store.DB) error {
 			renew := "pending_since = CASE WHEN pending_since = 0 THEN 0 ELSE " + tx.Inserted("pending_since") + " END"
-			_, err := tx.Insert(ctx, "link_ids", "group_id, link_id, digest, pending_since", values, tx.Upsert("group_id, link_id, digest", renew))
+			_, err := tx.Insert(ctx, "link_external_ids", "group_id, link_id, digest, pending_since", values, tx.Upsert("group_id, link_id, digest", renew))
 			return err
 		})
 		if err != nil {
@@ -106,7 +106,7 @@ func ClaimIDs(ctx context.Context, s *store.Store, claims []IDClaim, now time.Ti
 // edit needs this, since another edit of its link may have made a claim and not checked it.
 func LockClaim(ctx context.Context, tx store.DB, c IDClaim, made time.Time) error {
 	var since []int64
-	err := tx.Select(ctx, &since, "SELECT pending_since FROM $.link_ids WHERE group_id = ? AND link_id = ? AND digest = ?"+tx.ForUpdate(),
+	err := tx.Select(ctx, &since, "SELECT pending_since FROM $.link_external_ids WHERE group_id = ? AND link_id = ? AND digest = ?"+tx.ForUpdate(),
 		c.groupID, c.linkID, []byte(c.digest))
 	if err == nil && !slices.Contains(since, made.UnixNano()) {
 		return ErrClaimLost
@@ -158,8 +158,8 @@ func readClaims(ctx context.Context, shards []store.DB, digests []string, found 
 	}
 	selects := make([]string, len(shards))
 	for i, shard := range shards {
-		selects[i] = shard.Qualify(fmt.Sprint("SELECT ", shard.Index, ", group_id, link_id, digest, pending_since FROM $.link_ids l",
-			shard.UseIndex("link_ids_by_digest"), " WHERE digest IN ", list, " AND NOT (", inDeletedGroup, ")"))
+		selects[i] = shard.Qualify(fmt.Sprint("SELECT ", shard.Index, ", group_id, link_id, digest, pending_since FROM $.link_external_ids l",
+			shard.UseIndex("link_external_ids_by_digest"), " WHERE digest IN ", list, " AND NOT (", inDeletedGroup, ")"))
 	}
 	return shards[0].Each(ctx, func(rows *sqlx.Rows) error {
 		var c IDClaim
@@ -178,7 +178,7 @@ func DropClaims(ctx context.Context, s *store.Store, claims []IDClaim) error {
 	}
 	for shard, some := range byShard {
 		err := s.Shard(shard).Tx(ctx, func(tx store.DB) error {
-			_, err := changeClaims(ctx, tx, "DELETE FROM $.link_ids WHERE pending_since <> 0 AND ", some)
+			_, err := changeClaims(ctx, tx, "DELETE FROM $.link_external_ids WHERE pending_since <> 0 AND ", some)
 			return err
 		})
 		if err != nil {
@@ -190,7 +190,7 @@ func DropClaims(ctx context.Context, s *store.Store, claims []IDClaim) error {
 
 // ExpireClaims removes the claims that have been pending since before t.
 func ExpireClaims(ctx context.Context, shard store.DB, t time.Time) error {
-	_, err := shard.Exec(ctx, "DELETE FROM $.link_ids WHERE pending_since BETWEEN 1 AND ?", t.UnixNano())
+	_, err := shard.Exec(ctx, "DELETE FROM $.link_external_ids WHERE pending_since BETWEEN 1 AND ?", t.UnixNano())
 	return err
 }
 
@@ -212,7 +212,7 @@ func changeClaims(ctx context.Context, tx store.DB, statement string, claims []I
 }
 
 func confirmClaims(ctx context.Context, tx store.DB, claims []IDClaim) error {
-	confirmed, err := changeClaims(ctx, tx, "UPDATE $.link_ids SET pending_since = 0 WHERE pending_since <> 0 AND ", claims)
+	confirmed, err := changeClaims(ctx, tx, "UPDATE $.link_external_ids SET pending_since = 0 WHERE pending_since <> 0 AND ", claims)
 	if err == nil && int(confirmed) != len(claims) {
 		return ErrClaimLost
 	}
@@ -234,7 +234,7 @@ func moveClaims(ctx context.Context, tx store.DB, changes []Change) error {
 			given = append(given, ClaimOf(tx.Index, after))
 		}
 	}
-	if _, err := changeClaims(ctx, tx, "DELETE FROM $.link_ids WHERE ", freed); err != nil {
+	if _, err := changeClaims(ctx, tx, "DELETE FROM $.link_external_ids WHERE ", freed); err != nil {
 		return err
 	}
 	return confirmClaims(ctx, tx, given)
@@ -249,7 +249,7 @@ func WithExternalID(ctx context.Context, s *store.Store, scope Scope, filter Fil
 		w.add("x.digest = ? AND x.pending_since = 0", []byte(idDigest(scope.WorkspaceID, id)))
 		scope.restrict(&w, "l")
 		w.filter(shard, filter, true)
-		return queryLinks(ctx, shard, true, selectCounted+" FROM $.link_ids x"+shard.UseIndex("link_ids_by_digest")+joinLinks(shard, "x")+w.String(), w.args...)
+		return queryLinks(ctx, shard, true, selectCounted+" FROM $.link_external_ids x"+shard.UseIndex("link_external_ids_by_digest")+joinLinks(shard, "x")+w.String(), w.args...)
 	})
 	return filter.confirm(slices.Concat(parts...)), err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/store"
 )
 
-// The backfills of schema/shard/0002_lists.sql.
+// The backfills of schema/shard/0002_sends.sql.
 func init() {
 	for _, table := range []string{"link_tags", "link_counts"} {
 		store.RegisterBackfill("setWorkspaces:"+table, func(ctx context.Context, s store.Slice) error { return setWorkspaces(ctx, s, table) })
@@ -46,7 +46,7 @@ func setWorkspaces(ctx context.Context, s store.Slice, table string) error {
 		fmt.Fprintf(&cases, " WHEN %d THEN %d", group, workspace)
 	}
 	where, args := s.Where("")
-	_, err = s.Tx.Exec(ctx, "UPDATE $."+table+" SET workspace_id = CASE group_id"+cases.String()+" ELSE 0 END WHERE "+where, args...)
+	_, err = s.Tx.Exec(ctx, "UPDATE $."+table+" SET workspace_id = CASE group_id"+cases.String()+" ELSE 0 END WHERE workspace_id = 0 AND "+where, args...)
 	return err
 }
 

@@ -143,8 +143,10 @@ func (p *Process) wireStore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg.Metrics = p.metrics
-	if p.store, err = store.Open(ctx, cfg); err != nil {
+	cfg.Metrics, cfg.Upgrade = p.metrics, new(store.UpgradeStatus)
+	stop := p.answerWhileStarting(cfg.Upgrade)
+	p.store, err = store.Open(ctx, cfg)
+	if stop(); err != nil {
 		return err
 	}
 	p.OnClose(p.store.Close)

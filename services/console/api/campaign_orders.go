@@ -13,6 +13,7 @@ type ordersJSON struct {
 	Matched    int64             `json:"matched"`
 	Unmatched  int64             `json:"unmatched"`
 	Repeated   int64             `json:"repeated"`
+	Refunded   int64             `json:"refunded"`
 	Clicked    buyersJSON        `json:"clicked"`
 	NotClicked buyersJSON        `json:"not_clicked"`
 	Reasons    map[string]int64  `json:"reasons"`
@@ -28,7 +29,7 @@ type buyersJSON struct {
 func ordersOf(r campaigns.OrdersReport) ordersJSON {
 	return ordersJSON{
 		DryRun: r.DryRun, Matched: r.Matched(), Unmatched: r.Unmatched(), Repeated: r.Repeated, Clicked: buyersJSON(r.Clicked), NotClicked: buyersJSON(r.NotClicked),
-		Reasons: r.Reasons, Errors: rowErrorsOf(r.Problems), Columns: sheetColumnsOf(&r.Layout),
+		Refunded: r.Refunded, Reasons: r.Reasons, Errors: rowErrorsOf(r.Problems), Columns: sheetColumnsOf(&r.Layout),
 	}
 }
 

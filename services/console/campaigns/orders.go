@@ -13,6 +13,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -29,6 +30,8 @@ type OrdersReport struct {
 	// Repeated counts the matched orders that had been recorded before, which
 	// stay as they were. A dry run does not know.
 	Repeated int64
+	// Refunded counts the recorded orders that are taken back, wholly or in part.
+	Refunded int64
 	// Reasons counts the other rows by the code of their problem, and Problems has
 	// the first of those.
 	Reasons  map[string]int64
@@ -60,7 +63,7 @@ type credit struct {
 }
 
 // AddOrders records a conversion for each order of a campaign's recipient. An
-// order counts once, however often it is uploaded.
+// order counts once, however often it is uploaded, until it comes as refunded.
 func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, up *Upload) (report OrdersReport, err error) {
 	if _, err := s.getToChange(ctx, actor, campaign.KindCampaign, id); err != nil {
 		return report, err
@@ -84,8 +87,14 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 		return report, err
 	}
 	matched := report.match(&rows.job, orders, credits, up.field("event"))
-	if report.DryRun {
-		return report, nil
+	refunded, err := s.refunded(ctx, actor, orders.Items, matched, up.field("event"))
+	if report.Refunded = int64(len(refunded)); err != nil || report.DryRun {
+		return report, err
+	}
+	for _, id := range refunded {
+		if err := s.cfg.Ledger.Delete(ctx, actor, id); err != nil && !problem.Is(err, problem.NotFound) {
+			return report, err
+		}
 	}
 	results, err := s.cfg.Ledger.RecordAll(ctx, actor, matched)
 	for _, result := range results {
@@ -96,6 +105,35 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 	// After a failure too, since some may have been stored.
 	s.record(ctx, actor, rows.job, "add_orders", fmt.Sprint(len(matched), " rows"))
 	return report, err
+}
+
+// refunded returns the ids of the recorded orders that a sheet shows as refunded or
+// cancelled. If some of an order's items still count, it is among them only when that
+// changes its amount, and is then recorded anew.
+func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, err error) {
+	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]money.Amount{}
+	for i := range orders {
+		o := &orders[i]
+		all, seen := whole[o.ID]
+		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed, o.Reversed && (all || !seen)
+	}
+	for _, c := range matched {
+		left[c.ExternalID] = c.Amount
+	}
+	var asked []conversion.Conversion
+	for id, is := range reversed {
+		c := conversion.Conversion{Event: event, ExternalID: id}
+		if _, partly := left[id]; is && (whole[id] || partly) && c.Clean(time.Now().UnixMilli()) == nil {
+			asked = append(asked, c)
+		}
+	}
+	found, err := s.cfg.Ledger.Find(ctx, actor, asked)
+	for i, c := range found {
+		if amount, partly := left[asked[i].ExternalID]; !partly || amount != c.Amount && amount.Currency != "" {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids, err
 }
 
 // readOrders also returns the campaign's column that the orders are matched by.
@@ -113,7 +151,9 @@ func (s *Service) readOrders(ctx context.Context, actor account.Actor, sent *cam
 		if report.Layout = table.Layout; unmatchable != nil {
 			return unmatchable
 		}
-		orders, err = table.Orders(ctx, campaign.OrderOptions{Currency: up.field("currency"), DecimalMark: up.field("decimal_mark"), AmountPer: up.field("amount_per")})
+		orders, err = table.Orders(ctx, campaign.OrderOptions{
+			Currency: up.field("currency"), DecimalMark: up.field("decimal_mark"), AmountPer: up.field("amount_per"), PaidStatuses: up.field("paid_statuses"),
+		})
 		return err
 	})
 	return orders, column, err

@@ -60,6 +60,24 @@ func TestOrdersCountOnceForTheirRecipients(t *testing.T) {
 	})
 }
 
+func TestALaterSheetTakesRefundsBack(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		job := f.finish(f.create("name,url\nAnn,a.com/\n", ""))
+		const header, fields = "order,name,total,status\n", "match=name&amount_column=total&currency=CNY&amount_per=item"
+		const paid, later = "1,Ann,1,paid\n2,Ann,20,paid\n2,Ann,300,paid\n3,Ann,4000,paid\n", "1,A**,1,退款成功\n2,Ann,20,refunded\n2,Ann,300,paid\n3,Ann,4000,pending\n4,Ann,9,cancelled\n"
+		for _, step := range []struct{ rows, options, want string }{
+			{paid, "", "0 {3 4,321.00 CNY}"},
+			{later, "&dry_run=true", "2 {3 4,321.00 CNY}"},
+			{later, "", "2 {2 4,300.00 CNY}"},
+			{later, "", "0 {2 4,300.00 CNY}"},
+			{paid, "", "0 {2 4,300.00 CNY}"},
+		} {
+			report := must(f.orders(job, header+step.rows, fields+step.options))
+			f.want([]string{fmt.Sprint(report.Refunded, must(f.Reach(f.ctx, f.actor, job.ID)).Totals)}, step.want)
+		}
+	})
+}
+
 func TestAReportWithSalesCanBeUploadedAgain(t *testing.T) {
 	f := onSQLite(t)
 	job := f.finish(f.create("name,url,short_url,error,clicks,link_state,conversions,revenue_CNY,tier\nAnn,a.com/,https://go.example/x,,1,active,1,5.00,gold\n", ""))

@@ -147,7 +147,7 @@ func ownFields(purpose campaign.Purpose) []string {
 	case campaign.ForImport:
 		return []string{"name", "group", "domain", "dry_run", "allow_unprotected"}
 	case campaign.ForOrders:
-		return []string{"match", "currency", "decimal_mark", "amount_per", "event", "dry_run"}
+		return []string{"match", "currency", "decimal_mark", "amount_per", "paid_statuses", "event", "dry_run"}
 	}
 	return []string{"name", "group", "domain", "code_strategy", "code_length"}
 }

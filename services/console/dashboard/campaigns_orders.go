@@ -48,14 +48,14 @@ func (*ordersPage) Columns(layout campaign.Layout) []columnChoice { return ownCo
 
 // NeedsMore reports whether the choice to be made is among those that are folded away.
 func (p *ordersPage) NeedsMore() bool {
-	return p.Undecided != nil && !strings.HasSuffix(p.Undecided.Field, "_column") && !slices.Contains([]string{"match", "currency", "amount_per"}, p.Undecided.Field)
+	return p.Undecided != nil && !strings.HasSuffix(p.Undecided.Field, "_column") && !slices.Contains([]string{"match", "currency", "amount_per", "paid_statuses"}, p.Undecided.Field)
 }
 
 // Why counts the rows that are left out, by the terms of order_reason.
 func (p *ordersPage) Why() map[string]int64 {
 	counts := map[string]int64{}
 	for code, count := range p.Reasons {
-		if !slices.Contains([]string{"not_a_recipient", "before_campaign", "repeated_order", "not_paid"}, code) {
+		if !slices.Contains([]string{"not_a_recipient", "before_campaign", "repeated_order", "not_paid", "unknown_status"}, code) {
 			code = "other"
 		}
 		counts[code] += count

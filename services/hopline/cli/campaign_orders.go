@@ -29,11 +29,11 @@ func (b buyers) row(who string) []string {
 }
 
 type ordersReport struct {
-	Matched, Unmatched, Repeated int64
-	Clicked                      buyers
-	NotClicked                   buyers `json:"not_clicked"`
-	Columns                      sheetColumns
-	Errors                       []struct{ Detail string }
+	Matched, Unmatched, Repeated, Refunded int64
+	Clicked                                buyers
+	NotClicked                             buyers `json:"not_clicked"`
+	Columns                                sheetColumns
+	Errors                                 []struct{ Detail string }
 }
 
 func ordersCommand(client *jobClient) *cobra.Command {
@@ -55,6 +55,7 @@ func ordersCommand(client *jobClient) *cobra.Command {
 	o.add(flags, "decimal_mark", "the `mark` before the decimals in an amount such as 1,200: . or ,")
 	o.add(flags, "date_column", "`column` of the orders' dates, or none")
 	o.add(flags, "status_column", "`column` that says which orders are unpaid, cancelled or refunded, or none")
+	o.add(flags, "paid_statuses", "further `statuses` that mean paid, separated by bars")
 	o.add(flags, "amount_per", "`what` an amount is of, where an order has several rows: order, or item to add them up")
 	o.add(flags, "event", "`name` of the conversions (default purchase)")
 	o.addReadingFlags(flags)
@@ -76,6 +77,9 @@ func (r *ordersReport) print(dryRun bool) error {
 		notice("%s would count, and %d would not. Nothing was recorded.", counted(r.Matched, "order"), r.Unmatched)
 	} else {
 		notice("%s matched, of which %d had been recorded before, and %d did not.", counted(r.Matched, "order"), r.Repeated, r.Unmatched)
+	}
+	if r.Refunded > 0 {
+		notice("Refunds take back %s recorded before.", counted(r.Refunded, "order"))
 	}
 	for _, e := range r.Errors {
 		notice("%s", e.Detail)

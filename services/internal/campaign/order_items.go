@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/money"
@@ -15,19 +14,6 @@ const (
 	perItem  = "item"
 )
 
-// orderStatusHeaders ranks folded headers, as Purpose.rank does.
-var orderStatusHeaders = map[string]int{
-	"financialstatus": 2, "orderstatus": 2, "bestellstatus": 2, "订单状态": 2, "交易状态": 2, "訂單狀態": 2,
-	"status": 1, "paymentstatus": 1, "zahlungsstatus": 1, "statut": 1, "状态": 1, "支付状态": 1, "付款状态": 1,
-}
-
-// unpaidStatuses holds the folded statuses of an order that earned nothing.
-var unpaidStatuses = strings.Fields(`unpaid pending pendingpayment paymentpending awaitingpayment failed expired
-	cancelled canceled voided refunded storniert erstattet unbezahlt annulé annulée remboursé remboursée
-	等待买家付款 等待付款 待付款 未付款 待支付 未支付 交易关闭 订单关闭 已关闭 已取消 取消 交易取消 已退款 退款成功 全额退款 交易關閉`)
-
-func isUnpaid(status string) bool { return slices.Contains(unpaidStatuses, fold(status)) }
-
 // joinRows reads every row, and leaves one Order for the rows that have one id, besides
 // those that are to be listed with a problem. It fails for what the user must decide.
 func (all *Orders) joinRows() error {
@@ -35,6 +21,7 @@ func (all *Orders) joinRows() error {
 	all.Items = rows[:0]
 	for _, o := range rows {
 		id, _ := m.orderCell(o.row, OrderID) // fill reports a bad one
+		o.ID = id
 		at, later := firsts[id]
 		if later && m.text(o.row, Amount) == "" && o.row.Hidden(m.layout.Column(Amount)) == "" {
 			continue // an item below its order's total
@@ -90,14 +77,25 @@ func (all *Orders) join(first, o *Order) (listed bool) {
 			first.Problem = o.Problem
 		}
 		return false
-	case all.per == perOrder || o.Amount == first.Amount:
+	case all.per == perOrder || o.Amount == first.Amount && (o.rest == first.rest || o.Amount.Minor == 0 || all.namesTotals()):
 		all.Refuse(o, OrderID, problem.New(problem.Invalid, "repeated_order",
 			"the order is also in row {first}, and only that row's amount counts; if the amounts are those of items, choose to add them up", first.row.Number))
+	case o.Amount == first.Amount:
+		all.Refuse(o, Amount, problem.Field("amount_per", "ambiguous_amount:equal",
+			`the order has the same amount in row {first}, which differs in other cells; choose "item" to add up an order's rows, or "order" to take the first`, first.row.Number))
 	default:
 		all.Refuse(o, Amount, problem.Field("amount_per", "ambiguous_amount:items",
 			`the order has another amount in row {first}; choose "item" to add up an order's rows, or "order" to take the first`, first.row.Number))
 	}
 	return true
+}
+
+// totalHeaders are the folded headers that cannot be of an item's amount.
+var totalHeaders = []string{"ordertotal", "ordertotalamount", "orderamount", "grandtotal", "订单金额", "订单总额", "订单总金额", "訂單金額"}
+
+func (all *Orders) namesTotals() bool {
+	l := &all.mapper.layout
+	return slices.Contains(totalHeaders, fold(l.Name(l.Column(Amount))))
 }
 
 func (all *Orders) addItem(first, o *Order) {

@@ -19,6 +19,9 @@ func TestTheRowsOfAnOrderMakeOneAmount(t *testing.T) {
 		{"A,13800138000,5\nA,,-2\nA,,7\n", "amount_per=item", "invalid_amount"},
 		{"A,13800138000,5\nA,,€2\n", "amount_per=item", "invalid_currency"},
 		{"A,13800138000,9999999999\nA,,1\n", "amount_per=item", "invalid_amount"},
+		{"A,13800138000,5,退款中\nB,13800138000,5,partially_refunded\nC,13800138000,5,Paid (refunded)\nD,13800138000,5,3\n", "", "unknown_status; unknown_status; unknown_status; unknown_status"},
+		{"A,13800138000,5,3\nB,13800138000,5,Done\nC,13800138000,5,4\n", "paid_statuses=3| done", "A 5.00" + day + "; B 5.00" + day + "; unknown_status"},
+		{"A,13800138000,5,买家已付款，等待卖家发货\nB,13800138000,5,COMPLETED\n", "", "A 5.00" + day + "; B 5.00" + day},
 		{"A,13800138000,5,pending\n", "status_column=none", "A 5.00" + day},
 		{"A,13800138000,5\n", "amount_per=row", "invalid_option"},
 	} {

@@ -9,7 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/twmb/murmur3"
+
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -26,9 +29,10 @@ const (
 
 // Limits of a sheet of orders, which is held in memory.
 const (
-	MaxOrders     = 100_000
-	maxOrderCell  = 255
-	maxOrderBytes = 64 << 20
+	MaxOrders       = 100_000
+	maxOrderCell    = 255
+	maxOrderBytes   = 64 << 20
+	maxPaidStatuses = 1000 // characters
 )
 
 // Order is a row of a sheet of orders, with the rows of its other items.
@@ -41,8 +45,12 @@ type Order struct {
 	From, To int64
 	// Problem says why the order does not count, as Blame words it, or is nil.
 	Problem *problem.Error
+	// Reversed says that its Problem is a refund or a cancellation.
+	Reversed bool
 
 	row sheet.Row
+	// rest is a hash of the cells that are not read, in which two items differ.
+	rest uint64
 }
 
 // Masked reports whether the buyer is written as in 138****8000.
@@ -56,6 +64,7 @@ type Orders struct {
 	amounts  amountReader
 	currency string
 	per      string
+	alsoPaid []string
 }
 
 // OrderOptions say how to read amounts. Any may be empty.
@@ -65,6 +74,8 @@ type OrderOptions struct {
 	DecimalMark string
 	// AmountPer says whether an amount is the total of an "order" or that of an "item".
 	AmountPer string
+	// PaidStatuses are those that count besides the known ones, separated by bars.
+	PaidStatuses string
 }
 
 // Refuse gives an order a problem, and blames the cell of a field for it.
@@ -82,6 +93,10 @@ func (t *Table) Orders(ctx context.Context, opt OrderOptions) (all *Orders, err 
 		return nil, problem.Field("decimal_mark", "invalid_option:one_of", "must be one of {choices}", `"." ","`)
 	}
 	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer}
+	if err := link.CheckText("paid_statuses", opt.PaidStatuses, maxPaidStatuses); err != nil {
+		return nil, err
+	}
+	all.alsoPaid = strings.FieldsFunc(opt.PaidStatuses, func(r rune) bool { return r == '|' || r == '｜' })
 	if all.currency, err = namedCurrency(opt.Currency, ""); err != nil {
 		return nil, err
 	}
@@ -103,6 +118,7 @@ func namedCurrency(text, usual string) (string, error) {
 }
 
 func (all *Orders) load(ctx context.Context, t *Table) error {
+	overruling := t.Layout.overruling()
 	for size := 0; ctx.Err() == nil; {
 		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
@@ -113,11 +129,12 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 		if !t.Layout.WantsLink(row) {
 			continue
 		}
-		row = t.Layout.orderCells(row)
+		t.Layout.overrule(&row, overruling)
+		row, rest := t.Layout.orderCells(row)
 		if size += RowSize(row); len(all.Items) == MaxOrders || size > maxOrderBytes {
 			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
 		}
-		all.Items = append(all.Items, Order{row: row})
+		all.Items = append(all.Items, Order{row: row, rest: rest})
 		if column := t.Layout.Column(Amount); row.Stored(column) == "" {
 			all.amounts.observe(row.Text(column))
 		}
@@ -126,11 +143,14 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 }
 
 // orderCells blanks the cells of a row that say nothing of its order. Those beyond
-// the header stay, since they show that the others have shifted.
-func (l *Layout) orderCells(row sheet.Row) sheet.Row {
+// the header stay, since they show that the others have shifted. It also returns a
+// hash of what it blanked.
+func (l *Layout) orderCells(row sheet.Row) (_ sheet.Row, rest uint64) {
 	for i, cell := range row.Cells {
 		if row.Cells[i] = ""; l.taken(i) || i >= len(l.Header) {
 			row.Cells[i] = strings.Clone(cell)
+		} else if cell = strings.TrimSpace(cell); cell != "" {
+			rest = murmur3.SeedStringSum64(rest, cell)
 		}
 	}
 	if stored := row.Stored(l.Column(Amount)); stored == "" {
@@ -138,7 +158,7 @@ func (l *Layout) orderCells(row sheet.Row) sheet.Row {
 	} else {
 		row.Numbers = append(make([]string, l.Column(Amount), l.Column(Amount)+1), stored)
 	}
-	return row
+	return row, rest
 }
 
 // fill returns with an error the field that is at fault.
@@ -147,15 +167,15 @@ func (all *Orders) fill(o *Order) (at Field, err error) {
 	if err := m.checkWidth(o.row); err != nil {
 		return "", err
 	}
-	if isUnpaid(m.text(o.row, Status)) {
-		return Status, problem.New(problem.Invalid, "not_paid", "the order is unpaid, cancelled or refunded")
+	if err := all.checkStatus(o, m.plainValue(o.row, m.layout.Column(Status))); err != nil {
+		return Status, err
 	}
 	for _, f := range []Field{Buyer, OrderID, Amount, Currency, Ordered} {
 		if cells[f], err = m.orderCell(o.row, f); err != nil {
 			return f, err
 		}
 	}
-	o.Buyer, o.ID = Comparable(cells[Buyer]), cells[OrderID]
+	o.Buyer = Comparable(cells[Buyer])
 	if cells[Ordered] != "" {
 		from, err := m.dates.start(Ordered, m.date(o.row, Ordered))
 		if err != nil || from.IsZero() {

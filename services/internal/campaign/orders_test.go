@@ -75,8 +75,9 @@ func FuzzAmount(f *testing.F) {
 
 // ordersIn describes each order of a file, or its problem, or the file's.
 func ordersIn(t *testing.T, file, options string) string {
-	form, _ := url.ParseQuery("match_column=phone&amount_column=total&" + options)
-	opt, err := ParseOptions(ForOrders, form, "decimal_mark", "amount_per")
+	form, _ := url.ParseQuery("match_column=phone&" + options)
+	form.Set("amount_column", cmp.Or(form.Get("amount_column"), "total"))
+	opt, err := ParseOptions(ForOrders, form, "decimal_mark", "amount_per", "paid_statuses")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +86,7 @@ func ordersIn(t *testing.T, file, options string) string {
 		t.Fatal(err)
 	}
 	defer table.Close()
-	orders, err := table.Orders(t.Context(), OrderOptions{"cny", form.Get("decimal_mark"), form.Get("amount_per")})
+	orders, err := table.Orders(t.Context(), OrderOptions{"cny", form.Get("decimal_mark"), form.Get("amount_per"), form.Get("paid_statuses")})
 	if err != nil {
 		return problem.From(err).Code
 	}
@@ -109,6 +110,11 @@ func TestASheetOfOrdersIsReadOrQuestioned(t *testing.T) {
 		{"订单号,phone,total,币种\nA,13800138000,5,JPY\nB,13800138000,5,\n", "", "A 5 70-01-01; B 5.00 70-01-01"},
 		{"order,phone,total\nA,13800138000,1,200.00\n1.23457E+17,13800138000,5\nC,1.38E+10,5\nD,13800138000,\nE,13800138000,#N/A\n", "",
 			"extra_cells; rounded_number; rounded_number; missing_value; spreadsheet_error"},
+		{"order,phone,total,item\nA,13800138000,5,red\nA,13800138000,5,blue\n", "", "ambiguous_amount"},
+		{"order,phone,total,item\nA,13800138000,5,red\nA,13800138000,5,blue\n", "amount_per=item", "A 10.00 70-01-01"},
+		{"order,phone,total,item\nA,13800138000,5,red\nA,13800138000,5,red\n", "", "A 5.00 70-01-01; repeated_order"},
+		{"order,phone,订单金额,item\nA,13800138000,5,red\nA,13800138000,5,blue\n", "amount_column=C", "A 5.00 70-01-01; repeated_order"},
+		{"order,phone,total,订单状态,支付状态,退款状态\nA,13800138000,5,交易成功,已支付,退款成功\nB,13800138000,5,待发货,未支付,\nC,13800138000,5,交易成功,已支付,已取消\n", "", "not_paid; not_paid; C 5.00 70-01-01"},
 		{"ref,phone,total\nA,13800138000,5\n", "", "missing_field"},
 	} {
 		if got := ordersIn(t, c.file, c.options); got != c.want {

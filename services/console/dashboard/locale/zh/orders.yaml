@@ -17,6 +17,7 @@ sentences:
   Copy the report's link now: 请立即复制报告链接
   Did not buy: 未购买
   Each variant needs at least %d people.: 每个版本至少需要 %d 人。
+  "Earlier orders that refunds take back: %d.": 因退款而扣回的已记录订单：%d 笔。
   Earned: 收入
   Enter the password that came with the link.: 请输入随链接提供的密码。
   Everyone is sent to variant %s: 所有人都跳转到版本 %s
@@ -35,6 +36,7 @@ sentences:
   Password, if any: 密码（可选）
   Print: 打印
   Record %d orders: 记录 %d 笔订单
+  Record the refunds: 记录退款
   Rows left out: 未计入的行
   See the results: 查看效果
   See which recipients bought. An order counts once, however often you upload it.: 看看哪些收件人下了单。同一笔订单无论上传多少次，都只计一次。
@@ -72,6 +74,7 @@ terms:
     currency_column: 币种列
     date_column: 下单时间
     status_column: 订单状态
+    paid_statuses: 其他表示已付款的状态
     amount_per: 每行金额是
     currency: 默认币种
     decimal_mark: 金额写法
@@ -88,10 +91,12 @@ terms:
     before_campaign: 早于活动
     repeated_order: 订单重复
     not_paid: 未付款、已取消或已退款
+    unknown_status: 状态无法识别
     other: 单元格无法读取
 
 errors:
   ambiguous_amount: 金额 {amount} 有歧义：其中的符号可能是小数点，也可能是千位分隔符。请选择金额写法。
+  ambiguous_amount:equal: 第 {first} 行的订单还有其他行，且金额相同。请选择每行金额是订单总额还是单件商品的金额。
   ambiguous_amount:items: 第 {first} 行的订单还有其他行，且金额不同。请选择每行金额是订单总额还是单件商品的金额。
   ambiguous_currency: 符号 {sign} 有歧义，可能是 {choices}。请填写币种。
   before_campaign: 下单时间早于活动。
@@ -115,5 +120,6 @@ errors:
   repeated_order: 该订单也出现在第 {first} 行，只计入那一行的金额。如果每行是单件商品的金额，请选择相加。
   share_not_found: 这份报告不存在，或已停止分享。
   too_many_rows:orders: 文件超过了 {limit} 笔订单或 {megabytes} MB 内容的上限，请拆分后再上传。
+  unknown_status: 无法确定该状态是否表示已付款。如果是，请填入“其他表示已付款的状态”。
   unknown_variant: 没有版本 {name}。可选的版本：{names}
   wrong_password:share: 密码错误。

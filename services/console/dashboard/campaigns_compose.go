@@ -154,8 +154,6 @@ func (p *previewPage) Caution(w message.Warning) string {
 		return p.r.T("A marketing text must end in %s.", message.OptOutPhrase)
 	case message.StrayBrackets:
 		return p.r.T("【 and 】 may stand only round the signature.")
-	case message.LikeFormula:
-		return p.r.T("A message that starts with =, @, + or - gets an apostrophe in a CSV file, which a gateway would send. Start with a word, or download for Excel.")
 	case message.LinkUnused:
 		return p.r.T("%s is not in the message.", w.Link)
 	}

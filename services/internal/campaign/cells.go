@@ -32,6 +32,7 @@ var (
 	markedNumber = regexp.MustCompile(`^.\+?\d[\d ()-]{3,}[\dXx]$`)
 	// A formula that joins a URL from cells passes their faults on.
 	errorInURL   = regexp.MustCompile(`[=/](?:` + errorValues + `|%23N(?:%2F|/)A)(?:[&/#?]|$)`)
+	maskedInURL  = regexp.MustCompile(`[=/]\d{3,}\*{3,}\d{2,}(?:[&/#?]|$)`)
 	roundedInURL = regexp.MustCompile(`[=/]\d[.,]\d+[eE](?:\+|%2B)[1-9]\d(?:[&/#?]|$)`)
 )
 
@@ -105,6 +106,8 @@ func (l *Layout) checkJoinedURL(destination string) *problem.Error {
 		return failedFormula()
 	case (strings.Contains(destination, "+") || strings.Contains(destination, "%2B")) && roundedInURL.MatchString(destination):
 		return lostDigits()
+	case strings.Contains(destination, "**") && maskedInURL.MatchString(destination):
+		return hiddenValue()
 	case strings.ContainsAny(destination, "{｛") && slices.ContainsFunc(placeholder.Names(tidyTemplate(destination)), l.hasHeader):
 		return problem.New(problem.Invalid, "unfilled_placeholder", "the URL holds a placeholder, which only the template fills; give it as the template")
 	}

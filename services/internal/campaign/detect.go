@@ -41,7 +41,7 @@ func (d *detector) detect() error {
 	}
 	d.findStale()
 	d.layout.Cells = usualCells(d.layout, d.rows)
-	d.layout.Rounded = roundedColumns(d.layout, d.rows)
+	d.layout.Rounded, d.layout.IDs = roundedColumns(d.layout, d.rows), idColumns(d.layout, d.rows)
 	if err := d.applyChoices(); err != nil {
 		return err
 	}

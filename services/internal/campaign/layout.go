@@ -45,6 +45,8 @@ type Layout struct {
 	Stale []int `json:"stale,omitempty"`
 	// Rounded lists the columns whose long numbers have all lost their last digits.
 	Rounded []int `json:"rounded,omitempty"`
+	// IDs lists the columns of long numbers, codes or e-mail addresses.
+	IDs []int `json:"ids,omitempty"`
 
 	Send Send `json:"send,omitzero"`
 }

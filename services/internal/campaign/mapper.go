@@ -109,6 +109,9 @@ func (m *Mapper) checkCells(row sheet.Row) error {
 	if l.HeaderRow > 0 && sameCells(row, sheet.Row{Cells: l.Header}) {
 		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "repeated_header", "the row repeats the header, and is no recipient"))
 	}
+	if column := totalColumn(row); column >= 0 && m.checksCampaign() {
+		return m.blameCell(row, column, problem.New(problem.Invalid, "total_row", "the row sums up the others, and is no recipient"))
+	}
 	for _, f := range [...]Field{URL, Code, Expires, Title, Tags, ExternalID, Metadata} {
 		if (f == Title || f == Tags) && l.Purpose == ForImport {
 			continue
@@ -135,7 +138,7 @@ func millis(t time.Time) int64 {
 func (m *Mapper) text(row sheet.Row, f Field) string {
 	text := m.cell(row, m.layout.Column(f))
 	if f == ExternalID && m.exported == nil {
-		return m.plainValue(row, m.layout.Column(f))
+		return m.fillValue(row, m.layout.Column(f))
 	}
 	if f == Code && m.checked {
 		return visible(text)
@@ -178,7 +181,7 @@ func (m *Mapper) url(row sheet.Row, from source) (url string, err error) {
 	switch {
 	case from.template != nil:
 		url, err = m.fill(from.template, row)
-	case from.otherwise != "" && row.Value(from.column) == "":
+	case from.otherwise != "" && (row.Value(from.column) == "" || isMissing(row.Value(from.column))):
 		url = from.otherwise
 	default:
 		url, err = m.cellURL(row, from.column)
@@ -242,6 +245,9 @@ func (m *Mapper) fill(t template, row sheet.Row) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if p := checkMasked(value); p != nil && m.checked {
+			return "", m.blameCell(row, part.column, p)
+		}
 		out.WriteString(escape(cmp.Or(value, part.otherwise)))
 	}
 	return out.String(), nil
@@ -251,7 +257,7 @@ func (m *Mapper) fill(t template, row sheet.Row) (string, error) {
 func (m *Mapper) neededValue(row sheet.Row, column int, name string, optional bool) (string, error) {
 	value, p := m.placeholderValue(row, column)
 	if p == nil && value == "" && !optional {
-		p = problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", name)
+		p = noValue(name, m.plainValue(row, column))
 	}
 	if p != nil {
 		return "", m.blameCell(row, column, p)
@@ -273,7 +279,7 @@ func (m *Mapper) placeholderValue(row sheet.Row, column int) (string, *problem.E
 	if !m.checked {
 		return row.Text(column), nil
 	}
-	value := m.plainValue(row, column)
+	value := m.fillValue(row, column)
 	if strings.Contains(value, "\ufffd") {
 		return "", brokenText()
 	}

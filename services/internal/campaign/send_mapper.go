@@ -184,6 +184,9 @@ func (m *Mapper) checkMessage(row sheet.Row) error {
 			return err
 		}
 	}
+	if column, p := m.message.CheckStart(func(column int) string { return m.fillValue(row, column) }); p != nil {
+		return m.blameCell(row, column, p)
+	}
 	return nil
 }
 
@@ -193,5 +196,5 @@ func (m *Mapper) Message(row sheet.Row, links []message.Link) (string, error) {
 	if err := m.checkMessage(row); err != nil || m.message == nil {
 		return "", err
 	}
-	return m.message.Fill(func(column int) string { return m.plainValue(row, column) }, links), nil
+	return m.message.Fill(func(column int) string { return m.fillValue(row, column) }, links), nil
 }

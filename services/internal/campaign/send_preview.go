@@ -68,5 +68,5 @@ func (l *Layout) Placeholder(column int) string {
 
 // MessageRow returns a row as a message.Survey takes it. code is the row's own, if any.
 func (m *Mapper) MessageRow(row sheet.Row, code string) message.Row {
-	return message.Row{Number: row.Number, Code: code, Cell: func(column int) string { return m.plainValue(row, column) }}
+	return message.Row{Number: row.Number, Code: code, Cell: func(column int) string { return m.fillValue(row, column) }}
 }

@@ -62,6 +62,7 @@ func TestMessagesThatWouldGoOutWrongAreRefused(t *testing.T) {
 		"unknown_column":               {"{nickname}", "{}"},
 		"invalid_message:link":         {"{link}", "{link:sale}", "{code:sale}"},
 		"invalid_message:code":         {"{code}"},
+		"invalid_message:sign":         {"-20% {link}", "=> {link}", "@all {link}", "+++ Sale {link}"},
 		"invalid_message:dollar":       {"Hi ${name}"},
 		"invalid_message:broken":       {"Hi \xff"},
 		"invalid_message:long":         {strings.Repeat("长", MaxCharacters+1)},

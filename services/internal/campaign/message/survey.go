@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hopline/hopline/services/internal/campaign/placeholder"
-	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -155,9 +154,6 @@ func (s *Survey) Add(row Row) {
 	s.sum.Parts += int64(m.Parts)
 	s.byParts[m.Parts]++
 	s.keepIfLong(m)
-	if sheet.NeedsGuard(m.Text) {
-		s.faults[LikeFormula]++
-	}
 	if s.sum.Rules == China {
 		chinaFaults(m.Text, s.faults)
 	} else if m.Unicode {

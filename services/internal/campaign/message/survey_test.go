@@ -104,8 +104,6 @@ func TestWarnings(t *testing.T) {
 	} {
 		want(t, text, surveyOf(t, text, scopeOf(), china, "李雷", "【韩梅梅】").Warnings, warnings)
 	}
-	want(t, "a sign in the text", surveyOf(t, "-20% {link}", scopeOf(), setup, "Ann", "Bo").Warnings, []Warning{{LikeFormula, "", 2}})
-	want(t, "a sign in a cell", surveyOf(t, "{name}, -20% {link}", scopeOf(), setup, "@ann", "Bo").Warnings, []Warning{{LikeFormula, "", 1}})
 	want(t, "GSM", surveyOf(t, "{link:a}. Or {link:b}.Bye", scopeOf("a", "b", "c"), setup, "").Warnings, []Warning{{LinkTouches, "{link:b}", 1}, {LinkUnused, "{link:c}", 1}})
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/hopline/hopline/services/internal/campaign/placeholder"
@@ -84,6 +85,9 @@ func Parse(text string, scope Scope) (*Template, error) {
 	if len(found) > MaxPlaceholders {
 		return nil, problem.Field(field, "invalid_message:placeholders", "has {count} placeholders, over the limit of {limit}", len(found), MaxPlaceholders)
 	}
+	if p := checkSign(text); p != nil {
+		return nil, p
+	}
 	if err := scope.checkLiterals(text); err != nil {
 		return nil, err
 	}
@@ -114,6 +118,33 @@ func (s Scope) checkLiterals(text string) error {
 		return problem.Field(field, "invalid_message:disguised", "{text:.60q} looks like a placeholder but would not be filled; use plain braces, as in {example}, or reword it", found, "{name} and {link}")
 	}
 	return nil
+}
+
+// checkSign refuses a message that a CSV file could hold only behind an apostrophe,
+// which a gateway would send.
+func checkSign(text string) *problem.Error {
+	text = strings.TrimLeftFunc(text, isBlank)
+	if text == "" || !strings.ContainsAny(text[:1], "=@+-") {
+		return nil
+	}
+	return problem.Field(field, "invalid_message:sign", "would start with {sign}, which makes it a formula in a spreadsheet; put a word before that", text[:1])
+}
+
+func isBlank(r rune) bool { return r < ' ' || unicode.IsSpace(r) }
+
+// CheckStart refuses a row whose cells make its message start like a formula, and
+// returns the column at fault.
+func (t *Template) CheckStart(cell func(column int) string) (int, *problem.Error) {
+	column, start := -1, ""
+	for _, p := range t.parts {
+		if start = p.Before; p.word != "" || strings.TrimFunc(start, isBlank) != "" {
+			return column, checkSign(start)
+		}
+		if column, start = p.index, cmp.Or(cell(p.index), p.Default); strings.TrimFunc(start, isBlank) != "" {
+			return column, checkSign(start)
+		}
+	}
+	return column, checkSign(t.after)
 }
 
 // splitName returns linkWord or codeWord with the name that follows it, if any.

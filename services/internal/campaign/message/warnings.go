@@ -22,8 +22,6 @@ const (
 	LinkUnused WarningCode = "link_unused"
 	// LinkTouches is a link with text so close that a phone may take it for part of the URL.
 	LinkTouches WarningCode = "link_touches_text"
-	// LikeFormula is a message that gets an apostrophe in a CSV file, which a gateway would send.
-	LikeFormula WarningCode = "starts_like_formula"
 )
 
 // Warning is a fault, and the number of rows that have it.
@@ -43,8 +41,6 @@ func (w Warning) Detail() string {
 		return "a marketing text must end in " + OptOutPhrase
 	case StrayBrackets:
 		return "【 and 】 may stand only round the signature"
-	case LikeFormula:
-		return "a message that starts with =, @, + or - gets an apostrophe in a CSV file, which a gateway would send; start with a word, or use XLSX"
 	case LinkUnused:
 		return w.Link + " is not in the message"
 	}
@@ -80,7 +76,7 @@ func withoutSignature(text string) (body string, signed bool) {
 
 func (s *Survey) warnings() []Warning {
 	var warnings []Warning
-	for _, code := range []WarningCode{NoSignature, NoOptOut, StrayBrackets, LikeFormula} {
+	for _, code := range []WarningCode{NoSignature, NoOptOut, StrayBrackets} {
 		if rows := s.faults[code]; rows > 0 {
 			warnings = append(warnings, Warning{Code: code, Rows: rows})
 		}

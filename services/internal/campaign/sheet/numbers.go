@@ -17,6 +17,9 @@ const (
 	maxCustomFormats = 4096
 )
 
+// year10000 is the number of the first day that a spreadsheet cannot show.
+const year10000 = 2958466
+
 // numberFormats shows numbers as their cell's format does, so that the number
 // 123 under the format "00000" reads "00123".
 type numberFormats struct {
@@ -33,6 +36,7 @@ type numberFormats struct {
 type numberFormat struct {
 	plain  bool   // General, or as good as
 	date   bool   // shows a day
+	clock  bool   // shows a time of day
 	layout string // for the built-in dates, whose look depends on the reader's locale
 	style  int    // in scratch
 
@@ -78,7 +82,11 @@ func (n *numberFormats) display(value string, style int64) (text, behind string)
 	if LostDigits(digits) > 0 {
 		behind = strconv.FormatFloat(number, 'E', keptDigits-1, 64)
 	}
-	if f.date && number >= 1 && number < 2958466 { // up to the year 9999
+	// No day is that late, so it is a phone number or an id, typed into a column of dates.
+	if (f.date || f.clock) && number >= year10000 {
+		return digits, behind
+	}
+	if f.date && number >= 1 {
 		day := n.day(number)
 		if behind = day.Format(time.DateTime); f.layout != "" {
 			return day.Format(f.layout), behind
@@ -175,6 +183,7 @@ func (n *numberFormats) format(style int64) *numberFormat {
 var (
 	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 	dayTokens      = regexp.MustCompile(`(?i)[yd]|mmm`)
+	clockTokens    = regexp.MustCompile(`(?i)[hms]`)
 )
 
 func (n *numberFormats) describe(id int64) *numberFormat {
@@ -190,7 +199,8 @@ func (n *numberFormats) describe(id int64) *numberFormat {
 		style := -1
 		if s.tokens == nil && s.code != "" {
 			style = n.styled(&excelize.Style{CustomNumFmt: &s.code})
-			f.date = f.date || dayTokens.MatchString(formatLiterals.ReplaceAllString(s.code, ""))
+			tokens := formatLiterals.ReplaceAllString(s.code, "")
+			f.date, f.clock = f.date || dayTokens.MatchString(tokens), f.clock || clockTokens.MatchString(tokens)
 		}
 		f.styles = append(f.styles, style)
 	}
@@ -208,7 +218,8 @@ func (n *numberFormats) describeBuiltIn(id int64) *numberFormat {
 	case id == 1:
 		return &numberFormat{sections: parseSections("0")}
 	}
-	return &numberFormat{date: 15 <= id && id <= 17, style: n.styled(&excelize.Style{NumFmt: int(id)})}
+	clock := 18 <= id && id <= 21 || 32 <= id && id <= 35 || 45 <= id && id <= 47
+	return &numberFormat{date: 15 <= id && id <= 17, clock: clock, style: n.styled(&excelize.Style{NumFmt: int(id)})}
 }
 
 // styled adds a style to the scratch workbook, and returns its id or -1.

@@ -61,9 +61,6 @@ func appendCSVCell(line []byte, cell string) []byte {
 	return append(line, '"')
 }
 
-// NeedsGuard reports whether a CSV file of ours has an apostrophe before the cell.
-func NeedsGuard(cell string) bool { return couldRun(cell) }
-
 // Unguarded returns a cell of a CSV file of ours without the apostrophe that
 // keeps it from being run.
 func Unguarded(cell string) string {

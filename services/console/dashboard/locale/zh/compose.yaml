@@ -10,8 +10,6 @@ sentences:
   '%s is not in the message.': 文案中没有 %s。
   A header in braces stands for that row's cell. {city|your town} has a default for an empty one.: 用花括号括起列名，即代表该行的单元格。{城市|本地} 表示单元格为空时填“本地”。
   A marketing text must end in %s.: 营销短信必须以“%s”结尾。
-  ? A message that starts with =, @, + or - gets an apostrophe in a CSV file, which a gateway would send. Start with a word, or download for Excel.
-  : 以 =、@、+ 或 - 开头的文案在 CSV 文件中会被加上单引号，短信平台会照样发出。请改用文字开头，或下载 Excel。
   A row that repeats an earlier one gets no link. Phone numbers are compared as numbers, and addresses without case.: 与前面重复的行不会生成链接。手机号不论写法，邮箱不分大小写。
   Add a column of bare codes, for a gateway's template: 另加一列短码，供短信平台的模板变量使用
   Add a link: 添加链接
@@ -63,6 +61,7 @@ errors:
   invalid_message:code: "{text} 既可能指短码，也可能指表格中的同名列。指短码请写 {link}；指该列请用花括号括起它的列字母。"
   invalid_message:disguised: "{text} 像是占位符，但不会被替换。请用英文花括号，如 {姓名}，或换一种写法。"
   invalid_message:dollar: "无法确定 {text} 是否要显示 $ 符号。不显示请写 {without}，要显示请写 {with}。"
+  invalid_message:sign: 短信以 {sign} 开头，会被表格软件当成公式。请改用文字开头。
   invalid_message:link: "{text} 没有指明是哪条链接。请写成其中之一：{links}。"
   invalid_message:long: 文案有 {count} 个字符，超过了 {limit} 个的上限。
   invalid_message:placeholders: 文案有 {count} 个占位符，超过了 {limit} 个的上限。

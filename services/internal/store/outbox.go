@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 )
 
 // OutboxRow is a row of event_log that has no position yet. See package eventdb.
@@ -45,7 +44,7 @@ func (db DB) writeOutbox(ctx context.Context) error {
 				return err
 			}
 			var args []any
-			now := time.Now().UnixMilli()
+			now := shard.Now().UnixMilli()
 			for i, r := range rows {
 				args = append(args, len(rows)-1-i, r.WorkspaceID, r.GroupID, r.Type, now, r.Size, r.Items)
 			}

@@ -41,6 +41,7 @@ type serverWatch struct {
 	*Watch
 	server *Server
 	probes *coalesce.Gate
+	clock  serverClock
 	// probed is when the last probe began, in Unix milliseconds.
 	probed atomic.Int64
 	// confirmed is the generation of connections that a probe last passed.
@@ -142,6 +143,7 @@ type schemaCount struct {
 	Index int `db:"schema_index"`
 	// Session differs for each connection.
 	Session string `db:"session_id"`
+	Clock   int64  `db:"clock"`
 	serverState
 	commitCount
 }
@@ -149,7 +151,7 @@ type schemaCount struct {
 func countsQuery(schemas []DB) string {
 	selects := make([]string, len(schemas))
 	for i, db := range schemas {
-		selects[i] = db.Qualify(fmt.Sprintf("SELECT %d AS schema_index, @hopline_session AS session_id, %s, %s", i, serverStateColumns, commitCountColumns))
+		selects[i] = db.Qualify(fmt.Sprintf("SELECT %d AS schema_index, @hopline_session AS session_id, %s, %s, %s", i, clockColumn, serverStateColumns, commitCountColumns))
 	}
 	return strings.Join(selects, " UNION ALL ")
 }
@@ -166,12 +168,14 @@ func (sw *serverWatch) probe(ctx context.Context) error {
 		before[i] = sw.history(db).before()
 	}
 	var counts []schemaCount
+	asked := time.Now()
 	if err := schemas[0].Urgent().Select(ctx, &counts, countsQuery(schemas)); err != nil {
 		return err
 	}
 	if _, err := sw.server.primary.admit(counts[0].serverState); err != nil {
 		return err
 	}
+	sw.clock.note(asked, counts[0].Clock)
 	mayHaveCrashed := counts[0].Identity == sw.last.Identity && counts[0].Session != sw.last.Session
 	sw.last = counts[0]
 	lost := false

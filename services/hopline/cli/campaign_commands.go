@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 )
@@ -25,7 +22,7 @@ func campaignPath(id string) string { return campaignsPath + "/" + url.PathEscap
 
 func campaignCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := commandFamily("campaign", "Give every row of a sheet a link, fix them, and see who clicked",
+	return client.family("campaign", "Give every row of a sheet a link, fix them, and see who clicked",
 		createCampaignCommand(client), listCampaignsCommand(client), campaignSheetCommand(client), campaignReportCommand(client), fixCommand(client),
 		eraseCampaignCommand(client),
 		campaignActionCommand(client, "cancel", "Stop a campaign, keeping the links made so far"),
@@ -33,8 +30,6 @@ func campaignCommand() *cobra.Command {
 		deleteCampaignCommand(client), campaignResultsCommand(client), followUpCommand(client),
 		ordersCommand(client), abTestCommand(client), winnerCommand(client),
 	)
-	client.bind(cmd.PersistentFlags())
-	return cmd
 }
 
 func createCampaignCommand(client *jobClient) *cobra.Command {
@@ -58,17 +53,6 @@ func createCampaignCommand(client *jobClient) *cobra.Command {
 		return createCampaign(cmd.Context(), client, o, args[0])
 	}
 	return cmd
-}
-
-// addCampaignFlags adds the options that a campaign has and an import has not.
-func (o *fileOptions) addCampaignFlags(flags *pflag.FlagSet) {
-	o.add(flags, "template", "`URL` with {column} placeholders, in place of a URL column")
-	for _, name := range campaign.UTMParams {
-		o.add(flags, name, "`value` of "+name+", added to every URL")
-	}
-	o.addSendFlags(flags)
-	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
-	o.add(flags, "code_length", "`length` of the new group's codes")
 }
 
 func createCampaign(ctx context.Context, client *jobClient, o *fileOptions, file string) error {
@@ -114,29 +98,10 @@ func finishCampaign(ctx context.Context, client *jobClient, job sheetJob, out *o
 }
 
 func listCampaignsCommand(client *jobClient) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List campaigns, newest first",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			rows := [][]string{{"ID", "GROUP", "STATE", "ROWS", "CREATED", "FAILED", "NAME"}}
-			for cursor := ""; ; {
-				var page struct {
-					Items []sheetJob
-					Next  string `json:"next_cursor"`
-				}
-				if err := client.get(cmd.Context(), campaignsPath+"?cursor="+url.QueryEscape(cursor), &page); err != nil {
-					return err
-				}
-				for _, j := range page.Items {
-					rows = append(rows, []string{j.ID, j.Group, j.State, fmt.Sprint(j.Rows), fmt.Sprint(j.Created), fmt.Sprint(j.Failed), j.Name})
-				}
-				if cursor = page.Next; cursor == "" {
-					return printRows(rows)
-				}
-			}
-		},
-	}
+	header := []string{"ID", "GROUP", "STATE", "ROWS", "CREATED", "FAILED", "NAME"}
+	return listCommand(client, "List campaigns, newest first", campaignsPath, header, func(j sheetJob) []string {
+		return []string{j.ID, j.Group, j.State, fmt.Sprint(j.Rows), fmt.Sprint(j.Created), fmt.Sprint(j.Failed), j.Name}
+	})
 }
 
 const sheetOutputUsage = "`file` to write, .xlsx or .csv; - is CSV on standard output"
@@ -239,29 +204,4 @@ func deleteCampaignCommand(client *jobClient) *cobra.Command {
 		return response.Body.Close()
 	}
 	return cmd
-}
-
-// shownFailures is how many rows' errors a command prints.
-const shownFailures = 20
-
-// printFailures shows the errors of a job's first failed rows. They repeat cells,
-// so control characters, which could drive the terminal, are dropped.
-func printFailures(ctx context.Context, client *jobClient, to io.Writer, jobPath string, failed int64) error {
-	var page struct {
-		Items []struct{ Errors []struct{ Detail string } }
-	}
-	if err := client.get(ctx, jobPath+"/rows?failed=true&limit="+strconv.Itoa(shownFailures), &page); err != nil {
-		return err
-	}
-	for _, row := range page.Items {
-		var details []string
-		for _, e := range row.Errors {
-			details = append(details, strings.Join(strings.FieldsFunc(e.Detail, unicode.IsControl), " "))
-		}
-		fmt.Fprintln(to, " ", strings.Join(details, "; "))
-	}
-	if more := failed - int64(len(page.Items)); more > 0 {
-		fmt.Fprintf(to, "  and %d more, which the sheet that -o saves has too\n", more)
-	}
-	return nil
 }

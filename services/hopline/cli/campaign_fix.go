@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"unicode/utf8"
@@ -43,7 +40,7 @@ func fixCommand(client *jobClient) *cobra.Command {
 			case err != nil:
 				return err
 			case !utf8.ValidString(request.Find + request.Replace):
-				return errors.New("the arguments are not UTF-8: check the terminal's encoding")
+				return errNotUTF8
 			case undo != "":
 				return undoFix(cmd.Context(), client, path+"/"+url.PathEscape(undo))
 			case request.DryRun:
@@ -97,13 +94,9 @@ func previewFix(ctx context.Context, client *jobClient, path string, request fix
 }
 
 func applyFix(ctx context.Context, client *jobClient, path string, request fixRequest) error {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return err
-	}
 	var fix fixAnswer
 	checking := progress("Checking every result", -1, false)
-	err = client.postOnce(ctx, path+"?wait=false", "application/json", "", func() io.Reader { return bytes.NewReader(body) }, &fix)
+	err := client.postJSON(ctx, path+"?wait=false", "", request, &fix)
 	if endProgress(checking); err != nil {
 		return err
 	}
@@ -120,8 +113,7 @@ func applyFix(ctx context.Context, client *jobClient, path string, request fixRe
 
 func undoFix(ctx context.Context, client *jobClient, path string) error {
 	var fix fixAnswer
-	err := client.patiently(ctx, func() error { return client.call(ctx, http.MethodPost, path+"/undo?wait=false", nil, &fix) })
-	if err != nil {
+	if err := client.callPatiently(ctx, http.MethodPost, path+"/undo?wait=false", nil, &fix); err != nil {
 		return err
 	}
 	if err := fix.await(ctx, client, path, "Undoing"); err != nil {

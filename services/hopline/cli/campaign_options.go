@@ -1,70 +1,13 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"regexp"
-	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/pflag"
 
 	"github.com/hopline/hopline/services/internal/campaign"
 )
-
-// formFlags are flags that go to the API as they are, by their names there.
-type formFlags map[string]*string
-
-func (f formFlags) add(flags *pflag.FlagSet, name, usage string) {
-	value := &singleValue{}
-	flags.Var(value, flagName(name), usage)
-	f[name] = &value.text
-}
-
-// singleValue is a flag that may not be given two values, of which the last
-// would silently shape every link.
-type singleValue struct{ text string }
-
-func (v *singleValue) String() string { return v.text }
-func (v *singleValue) Type() string   { return "string" }
-
-func (v *singleValue) Set(text string) error {
-	if v.text != "" && v.text != text {
-		return fmt.Errorf("it is given twice, first as %q; give one", v.text)
-	}
-	v.text = text
-	return nil
-}
-
-func flagName(param string) string { return strings.ReplaceAll(param, "_", "-") }
-
-func (f formFlags) values() url.Values {
-	values := url.Values{}
-	for name, value := range f {
-		if *value != "" {
-			values.Set(name, *value)
-		}
-	}
-	return values
-}
-
-// furtherOption matches the options that an error names besides its own.
-var furtherOption = regexp.MustCompile(`\b[a-z]+_column for `)
-
-// explain rewords an error that starts with a field's name to name its flag.
-func (f formFlags) explain(err error) error {
-	if refusal, ok := errors.AsType[*apiError](err); ok {
-		if name, reason, _ := strings.Cut(refusal.Detail, ": "); f[name] != nil {
-			return fmt.Errorf("--%s: %s", flagName(name), furtherOption.ReplaceAllStringFunc(reason, func(text string) string { return "--" + flagName(text) }))
-		}
-	}
-	return err
-}
 
 // fileOptions are the flags of a command that uploads a sheet.
 type fileOptions struct {
@@ -101,91 +44,51 @@ func (o *fileOptions) addReadingFlags(flags *pflag.FlagSet) {
 	o.add(flags, "date_order", "`order` of dates such as 03/04/2027: dmy or mdy")
 }
 
-// sheetColumns are the columns of a file, as the API describes them.
-type sheetColumns []struct{ Letter, Header, Field string }
-
-func (columns sheetColumns) String() string {
-	var uses []string
-	for _, c := range columns {
-		if c.Field != "" {
-			uses = append(uses, strings.TrimSuffix(fmt.Sprintf("%s from %s %q", c.Field, c.Letter, c.Header), ` ""`))
-		}
+// addCampaignFlags adds the options that a campaign has and an import has not.
+func (o *fileOptions) addCampaignFlags(flags *pflag.FlagSet) {
+	o.add(flags, "template", "`URL` with {column} placeholders, in place of a URL column")
+	for _, name := range campaign.UTMParams {
+		o.add(flags, name, "`value` of "+name+", added to every URL")
 	}
-	if len(uses) == 0 {
-		return "no column is read directly"
-	}
-	return strings.Join(uses, ", ")
+	o.addSendFlags(flags)
+	o.add(flags, "code_strategy", "`strategy` of the new group: snowflake, random, hash or counter")
+	o.add(flags, "code_length", "`length` of the new group's codes")
 }
 
-// oddCells are the cells that are unlike the rest of a column of phone numbers.
-type oddCells struct {
-	Letter, Header string
-	Count          int64
-	Samples        []struct {
-		Row   int64
-		Value string
-	}
+// addSendFlags adds the options that say what a campaign makes of each row
+// beyond one plain link.
+func (o *fileOptions) addSendFlags(flags *pflag.FlagSet) {
+	f := o.formFlags
+	f["link"] = new(string) // so that explain names the flag
+	flags.StringArrayVar(&o.links, "link", nil, "`NAME=URL` of a link for every row, with {column} placeholders; up to 20 times")
+	f.add(flags, "opt_out", "`name` of the link by which a recipient opts out")
+	f.add(flags, "trap", "`name` of a link that the e-mail hides, so that only scanners open it")
+	f.addSwitch(flags, "bare_code", "add each link's code to the sheet")
+	f.add(flags, "message", "`text` to finish for every row, with {column}, {link} or {link:NAME}")
+	f.add(flags, "sms_rules", "`rules` by which a message's parts are counted: gsm or china (default gsm)")
+	f.addSwitch(flags, "bare_links", "leave https:// out of the message")
+	f.add(flags, "unique", "`column` in which a row fails if it repeats an earlier one")
+	f.add(flags, "variants", "A/B test, as `JSON`: [{\"name\":\"A\",\"url\":\"...\",\"weight\":1},...]")
+	f.add(flags, "rules", "targeting rules, as the `JSON` list that a link has")
+	f.add(flags, "starts_at", "`date` from which the links work")
+	f.add(flags, "expires_at", "`date` until which the links work; a bare day lasts until its end")
+	f.add(flags, "max_clicks", "`number` of clicks after which each link stops")
+	f.add(flags, "fallback_url", "`URL` for visitors while a link does not work")
+	f.addSwitch(flags, "forward_query", "pass a short link's query on to its destination")
+	f.add(flags, "click_id_param", "`name` of a query parameter that carries a click id to each destination, for conversions")
+	f.add(flags, "redirect_status", "`status` of the redirects: 301, 302, 307 or 308")
+	card := &singleValue{} // --preview is taken
+	f["preview"] = &card.text
+	flags.Var(card, "preview-card", "what chat apps show for the links, as `JSON`: {\"title\":\"...\",\"description\":\"...\",\"image\":\"https://...\"}")
+	f.add(flags, "title", "`title` of every link")
+	f.add(flags, "metadata", "`JSON` object for every link")
+	f.add(flags, "tags", "`tags` of every link, with commas between")
 }
 
-func (c oddCells) String() string {
-	var samples []string
-	for _, cell := range c.Samples {
-		samples = append(samples, fmt.Sprintf("%q in row %d", cell.Value, cell.Row))
+func (o *fileOptions) values() url.Values {
+	values := o.formFlags.values()
+	for _, named := range o.links {
+		values.Add("link", named)
 	}
-	return fmt.Sprintf("Column %q has %s unlike its phone numbers, such as %s.", cmp.Or(c.Header, c.Letter), counted(c.Count, "cell"), strings.Join(samples, ", "))
-}
-
-// sheetLayout is how a file was read, as the API describes it.
-type sheetLayout struct {
-	Sheet     string
-	Columns   sheetColumns
-	HeaderRow int64 `json:"header_row"`
-	TitleRows int64 `json:"title_rows"`
-}
-
-// describe accounts for the columns, and for the rows that get no link.
-func (l sheetLayout) describe() string {
-	columns, header := fmt.Sprintf("Columns: %v", l.Columns), "There is no header"
-	if l.Sheet != "" {
-		columns = fmt.Sprintf("Worksheet %q: %v", l.Sheet, l.Columns)
-	}
-	if l.HeaderRow > 0 {
-		header = fmt.Sprintf("The header is row %d", l.HeaderRow)
-	}
-	if l.TitleRows > 0 {
-		header += fmt.Sprintf("; %s above the list will get no link", counted(l.TitleRows, "title row"))
-	}
-	return columns + ". " + header + "."
-}
-
-// printRows lines cells up. They come from files, so control characters, which
-// could drive the terminal, are dropped.
-func printRows(rows [][]string) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, cells := range rows {
-		for i, cell := range cells {
-			cells[i] = strings.Join(strings.FieldsFunc(cell, unicode.IsControl), " ")
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	return table.Flush()
-}
-
-// sheetJob is a campaign or an import, as the API describes it.
-type sheetJob struct {
-	sheetLayout
-	ID, Group, Name, State, Error              string
-	Rows, Created, Failed, Existing, Conflicts int64
-	NewDomains                                 []string `json:"new_domains"`
-}
-
-// await follows a job to its end, and fails if the job does.
-func (j *sheetJob) await(ctx context.Context, client *jobClient, collection, label string) error {
-	err := client.follow(ctx, collection+"/"+j.ID, label, j, func() (int64, int64, bool) {
-		return j.Created + j.Failed + j.Existing, j.Rows, j.State == "running"
-	})
-	if err == nil && j.State == "failed" {
-		return fmt.Errorf("job %s stopped after %d of %d rows: %s", j.ID, j.Created+j.Failed+j.Existing, j.Rows, j.Error)
-	}
-	return err
+	return values
 }

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/url"
 
 	"github.com/spf13/cobra"
@@ -96,8 +93,8 @@ campaign unless they are given; one that is given as '' is taken away.`,
 			return err
 		}
 		defer out.discard()
-		job, err := startFollowUp(cmd.Context(), client, args[0], *key, followUpOptions(flags, form))
-		if err != nil {
+		var job sheetJob
+		if err := client.postJSON(cmd.Context(), campaignPath(args[0])+"/follow-ups", *key, followUpOptions(flags, form), &job); err != nil {
 			return form.explain(err)
 		}
 		notice("Campaign %s, group %s: %s of campaign %s.", job.ID, job.Group, counted(job.Rows, "row"), args[0])
@@ -118,13 +115,4 @@ func followUpOptions(flags *pflag.FlagSet, form *fileOptions) map[string]any {
 		options["link"] = form.links
 	}
 	return options
-}
-
-func startFollowUp(ctx context.Context, client *jobClient, id, key string, options map[string]any) (job sheetJob, err error) {
-	body, err := json.Marshal(options)
-	if err != nil {
-		return job, err
-	}
-	err = client.postOnce(ctx, campaignPath(id)+"/follow-ups", "application/json", key, func() io.Reader { return bytes.NewReader(body) }, &job)
-	return job, err
 }

@@ -40,11 +40,8 @@ func winnerCommand(client *jobClient) *cobra.Command {
 		if !*undo {
 			method, body = http.MethodPost, map[string]string{"variant": args[1]}
 		}
-		var fix struct {
-			ID, State                  string
-			Changed, Skipped, Restored int64
-		}
-		if err := client.patiently(cmd.Context(), func() error { return client.call(cmd.Context(), method, campaignPath(args[0])+"/winner", body, &fix) }); err != nil {
+		var fix fixAnswer
+		if err := client.callPatiently(cmd.Context(), method, campaignPath(args[0])+"/winner", body, &fix); err != nil {
 			return err
 		}
 		notice("Fix %s is %s: %s changed, %d left as edited or erased, %d restored.", fix.ID, fix.State, counted(fix.Changed, "link"), fix.Skipped, fix.Restored)

@@ -9,13 +9,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/console/session"
 	"github.com/hopline/hopline/services/hopline/server"
 )
@@ -124,25 +122,30 @@ func (c *apiClient) call(ctx context.Context, method, path string, in, out any) 
 	return errors.Join(json.NewDecoder(response.Body).Decode(out), response.Body.Close())
 }
 
-// listed returns at most limit items of a list, or all if limit is zero, and reports
-// whether there are more.
-func listed[T any](ctx context.Context, c *jobClient, path string, query url.Values, limit int) (items []T, more bool, err error) {
-	for {
-		size := paging.MaxSize
-		if limit > 0 {
-			size = min(size, limit-len(items))
-		}
-		query.Set("limit", strconv.Itoa(size))
-		var page struct {
-			Items []T
-			Next  string `json:"next_cursor"`
-		}
-		if err := c.get(ctx, path+"?"+query.Encode(), &page); err != nil {
-			return nil, false, err
-		}
-		if items = append(items, page.Items...); page.Next == "" || len(items) == limit {
-			return items, page.Next != "", nil
-		}
-		query.Set("cursor", page.Next)
+// encodeJSON leaves < and & as they are, since metadata is stored as it is sent.
+func encodeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+// post sends in as JSON. The caller closes the response's body.
+func (c *apiClient) post(ctx context.Context, path string, in any) (*http.Response, error) {
+	body, err := json.Marshal(in)
+	if err != nil {
+		return nil, err
 	}
+	return c.do(ctx, http.MethodPost, path, http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
+}
+
+func hasStatus(err error, status int) bool {
+	refusal, ok := errors.AsType[*apiError](err)
+	return ok && refusal.Status == status
+}
+
+// family is a commandFamily whose members call the API through c.
+func (c *apiClient) family(name, summary string, members ...*cobra.Command) *cobra.Command {
+	cmd := commandFamily(name, summary, members...)
+	c.bind(cmd.PersistentFlags())
+	return cmd
 }

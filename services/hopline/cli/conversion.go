@@ -27,9 +27,7 @@ func conversionCommand() *cobra.Command {
 		notice("Deleted conversion %s.", args[0])
 		return nil
 	}
-	cmd := commandFamily("conversion", "Record, list and delete conversions", addConversionCommand(client), listConversionsCommand(client), remove)
-	client.bind(cmd.PersistentFlags())
-	return cmd
+	return client.family("conversion", "Record, list and delete conversions", addConversionCommand(client), listConversionsCommand(client), remove)
 }
 
 func addConversionCommand(client *jobClient) *cobra.Command {

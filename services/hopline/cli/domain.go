@@ -11,10 +11,8 @@ const domainsPath = "/api/v1/domains"
 
 func domainCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := commandFamily("domain", "List, add and change short domains", listDomainsCommand(client), addDomainCommand(client), setDomainCommand(client))
-	cmd.AddCommand(domainFileCommand(client), domainCertificateCommand(client))
-	client.bind(cmd.PersistentFlags())
-	return cmd
+	return client.family("domain", "List, add and change short domains", listDomainsCommand(client), addDomainCommand(client), setDomainCommand(client),
+		domainFileCommand(client), domainCertificateCommand(client))
 }
 
 func listDomainsCommand(client *jobClient) *cobra.Command {
@@ -23,20 +21,12 @@ func listDomainsCommand(client *jobClient) *cobra.Command {
 		Default         bool
 		BaseURL         string `json:"base_url"`
 	}
-	return &cobra.Command{Use: "list", Short: "List the domains", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		domains, _, err := listed[domain](cmd.Context(), client, domainsPath, url.Values{}, 0)
-		if err != nil {
-			return err
+	return listCommand(client, "List the domains", domainsPath, []string{"HOST", "BASE URL", "WORKSPACE"}, func(d domain) []string {
+		if d.Default {
+			d.Workspace = "all (the default domain)"
 		}
-		rows := [][]string{{"HOST", "BASE URL", "WORKSPACE"}}
-		for _, d := range domains {
-			if d.Default {
-				d.Workspace = "all (the default domain)"
-			}
-			rows = append(rows, []string{d.Host, d.BaseURL, d.Workspace})
-		}
-		return printRows(rows)
-	}}
+		return []string{d.Host, d.BaseURL, d.Workspace}
+	})
 }
 
 func domainFlags(cmd *cobra.Command) *jsonFlags {

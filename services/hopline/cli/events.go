@@ -16,6 +16,7 @@ import (
 	"github.com/xhit/go-str2duration/v2"
 
 	"github.com/hopline/hopline/services/internal/platform/wait"
+	"github.com/hopline/hopline/services/internal/platform/wholefile"
 )
 
 const eventPage = 1000
@@ -114,8 +115,5 @@ func (r *eventReader) print(events []json.RawMessage, next string) error {
 	if r.cursor = next; !moved || r.cursorFile == "" {
 		return nil
 	}
-	if err := os.WriteFile(r.cursorFile+".new", []byte(next+"\n"), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(r.cursorFile+".new", r.cursorFile)
+	return wholefile.Write(r.cursorFile, []byte(next+"\n"))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -23,17 +22,9 @@ type shownGroup struct {
 
 func groupCommand() *cobra.Command {
 	client := &jobClient{}
-	list := &cobra.Command{Use: "list", Short: "List the groups", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		groups, _, err := listed[shownGroup](cmd.Context(), client, groupsPath, url.Values{}, 0)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"ID", "ARCHIVED", "NAME"}}
-		for _, g := range groups {
-			rows = append(rows, []string{g.ID, fmt.Sprint(g.Archived), g.Name})
-		}
-		return printRows(rows)
-	}}
+	list := listCommand(client, "List the groups", groupsPath, []string{"ID", "ARCHIVED", "NAME"}, func(g shownGroup) []string {
+		return []string{g.ID, fmt.Sprint(g.Archived), g.Name}
+	})
 	create := &cobra.Command{Use: "create NAME", Short: "Make a group and print its id", Args: cobra.ExactArgs(1)}
 	fields := newJSONFlags(create.Flags())
 	fields.add("code_strategy", asText, "`strategy` of its codes: snowflake, random, hash or counter")
@@ -46,9 +37,7 @@ func groupCommand() *cobra.Command {
 		fmt.Println(made.ID)
 		return nil
 	}
-	cmd := commandFamily("group", "List and make groups of links", list, create)
-	client.bind(cmd.PersistentFlags())
-	return cmd
+	return client.family("group", "List and make groups of links", list, create)
 }
 
 // clientOf returns a client with the settings of a client command.
@@ -106,9 +95,4 @@ func findGroup(ctx context.Context, client *jobClient, name string) (id string, 
 		return ids[0], nil
 	}
 	return "", fmt.Errorf("%d groups are named %q; give one of the ids %s", len(ids), name, strings.Join(ids, ", "))
-}
-
-func hasStatus(err error, status int) bool {
-	refusal, ok := errors.AsType[*apiError](err)
-	return ok && refusal.Status == status
 }

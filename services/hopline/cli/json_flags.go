@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -180,7 +178,7 @@ func (f *jsonFlags) create(ctx context.Context, client *jobClient, path, member,
 	if body[member] = argument; !utf8.ValidString(argument) {
 		return errNotUTF8
 	}
-	return f.explain(client.postJSON(ctx, path, body, out))
+	return f.explain(client.postJSON(ctx, path, "", body, out))
 }
 
 // patch sends the flags as a change.
@@ -193,20 +191,4 @@ func (f *jsonFlags) patch(ctx context.Context, client *jobClient, path string, o
 		return errors.New("nothing to change: give a flag; see --help")
 	}
 	return f.explain(client.call(ctx, http.MethodPatch, path, body, out))
-}
-
-// postJSON is postOnce for a JSON body.
-func (c *jobClient) postJSON(ctx context.Context, path string, in, out any) error {
-	var body bytes.Buffer
-	if err := encodeJSON(&body, in); err != nil {
-		return err
-	}
-	return c.postOnce(ctx, path, "application/json", "", func() io.Reader { return bytes.NewReader(body.Bytes()) }, out)
-}
-
-// encodeJSON leaves < and & as they are, since metadata is stored as it is sent.
-func encodeJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
 }

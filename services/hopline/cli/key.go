@@ -37,17 +37,10 @@ func (k shownKey) rights() string {
 
 func keyCommand() *cobra.Command {
 	client := &jobClient{}
-	list := &cobra.Command{Use: "list", Short: "List the workspace's keys", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		keys, _, err := listed[shownKey](cmd.Context(), client, keysPath, url.Values{}, 0)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"ID", "HINT", "RIGHTS", "ACCOUNT", "EXPIRES", "LAST USED", "NAME"}}
-		for _, k := range keys {
-			rows = append(rows, []string{k.ID, k.Hint, k.rights(), k.Account, cmp.Or(k.ExpiresAt, "never"), cmp.Or(k.LastUsedAt, "never"), k.Name})
-		}
-		return printRows(rows)
-	}}
+	header := []string{"ID", "HINT", "RIGHTS", "ACCOUNT", "EXPIRES", "LAST USED", "NAME"}
+	list := listCommand(client, "List the workspace's keys", keysPath, header, func(k shownKey) []string {
+		return []string{k.ID, k.Hint, k.rights(), k.Account, cmp.Or(k.ExpiresAt, "never"), cmp.Or(k.LastUsedAt, "never"), k.Name}
+	})
 	revoke := &cobra.Command{Use: "revoke ID", Short: "Stop a key at once", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
 		if err := client.call(cmd.Context(), http.MethodDelete, keysPath+"/"+url.PathEscape(args[0]), nil, nil); err != nil {
 			return err
@@ -55,9 +48,7 @@ func keyCommand() *cobra.Command {
 		notice("Revoked key %s.", args[0])
 		return nil
 	}}
-	cmd := commandFamily("key", "List, make and revoke API keys, with an administrator's key", list, createKeyCommand(client), revoke)
-	client.bind(cmd.PersistentFlags())
-	return cmd
+	return client.family("key", "List, make and revoke API keys, with an administrator's key", list, createKeyCommand(client), revoke)
 }
 
 func createKeyCommand(client *jobClient) *cobra.Command {

@@ -6,16 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -30,14 +27,13 @@ type shownLink struct {
 
 func linkCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := commandFamily("link", "List, show, change and delete links",
+	cmd := client.family("link", "List, show, change and delete links",
 		listLinksCommand(client), getLinkCommand(client), setLinkCommand(client),
 		linkActionCommand(client, "delete", http.MethodDelete, "", "Move a link to the recycle bin"),
 		linkActionCommand(client, "restore", http.MethodPost, "/restore", "Bring a link back from the recycle bin"),
 		linkActionCommand(client, "purge", http.MethodPost, "/purge", "Erase a link that is in the recycle bin"),
 		linkStatsCommand(client), linkQRCommand(client))
 	cmd.Long = cmd.Short + ".\n\nA LINK is a code, or a whole short URL."
-	client.bind(cmd.PersistentFlags())
 	return cmd
 }
 
@@ -106,20 +102,6 @@ func getLinkCommand(client *jobClient) *cobra.Command {
 	})
 }
 
-// printMembers shows what is set of an object.
-func printMembers(members map[string]json.RawMessage) error {
-	var rows [][]string
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		text := string(members[name])
-		if slices.Contains([]string{"null", "false", `""`, "[]"}, text) {
-			continue
-		}
-		_ = json.Unmarshal(members[name], &text) // what is no string stays JSON
-		rows = append(rows, []string{name, text})
-	}
-	return printRows(rows)
-}
-
 func setLinkCommand(client *jobClient) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set LINK",
@@ -153,66 +135,6 @@ func linkActionCommand(client *jobClient, action, method, route, summary string)
 		notice("The link %s is %sd.", ref.Code, action)
 		return nil
 	})
-}
-
-func linkStatsCommand(client *jobClient) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "stats LINK",
-		Short:   "Show a link's clicks, and where they came from",
-		Example: "  hopline link stats spring --from 2027-03-01 --tz Asia/Shanghai",
-	}
-	flags, form := cmd.Flags(), formFlags{}
-	form.add(flags, "from", "the first `day`, or an RFC 3339 time")
-	form.add(flags, "to", "the last `day`, or an RFC 3339 time")
-	form.add(flags, "tz", "time `zone` of days (default the workspace's)")
-	form.add(flags, "interval", "`step` of the series that --json gives: hour or day")
-	form.addSwitch(flags, "bots", "rank by the clicks of bots")
-	for _, d := range dimension.All {
-		form.add(flags, d.Name, "count only the clicks with this `value` of "+d.Name+", or (none)")
-	}
-	return onLink(cmd, func(ctx context.Context, ref linkRef) error {
-		var report shownReport
-		if err := client.get(ctx, ref.path("/stats", form.values()), &report); err != nil {
-			return form.explain(err)
-		}
-		for _, note := range report.Notes {
-			notice("%s", note.Detail)
-		}
-		return printRows(report.rows())
-	})
-}
-
-// shownReport is a link's statistics, as the API describes them.
-type shownReport struct {
-	Clicks, Visitors, Conversions int64
-	BotClicks                     int64 `json:"bot_clicks"`
-	Revenue                       []struct{ Currency, Amount string }
-	Notes                         []struct{ Detail string }
-	Breakdowns                    map[string][]struct {
-		Value  string
-		Clicks int64
-	}
-}
-
-func (r *shownReport) rows() [][]string {
-	const mostValues = 5
-	rows := [][]string{{"clicks", fmt.Sprint(r.Clicks)}, {"visitors", fmt.Sprint(r.Visitors)}, {"bot_clicks", fmt.Sprint(r.BotClicks)}}
-	if r.Conversions > 0 {
-		rows = append(rows, []string{"conversions", fmt.Sprint(r.Conversions)})
-	}
-	for _, sum := range r.Revenue {
-		rows = append(rows, []string{"revenue", sum.Amount + " " + sum.Currency})
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Breakdowns)) {
-		var values []string
-		for _, share := range r.Breakdowns[name][:min(len(r.Breakdowns[name]), mostValues)] {
-			values = append(values, fmt.Sprintf("%s (%d)", share.Value, share.Clicks))
-		}
-		if len(values) > 0 {
-			rows = append(rows, []string{name, strings.Join(values, ", ")})
-		}
-	}
-	return rows
 }
 
 func linkQRCommand(client *jobClient) *cobra.Command {

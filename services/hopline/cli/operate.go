@@ -37,11 +37,3 @@ func operation(cmd *cobra.Command, run func(ctx context.Context, p *server.Proce
 	}
 	return cmd
 }
-
-// counted returns such as "1 link" or "2 links".
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -21,13 +19,12 @@ const recipientsPath = "/api/v1/recipients"
 
 func recipientCommand() *cobra.Command {
 	client := &apiClient{}
-	cmd := commandFamily("recipient", "Find, download or erase one person in all campaigns",
+	cmd := client.family("recipient", "Find, download or erase one person in all campaigns",
 		searchRecipientCommand(client), downloadRecipientCommand(client), eraseRecipientCommand(client), recipientSettingsCommand(client))
 	cmd.Long = cmd.Short + `.
 
 A person is named by a phone number or an e-mail address. Without one as the argument,
 it is read from standard input, which keeps it out of the shell's history.`
-	client.bind(cmd.PersistentFlags())
 	return cmd
 }
 
@@ -49,15 +46,6 @@ func personOf(args []string) (personRequest, error) {
 		err = nil
 	}
 	return personRequest{Value: strings.TrimSpace(line)}, err
-}
-
-// post sends in as JSON. The caller closes the response's body.
-func (c *apiClient) post(ctx context.Context, path string, in any) (*http.Response, error) {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
-	return c.do(ctx, http.MethodPost, path, http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
 }
 
 // erase posts an erasure, and reports whether it was over when the server answered.
@@ -101,8 +89,7 @@ func searchRecipientCommand(client *apiClient) *cobra.Command {
 			for _, l := range item.Links {
 				clicks += l.Clicks
 			}
-			cells := strings.Join(strings.FieldsFunc(strings.Join(item.Cells, ", "), unicode.IsControl), " ") // they could drive the terminal
-			rows = append(rows, []string{item.Campaign, item.Name, fmt.Sprint(item.Row), fmt.Sprint(clicks), cells})
+			rows = append(rows, []string{item.Campaign, item.Name, fmt.Sprint(item.Row), fmt.Sprint(clicks), strings.Join(item.Cells, ", ")})
 		}
 		return printRows(rows)
 	}

@@ -10,13 +10,11 @@ import (
 
 func scannersCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := commandFamily("scanners", "Control which clicks count as mail scanners'",
+	return client.family("scanners", "Control which clicks count as mail scanners'",
 		scannerPolicyCommand(client, "status", "Show whether scanners are found by their behaviour, and the trusted networks", http.MethodGet, nil),
 		scannerPolicyCommand(client, "on", "Find scanners by their behaviour", http.MethodPatch, map[string]bool{"detect": true}),
 		scannerPolicyCommand(client, "off", "Tell later clicks by their user agent alone", http.MethodPatch, map[string]bool{"detect": false}),
 		overruleRecipientCommand(client), trustNetworkCommand(client))
-	client.bind(cmd.PersistentFlags())
-	return cmd
 }
 
 func scannerPolicyCommand(client *jobClient, name, summary, method string, change any) *cobra.Command {
@@ -34,7 +32,7 @@ func overruler(cmd *cobra.Command, client *jobClient) func(context.Context, map[
 	undo := cmd.Flags().Bool("undo", false, "let the verdicts stand again")
 	return func(ctx context.Context, overrule map[string]any) error {
 		overrule["people"] = !*undo
-		return client.patiently(ctx, func() error { return client.call(ctx, http.MethodPost, "/api/v1/overrules", overrule, nil) })
+		return client.callPatiently(ctx, http.MethodPost, "/api/v1/overrules", overrule, nil)
 	}
 }
 

@@ -15,9 +15,7 @@ const sharesPath = "/api/v1/shares"
 
 func shareCommand() *cobra.Command {
 	client := &jobClient{}
-	cmd := commandFamily("share", "Give someone with no account a live report of totals", createShareCommand(client), listSharesCommand(client), endShareCommand(client))
-	client.bind(cmd.PersistentFlags())
-	return cmd
+	return client.family("share", "Give someone with no account a live report of totals", createShareCommand(client), listSharesCommand(client), endShareCommand(client))
 }
 
 func createShareCommand(client *jobClient) *cobra.Command {
@@ -44,7 +42,7 @@ func createShareCommand(client *jobClient) *cobra.Command {
 			options["expires_at"] = time.Now().Add(*lifetime)
 		}
 		var made struct{ ID, Name, URL string }
-		if err := client.postJSON(cmd.Context(), sharesPath, options, &made); err != nil {
+		if err := client.postJSON(cmd.Context(), sharesPath, "", options, &made); err != nil {
 			return form.explain(err)
 		}
 		notice("Share %s, of %q. Its address is not shown again.", made.ID, made.Name)
@@ -55,27 +53,18 @@ func createShareCommand(client *jobClient) *cobra.Command {
 }
 
 func listSharesCommand(client *jobClient) *cobra.Command {
-	return &cobra.Command{Use: "list", Short: "List the reports that are shared", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		shares, _, err := listed[struct {
-			ID, Name  string
-			By        string `json:"account_name"`
-			ExpiresAt string `json:"expires_at"`
-		}](cmd.Context(), client, sharesPath, url.Values{}, 0)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"ID", "BY", "EXPIRES", "NAME"}}
-		for _, s := range shares {
-			rows = append(rows, []string{s.ID, s.By, cmp.Or(s.ExpiresAt, "never"), s.Name})
-		}
-		return printRows(rows)
-	}}
+	type share struct {
+		ID, Name  string
+		By        string `json:"account_name"`
+		ExpiresAt string `json:"expires_at"`
+	}
+	return listCommand(client, "List the reports that are shared", sharesPath, []string{"ID", "BY", "EXPIRES", "NAME"}, func(s share) []string {
+		return []string{s.ID, s.By, cmp.Or(s.ExpiresAt, "never"), s.Name}
+	})
 }
 
 func endShareCommand(client *jobClient) *cobra.Command {
 	return &cobra.Command{Use: "end ID", Short: "Stop sharing a report", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		return client.patiently(cmd.Context(), func() error {
-			return client.call(cmd.Context(), http.MethodDelete, sharesPath+"/"+url.PathEscape(args[0]), nil, nil)
-		})
+		return client.callPatiently(cmd.Context(), http.MethodDelete, sharesPath+"/"+url.PathEscape(args[0]), nil, nil)
 	}}
 }

@@ -154,7 +154,7 @@ func shortenBatch(ctx context.Context, client *jobClient, shared map[string]any,
 		return results, nil
 	}
 	var answer struct{ Results []batchResult }
-	if err := client.postJSON(ctx, linksPath+"/batch", map[string]any{"links": drafts}, &answer); err != nil {
+	if err := client.postJSON(ctx, linksPath+"/batch", "", map[string]any{"links": drafts}, &answer); err != nil {
 		return nil, err
 	}
 	if len(answer.Results) != len(drafts) {

@@ -30,7 +30,7 @@ func webhookCommand() *cobra.Command {
 			return run(cmd, webhooksPath+"/"+url.PathEscape(args[0]), args[1:])
 		}}
 	}
-	cmd := commandFamily("webhook", "List, make and look after webhooks, with an owner's key",
+	return client.family("webhook", "List, make and look after webhooks, with an owner's key",
 		listWebhooksCommand(client), createWebhookCommand(client),
 		about("test ID", "Send a webhook a test", func(cmd *cobra.Command, path string, _ []string) error {
 			var result webhookAnswer
@@ -54,22 +54,13 @@ func webhookCommand() *cobra.Command {
 			return client.call(cmd.Context(), http.MethodDelete, path, nil, nil)
 		}),
 	)
-	client.bind(cmd.PersistentFlags())
-	return cmd
 }
 
 func listWebhooksCommand(client *jobClient) *cobra.Command {
-	return &cobra.Command{Use: "list", Short: "List the workspace's webhooks", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		all, _, err := listed[webhookAnswer](cmd.Context(), client, webhooksPath, url.Values{}, 0)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"ID", "URL", "TYPES", "DELIVERED", "LAG", "LAST ERROR"}}
-		for _, w := range all {
-			rows = append(rows, []string{w.ID, w.URL, cmp.Or(strings.Join(w.Types, ","), "all"), fmt.Sprint(w.Delivered), fmt.Sprint(w.Lag, "s"), w.LastError.Detail})
-		}
-		return printRows(rows)
-	}}
+	header := []string{"ID", "URL", "TYPES", "DELIVERED", "LAG", "LAST ERROR"}
+	return listCommand(client, "List the workspace's webhooks", webhooksPath, header, func(w webhookAnswer) []string {
+		return []string{w.ID, w.URL, cmp.Or(strings.Join(w.Types, ","), "all"), fmt.Sprint(w.Delivered), fmt.Sprint(w.Lag, "s"), w.LastError.Detail}
+	})
 }
 
 func createWebhookCommand(client *jobClient) *cobra.Command {

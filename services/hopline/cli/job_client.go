@@ -14,13 +14,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
+	"strconv"
 	"syscall"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
+	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/platform/wait"
 )
 
@@ -60,11 +58,13 @@ func (c *jobClient) patiently(ctx context.Context, request func() error) error {
 	}
 }
 
-// notice writes for a person. Standard output is kept for results.
-func notice(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+// callPatiently is call for a request that is safe to repeat.
+func (c *jobClient) callPatiently(ctx context.Context, method, path string, in, out any) error {
+	return c.patiently(ctx, func() error { return c.call(ctx, method, path, in, out) })
+}
 
 func (c *jobClient) get(ctx context.Context, path string, out any) error {
-	return c.patiently(ctx, func() error { return c.call(ctx, http.MethodGet, path, nil, out) })
+	return c.callPatiently(ctx, http.MethodGet, path, nil, out)
 }
 
 // postOnce sends what body returns under one idempotency key, however often.
@@ -126,21 +126,6 @@ func openUpload(name string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-// progress returns a bar, which shows only on a terminal. A total of -1 makes
-// it a spinner.
-func progress(label string, total int64, inBytes bool) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(cmp.Or(total, 1),
-		progressbar.OptionSetDescription(label), progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionShowBytes(inBytes), progressbar.OptionShowCount(), progressbar.OptionSetWidth(24),
-		progressbar.OptionThrottle(progressPoll), progressbar.OptionSetRenderBlankState(true),
-	)
-}
-
-func endProgress(bar *progressbar.ProgressBar) {
-	_, _ = bar.Finish(), bar.Clear() // a bar that cannot be drawn is no reason to fail
-}
-
 // follow polls a job into out, until status says that it has ended.
 func (c *jobClient) follow(ctx context.Context, path, label string, out any, status func() (done, total int64, busy bool)) error {
 	_, total, _ := status()
@@ -159,93 +144,34 @@ func (c *jobClient) follow(ctx context.Context, path, label string, out any, sta
 	}
 }
 
-// outputFile is a result that appears whole or not at all.
-type outputFile struct {
-	name string // "-" for standard output
-	file *os.File
-	// partial is set if file is a neighbour that takes the name at the end.
-	partial bool
-}
-
-// createOutput is called before the work, so that a wrong path costs nothing.
-func createOutput(name, input string) (*outputFile, error) {
-	if name == "-" {
-		return &outputFile{name: name, file: os.Stdout}, nil
-	}
-	if strings.EqualFold(filepath.Ext(name), ".xls") {
-		return nil, fmt.Errorf("cannot write %s: name it .xlsx or .csv", name)
-	}
-	existing, err := os.Stat(name)
-	if source, _ := os.Stat(input); err == nil && source != nil && os.SameFile(existing, source) {
-		return nil, fmt.Errorf("-o would overwrite %s; choose another name", input)
-	}
-	out := &outputFile{name: name, partial: err != nil || existing.Mode().IsRegular()}
-	if out.partial {
-		out.file, err = os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name)+".*")
-	} else {
-		out.file, err = os.OpenFile(name, os.O_WRONLY, 0)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	return out, nil
-}
-
-// discard removes what is left of a result that was not completed.
-func (o *outputFile) discard() {
-	if o.partial {
-		_, _ = o.file.Close(), os.Remove(o.file.Name()) // both fail after a success
-	}
-}
-
-// download saves a sheet in the format that the output's name calls for.
-func (c *jobClient) download(ctx context.Context, path string, query url.Values, out *outputFile) error {
-	query.Set("format", out.format())
-	var response *http.Response
-	err := c.patiently(ctx, func() (err error) {
-		response, err = c.do(ctx, http.MethodGet, path+"?"+query.Encode(), nil, nil) //nolint:bodyclose // closed below
-		return err
-	})
-	if err != nil {
+// postJSON is postOnce for a JSON body.
+func (c *jobClient) postJSON(ctx context.Context, path, key string, in, out any) error {
+	var body bytes.Buffer
+	if err := encodeJSON(&body, in); err != nil {
 		return err
 	}
-	defer response.Body.Close()
-	return out.fill(response.Body)
+	return c.postOnce(ctx, path, "application/json", key, func() io.Reader { return bytes.NewReader(body.Bytes()) }, out)
 }
 
-func (o *outputFile) format() string {
-	if strings.EqualFold(filepath.Ext(o.name), ".xlsx") {
-		return "xlsx"
+// listed returns at most limit items of a list, or all if limit is zero, and reports
+// whether there are more.
+func listed[T any](ctx context.Context, c *jobClient, path string, query url.Values, limit int) (items []T, more bool, err error) {
+	for {
+		size := paging.MaxSize
+		if limit > 0 {
+			size = min(size, limit-len(items))
+		}
+		query.Set("limit", strconv.Itoa(size))
+		var page struct {
+			Items []T
+			Next  string `json:"next_cursor"`
+		}
+		if err := c.get(ctx, path+"?"+query.Encode(), &page); err != nil {
+			return nil, false, err
+		}
+		if items = append(items, page.Items...); page.Next == "" || len(items) == limit {
+			return items, page.Next != "", nil
+		}
+		query.Set("cursor", page.Next)
 	}
-	return "csv"
-}
-
-// fill completes the result.
-func (o *outputFile) fill(body io.Reader) error {
-	var to io.Writer = o.file
-	if o.partial {
-		bar := progress("Downloading", -1, true)
-		defer endProgress(bar)
-		to = io.MultiWriter(to, bar)
-	}
-	if _, err := io.Copy(to, body); err != nil {
-		return fmt.Errorf("the download broke off; try it again: %w", err)
-	}
-	if !o.partial {
-		return nil
-	}
-	if err := o.file.Close(); err != nil {
-		return err
-	}
-	return os.Rename(o.file.Name(), o.name)
-}
-
-// save is createOutput and download, for a command with nothing in between.
-func (c *jobClient) save(ctx context.Context, path string, query url.Values, name string) error {
-	out, err := createOutput(name, "")
-	if err != nil {
-		return err
-	}
-	defer out.discard()
-	return c.download(ctx, path, query, out)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/click/verdict"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/deliverydb"
 )
@@ -111,10 +112,8 @@ func (h *homes) learn(ctx context.Context, after int64) (int64, error) {
 // Run learns of new groups until ctx ends. Without it, a group's first click needs
 // the control schema.
 func (w *Writer) Run(ctx context.Context) error {
-	ticker := time.NewTicker(200 * time.Millisecond)
-	defer ticker.Stop()
 	var version, last int64
-	for {
+	wait.Every(ctx, 200*time.Millisecond, func() {
 		if current := w.cfg.Directory.Current().Version; current != version {
 			var err error
 			if last, err = w.homes.learn(ctx, last); err != nil {
@@ -123,10 +122,6 @@ func (w *Writer) Run(ctx context.Context) error {
 				version = current
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-	}
+	})
+	return nil
 }

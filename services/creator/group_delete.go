@@ -9,6 +9,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
@@ -94,20 +95,15 @@ func (s *Service) RemoveGroup(ctx context.Context, group link.Group) (ended bool
 
 // ClearGroups finishes the deletions of groups, whoever began them, until ctx ends.
 func (s *Service) ClearGroups(ctx context.Context) error {
-	ticker := time.NewTicker(clearPoll)
-	defer ticker.Stop()
-	for failing := false; ; {
+	var failing bool
+	wait.Every(ctx, clearPoll, func() {
 		err := s.clearDue(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.cfg.Log.Warn("cannot clear deleted groups yet", "error", err)
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-	}
+	})
+	return nil
 }
 
 func (s *Service) clearDue(ctx context.Context) error {

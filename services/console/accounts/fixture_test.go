@@ -16,8 +16,8 @@ import (
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
-	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
+	"github.com/hopline/hopline/services/internal/testkit/accounttest"
 	"github.com/hopline/hopline/services/internal/testkit/storetest"
 )
 
@@ -25,6 +25,8 @@ const (
 	adminKey     = "an-administrator-key-for-these-tests"
 	goodPassword = "correct horse battery"
 )
+
+var want = accounttest.Want
 
 var visitor = Client{Address: netip.MustParseAddr("203.0.113.9"), UserAgent: "test"}
 
@@ -52,21 +54,13 @@ func openConsole(t *testing.T, s *store.Store) console {
 	return console{New(Config{
 		Store: s, Directory: dir, Guard: guard, Limiter: ratelimit.New(ratelimit.Config{}),
 		OpenRegistration: true, AuditRetention: DefaultAuditRetention, Log: log,
-	}), administration.New(administration.Config{Store: s, Directory: dir, Guard: guard}), t}
+	}), administration.New(administration.Config{Store: s, Guard: guard}), t}
 }
 
 func eachStore(t *testing.T, test func(*testing.T, console)) {
 	t.Helper()
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, s *store.Store) { test(t, openConsole(t, s)) })
-}
-
-// want fails the test unless err has the given code, or is nil for "".
-func want(t *testing.T, err error, code string) {
-	t.Helper()
-	if (err == nil) != (code == "") || (err != nil && problem.From(err).Code != code) {
-		t.Fatalf("got the error %v, want the code %q", err, code)
-	}
 }
 
 func errOf[T any](_ T, err error) error { return err }

@@ -5,15 +5,13 @@ package admin
 
 import (
 	"github.com/hopline/hopline/services/internal/auth"
-	"github.com/hopline/hopline/services/internal/cache/directory"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
 // Config sets up a Service.
 type Config struct {
-	Store     *store.Store
-	Directory *directory.Directory
-	Guard     *auth.Guard
+	Store *store.Store
+	Guard *auth.Guard
 }
 
 // Service is safe for concurrent use.

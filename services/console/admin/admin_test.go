@@ -42,7 +42,7 @@ func TestWhatNeedsASecondThought(t *testing.T) {
 
 func TestAWorkspaceWhoseOwnerIsDisabledGetsANewOne(t *testing.T) {
 	at.Each(t, func(t *testing.T, site *at.Site) {
-		ctx, s, admin := t.Context(), New(Config{site.Store, site.Directory, site.Guard}), site.Admin
+		ctx, s, admin := t.Context(), New(Config{site.Store, site.Guard}), site.Admin
 		bo, cy := site.Member("bo", account.Owner), site.Member("cy", account.Viewer)
 		var team link.Workspace
 		site.Change(func(tx store.DB) (err error) {

@@ -39,11 +39,9 @@ type rowClicksJSON struct {
 }
 
 func rowErrorsOf(problems []*problem.Error) []rowErrorJSON {
-	out := make([]rowErrorJSON, len(problems))
-	for i, p := range problems {
-		out[i] = rowErrorJSON{Code: p.Code, Detail: campaign.RowErrorText(p), Column: p.Values["column"], Value: p.Values["value"]}
-	}
-	return out
+	return listOf(problems, func(p *problem.Error) rowErrorJSON {
+		return rowErrorJSON{Code: p.Code, Detail: campaign.RowErrorText(p), Column: p.Values["column"], Value: p.Values["value"]}
+	})
 }
 
 func jobRowOf(row campaigns.Row) jobRowJSON {

@@ -71,10 +71,7 @@ func attemptOf(a events.Attempt) attemptJSON {
 func webhookOf(w events.Webhook) webhookJSON {
 	out := webhookJSON{
 		ID: link.FormatID(w.ID), URL: w.URL, Types: orEmpty(w.Types), Secret: w.Secret, CreatedAt: Time(w.CreatedAt),
-		Delivered: w.Delivered, LagSeconds: w.LagSeconds(), RetryAt: Time(w.RetryAt), LastGapAt: Time(w.GapAt), Deliveries: []attemptJSON{},
-	}
-	for _, a := range w.Attempts {
-		out.Deliveries = append(out.Deliveries, attemptOf(a))
+		Delivered: w.Delivered, LagSeconds: w.LagSeconds(), RetryAt: Time(w.RetryAt), LastGapAt: Time(w.GapAt), Deliveries: listOf(w.Attempts, attemptOf),
 	}
 	if w.LastError != nil {
 		out.LastError = new(attemptOf(*w.LastError))

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"strings"
+
 	"github.com/cloudwego/hertz/pkg/app"
 
 	"github.com/hopline/hopline/services/internal/problem"
@@ -29,3 +31,6 @@ func (f *Foreign) Serve(name string, options Option, handler Handler) app.Handle
 func Unsupported(field, why string) error {
 	return problem.Field(field, "not_supported", "is not supported by Hopline; {why}", why)
 }
+
+// Excerpt returns as much of a caller's text as an error may repeat.
+func Excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), 64)], "?") }

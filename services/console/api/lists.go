@@ -35,3 +35,12 @@ func replyPart[In, Out any](c *Call, convert func(In) Out, items []In, err error
 	}
 	return replyPage(c, convert, func(cursor string, limit int) (paging.Page[In], error) { return paging.Part(items, cursor, limit) })
 }
+
+// listOf never returns nil, so JSON shows an empty list.
+func listOf[T, J any](items []T, convert func(T) J) []J {
+	out := make([]J, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}

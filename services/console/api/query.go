@@ -79,8 +79,7 @@ func checkQuery(route Route, given []string) error {
 }
 
 func unknownParameter(name string, known []string) error {
-	const longest = 64
-	name = strings.ToValidUTF8(name[:min(len(name), longest)], "?")
+	name = Excerpt(name)
 	if len(known) == 0 {
 		return problem.Field(name, "unknown_parameter:none", "is unknown; this route has no query parameters")
 	}

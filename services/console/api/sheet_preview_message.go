@@ -64,14 +64,6 @@ type smsWarningJSON struct {
 	Rows   int64               `json:"rows"`
 }
 
-func listOf[T, J any](items []T, convert func(T) J) []J {
-	out := make([]J, len(items))
-	for i, item := range items {
-		out[i] = convert(item)
-	}
-	return out
-}
-
 func messagesOf(sum *message.Summary, l *campaign.Layout) *messagesJSON {
 	if sum == nil {
 		return nil

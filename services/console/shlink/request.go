@@ -40,7 +40,7 @@ func withKnownQuery(known []string, handler api.Handler) api.Handler {
 		var err error
 		eachParameter(c, func(name, value string) {
 			if value != "" && !strings.HasPrefix(name, "_") && !slices.Contains(known, name) {
-				err = api.Unsupported(shown(name), "this route has no such parameter")
+				err = api.Unsupported(api.Excerpt(name), "this route has no such parameter")
 			}
 		})
 		if err != nil {
@@ -49,9 +49,6 @@ func withKnownQuery(known []string, handler api.Handler) api.Handler {
 		return handler(ctx, c)
 	}
 }
-
-// shown cuts down a name that the caller made up.
-func shown(name string) string { return strings.ToValidUTF8(name[:min(len(name), 64)], "?") }
 
 // query reads a call's parameters, and keeps the first error.
 type query struct {

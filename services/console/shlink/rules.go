@@ -46,7 +46,7 @@ func conditionOf(conditions []conditionJSON) (when link.Condition, err error) {
 		case c.Type == byCountry:
 			list = &when.Country
 		case c.Type != byDevice:
-			return when, api.Unsupported("redirectRules", "a condition can be of device, language or "+byCountry+", not "+shown(c.Type))
+			return when, api.Unsupported("redirectRules", "a condition can be of device, language or "+byCountry+", not "+api.Excerpt(c.Type))
 		case slices.Contains(systems, c.MatchValue):
 			list = &when.OS
 		case c.MatchValue == "mobile":
@@ -54,7 +54,7 @@ func conditionOf(conditions []conditionJSON) (when link.Condition, err error) {
 		case c.MatchValue == useragent.Desktop:
 			list = &when.Device
 		default:
-			return when, api.Unsupported("redirectRules", "there is no device "+shown(c.MatchValue))
+			return when, api.Unsupported("redirectRules", "there is no device "+api.Excerpt(c.MatchValue))
 		}
 		if *list != nil { // in one list, either value would do
 			return when, api.Unsupported("redirectRules", "a rule cannot have two conditions of the type "+c.Type)

@@ -141,7 +141,7 @@ func (r *request) readParts(boundary string) error {
 func (r *request) check() error {
 	for name := range r.values {
 		if !strings.HasPrefix(name, "_") && !slices.Contains(parameters, name) {
-			return api.Unsupported(strings.ToValidUTF8(name[:min(len(name), 64)], "?"), "there is no such parameter, and an & within a URL must be escaped")
+			return api.Unsupported(api.Excerpt(name), "there is no such parameter, and an & within a URL must be escaped")
 		}
 	}
 	_, err := r.format()

@@ -93,7 +93,7 @@ func (p *Process) newGate(context.Context) (api.Gate, error) {
 
 func (p *Process) wireAccounts(ctx context.Context) error {
 	p.domains = domains.New(domains.Config{Store: p.store, Directory: p.directory, Guard: p.guard})
-	p.admin = admin.New(admin.Config{Store: p.store, Directory: p.directory, Guard: p.guard})
+	p.admin = admin.New(admin.Config{Store: p.store, Guard: p.guard})
 	api.MountAccounts(p.router, p.accounts)
 	api.MountDomains(p.router, p.domains)
 	api.MountAdministration(p.router, p.admin)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hopline/hopline/services/internal/platform/partial"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -101,12 +102,7 @@ func (db DB) whileAlive(ctx context.Context, items []int, work func(context.Cont
 
 // awaitOutage returns when a ping fails or ctx ends.
 func (db DB) awaitOutage(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pingInterval):
-		}
+	for wait.For(ctx, pingInterval) {
 		// Not cancelled with ctx, which would close the urgent connection.
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), pingTimeout)
 		err := db.Urgent().Get(limited, new(int), "SELECT 1")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/statusdb"
 )
@@ -34,20 +35,14 @@ func (r *Reporter) Run(ctx context.Context) error {
 		r.withdraw(ctx)
 	}()
 	last := Report{StartedAt: time.Now().UnixMilli()}
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
+	wait.Every(ctx, interval, func() {
 		last = r.after(last, time.Now())
 		// An outage of the database is logged by those whom it harms.
 		if err := r.write(ctx, last); err != nil {
 			r.Log.Debug("could not store the status report", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-	}
+	})
+	return nil
 }
 
 func (r *Reporter) after(last Report, now time.Time) Report {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/coalesce"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/controldb"
@@ -99,16 +100,10 @@ func (d *Directory) after(ctx context.Context, gate *coalesce.Gate) (*View, erro
 // Run keeps Current up to date until ctx ends. While the control schema does
 // not answer, the last View stays.
 func (d *Directory) Run(ctx context.Context) error {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-			_ = d.fresh.Pass(ctx) // callers that need a fresh view report the outage
-		}
-	}
+	wait.Every(ctx, pollInterval, func() {
+		_ = d.fresh.Pass(ctx) // callers that need a fresh view report the outage
+	})
+	return nil
 }
 
 func (d *Directory) refresh(ctx context.Context) error {

@@ -101,7 +101,6 @@ func (k Kafka) mechanism() (sasl.Mechanism, error) {
 // and completeness of a segment need every outcome to be seen.
 type cluster struct {
 	Kafka
-	auth      sasl.Mechanism
 	transport *kafka.Transport
 	client    *kafka.Client
 }
@@ -122,7 +121,7 @@ func newCluster(k Kafka) (*cluster, error) {
 		MetadataTopics: []string{k.Topic, k.Topic + deadSuffix},
 	}
 	client := &kafka.Client{Addr: kafka.TCP(k.Brokers...), Transport: transport, Timeout: requestTimeout}
-	return &cluster{Kafka: k, auth: auth, transport: transport, client: client}, nil
+	return &cluster{Kafka: k, transport: transport, client: client}, nil
 }
 
 // disconnect also forgets which broker leads what. It follows every failure,

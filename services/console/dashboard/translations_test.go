@@ -13,8 +13,10 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/hopline/hopline/idl"
 	"github.com/hopline/hopline/services/console/admin/status"
 	"github.com/hopline/hopline/services/console/dashboard/locale"
+	"github.com/hopline/hopline/services/console/reference"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/click/useragent"
 	"github.com/hopline/hopline/services/internal/link"
@@ -95,9 +97,18 @@ func ids[T any](values []T) []string { return strings.Fields(strings.Trim(fmt.Sp
 
 func TestEveryTermIsInBothLanguages(t *testing.T) {
 	english, chinese := readCatalogue(t, "en"), readCatalogue(t, "zh")
+	api, err := reference.Parse([]byte(idl.OpenAPI))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sections []string
+	for _, section := range api.Sections {
+		sections = append(sections, section.Name)
+	}
 	for kind, values := range map[string][]string{
 		"state": ids(link.States()), "device": useragent.Devices(), "outcome": new(clicksPage).Outcomes(), "range": period{}.Ranges(),
 		"column": ids(campaign.ForImport.Fields()), "utm": campaign.UTMParams, "layer": status.Layers, "role": ids(new(membersPage).Roles()),
+		"api": sections,
 	} {
 		for _, id := range values {
 			if english.Terms[kind][id] == "" {

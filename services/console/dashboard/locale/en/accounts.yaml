@@ -20,9 +20,11 @@ terms:
     Groups and tags: Groups and tags
     Statistics: Statistics
     Campaigns: Campaigns
+    Conversions: Conversions
     Import and export: Import and export
     Domains: Domains
     Workspaces: Workspaces
+    Events: Events
     Keys: Keys
     Accounts: Accounts
     Administration: Administration

@@ -196,9 +196,11 @@ terms:
     Groups and tags: 分组和标签
     Statistics: 统计
     Campaigns: 活动
+    Conversions: 转化
     Import and export: 导入和导出
     Domains: 域名
     Workspaces: 工作区
+    Events: 事件
     Keys: 密钥
     Accounts: 账号
     Administration: 系统管理

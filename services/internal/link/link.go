@@ -123,7 +123,6 @@ type Revision struct {
 	At      int64
 	By      int64 // an account
 	Action  Action
-	FixID   int64
 	Before  Settings
 }
 

@@ -70,13 +70,13 @@ func History(ctx context.Context, shard store.DB, l *link.Link, version int64, l
 	err = shard.Each(ctx, func(rows *sqlx.Rows) error {
 		var r link.Revision
 		var settings []byte
-		if err := rows.Scan(&r.Version, &r.At, &r.By, &r.Action, &r.FixID, &settings); err != nil {
+		if err := rows.Scan(&r.Version, &r.At, &r.By, &r.Action, &settings); err != nil {
 			return err
 		}
 		err := json.Unmarshal(settings, &r.Before)
 		history = append(history, r)
 		return err
-	}, `SELECT version, changed_at, changed_by, action, rewrite_id, settings FROM $.link_history
+	}, `SELECT version, changed_at, changed_by, action, settings FROM $.link_history
 		WHERE group_id = ? AND link_id = ? AND version <= ? ORDER BY version DESC LIMIT ?`, l.GroupID, l.ID, version, limit)
 	return history, err
 }

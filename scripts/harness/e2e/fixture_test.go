@@ -20,6 +20,27 @@ type fixtureContents struct {
 	Data sampleData
 	// Spooled has one click, which is still in the spool, and so not in the backup.
 	Spooled rig.Link
+	// Send is nil in format 1.
+	Send *sendData
+}
+
+// open starts the installation, and reads everything back.
+func (c fixtureContents) open(t *testing.T, in *rig.Installation, folder bool) {
+	var signed <-chan bool
+	if c.Send != nil {
+		signed = c.Send.renew(t, in.Node(0).DataDir)
+	}
+	in.Start(t)
+	if folder {
+		in.API(t).WaitClicks(c.Spooled.Code, 1, 0)
+	}
+	if c.Send != nil && folder {
+		c.Send.wantEvents(t, in)
+	}
+	if c.Send != nil {
+		c.Send.want(t, in, signed)
+	}
+	c.Data.want(t, in)
 }
 
 // Each fixture is what a released version wrote, so it is never written again.
@@ -35,21 +56,17 @@ func TestOldStoresStillOpen(t *testing.T) {
 		t.Fatal("there is no fixture")
 	}
 	// Or the access log would expire as the fixture ages.
-	options := []rig.Option{rig.Stopped(), rig.Flags("--click-retention", "0")}
+	options := []rig.Option{rig.Stopped(), rig.Flags("--click-retention", "0"), sendFlags}
 	for _, path := range paths {
 		t.Run(filepath.Base(path)+"/folder", func(t *testing.T) {
 			in := rig.Start(t, rig.Single, options...)
-			contents := unpackFixture(t, path, in.Node(0).DataDir)
-			in.Start(t)
-			in.API(t).WaitClicks(contents.Spooled.Code, 1, 0)
-			contents.Data.want(t, in)
+			unpackFixture(t, path, in.Node(0).DataDir).open(t, in, true)
 		})
 		t.Run(filepath.Base(path)+"/backup", func(t *testing.T) {
 			in, dir := rig.Start(t, rig.Single, options...), t.TempDir()
 			contents := unpackFixture(t, path, dir)
 			operate(t, in, "restore", filepath.Join(dir, "hopline.backup")).WantSuccess()
-			in.Start(t)
-			contents.Data.want(t, in)
+			contents.open(t, in, false)
 		})
 	}
 }
@@ -70,9 +87,11 @@ func unpackFixture(t *testing.T, path, dir string) (contents fixtureContents) {
 }
 
 func makeFixture(t *testing.T, path string) {
-	in := rig.Start(t, rig.Single, rig.Flags("--shards", "2", "--spool-size", "64KB"))
+	in := rig.Start(t, rig.Single, rig.Flags("--shards", "2", "--spool-size", "64KB"), sendFlags)
 	node := in.Node(0)
-	contents := fixtureContents{Data: makeSampleData(t, in), Spooled: in.API(t).CreateLink(rig.JSON{"url": "https://example.com/spooled"})}
+	contents := fixtureContents{
+		Data: makeSampleData(t, in), Send: makeSendData(t, in), Spooled: in.API(t).CreateLink(rig.JSON{"url": "https://example.com/spooled"}),
+	}
 	operate(t, in, "backup", filepath.Join(node.DataDir, "hopline.backup")).WantSuccess()
 	node.Args = append(node.Args, "--kafka", rig.FreeAddr(t))
 	node.Restart(t)

@@ -1040,7 +1040,7 @@ paths:
   /api/v1/campaigns/{id}/ab-test:
     get:
       tags: [Campaigns]
-      operationId: getCampaignTest
+      operationId: getCampaignABTest
       summary: Which variant is ahead
       description: >-
         Answers 409 with fewer than two variants.
@@ -1104,7 +1104,7 @@ paths:
   /api/v1/links/{code}/ab-test:
     get:
       tags: [Statistics]
-      operationId: getLinkTest
+      operationId: getLinkABTest
       summary: Which variant is ahead
       description: >-
         By the conversions that came with a click id, over all time. Answers 409 with fewer than two variants.
@@ -1127,6 +1127,7 @@ paths:
         The others are removed, and keep their figures.
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       requestBody:
         required: true
@@ -1135,8 +1136,11 @@ paths:
             schema: { $ref: "#/components/schemas/Winner" }
             example: { variant: "2" }
       responses:
-        "204":
-          description: Done.
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
         default: { $ref: "#/components/responses/Problem" }
     delete:
       tags: [Links]
@@ -1144,10 +1148,14 @@ paths:
       summary: Bring back the other variants
       parameters:
         - $ref: "#/components/parameters/Code"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Domain"
       responses:
-        "204":
-          description: Done.
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/shares:
     post:
@@ -1188,7 +1196,7 @@ paths:
   /api/v1/shares/{id}:
     delete:
       tags: [Statistics]
-      operationId: endShare
+      operationId: deleteShare
       summary: Stop sharing a report, at once
       parameters:
         - $ref: "#/components/parameters/Id"
@@ -3693,7 +3701,7 @@ components:
           items:
             type: object
             properties:
-              code: { type: string, enum: [no_signature, no_opt_out_phrase, stray_brackets, link_unused, link_touches_text, starts_like_formula] }
+              code: { type: string, enum: [no_signature, no_opt_out_phrase, stray_brackets, link_unused, link_touches_text] }
               detail: { type: string }
               rows: { type: integer }
     SheetPreview:
@@ -3842,10 +3850,10 @@ components:
         value: { type: string, description: "The start of that cell." }
     JobRowPage:
       type: object
-      required: [items]
+      required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/JobRow" } }
-        next_cursor: { type: string, nullable: true }
+        next_cursor: { type: string, description: Empty on the last page. }
     CampaignTally:
       type: object
       required: [recipients, clicked, click_rate, clicks, converted, converted_without_click, conversions, revenue]
@@ -3900,7 +3908,8 @@ components:
         decimal_mark: { type: string, enum: [".", ","], description: "Settles an amount such as 1,200." }
         date_column: { type: string, description: "Found by its header or its cells unless given. Takes 'none'." }
         status_column: { type: string, description: "Leaves out orders that are unpaid, cancelled or refunded. Found by its header unless given. Takes 'none'." }
-        amount_per: { type: string, enum: [order, item], description: "Whether the rows of one order each hold its total, or are added up. Needed where they differ." }
+        paid_statuses: { type: string, description: "Further statuses that mean paid, separated by bars. A row with a status that Hopline does not know is left out." }
+        amount_per: { type: string, enum: [order, item], description: "Whether the rows of one order each hold its total, or are added up. Needed where they may be items." }
         event: { type: string, default: purchase }
         dry_run: { type: boolean, description: "Record nothing." }
         sheet: { type: string, description: "This and the rest are as for a campaign." }
@@ -3911,12 +3920,13 @@ components:
         date_order: { type: string, enum: [dmy, mdy] }
     OrdersReport:
       type: object
-      required: [dry_run, matched, unmatched, repeated, clicked, not_clicked, reasons, errors, columns]
+      required: [dry_run, matched, unmatched, repeated, refunded, clicked, not_clicked, reasons, errors, columns]
       properties:
         dry_run: { type: boolean }
         matched: { type: integer, description: "Orders of recipients." }
         unmatched: { type: integer, description: "The rows that are left out." }
         repeated: { type: integer, description: "Matched orders that had been recorded before, and stay as they were. 0 in a dry run." }
+        refunded: { type: integer, description: "Orders that had been recorded and are now refunded or cancelled, wholly or in part. They are taken back." }
         clicked: { $ref: "#/components/schemas/Buyers" }
         not_clicked: { $ref: "#/components/schemas/Buyers" }
         reasons: { type: object, additionalProperties: { type: integer }, description: "The unmatched rows by code, such as not_a_recipient, before_campaign or repeated_order." }
@@ -3985,10 +3995,10 @@ components:
         opened_at: { type: string, format: date-time, nullable: true, description: "When it was last opened, to the hour." }
     SharedReportPage:
       type: object
-      required: [items]
+      required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/SharedReport" } }
-        next_cursor: { type: string, nullable: true }
+        next_cursor: { type: string, description: Empty on the last page. }
     FollowUpRequest:
       type: object
       description: >-
@@ -4042,22 +4052,22 @@ components:
         samples: { type: array, items: { $ref: "#/components/schemas/RewriteSample" }, description: "In a dry run, the first changes, invalid ones first." }
     CampaignList:
       type: object
-      required: [items]
+      required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/Campaign" } }
-        next_cursor: { type: string, nullable: true }
+        next_cursor: { type: string, description: Empty on the last page. }
     ImportList:
       type: object
-      required: [items]
+      required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/Import" } }
-        next_cursor: { type: string, nullable: true }
+        next_cursor: { type: string, description: Empty on the last page. }
     RewriteList:
       type: object
-      required: [items]
+      required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/Rewrite" } }
-        next_cursor: { type: string, nullable: true }
+        next_cursor: { type: string, description: Empty on the last page. }
     Domain:
       type: object
       required: [host, unicode_host, base_url, default, workspace, ignore_case, root_url, not_found_url, created_at]

@@ -70,7 +70,7 @@ func (r *exampleReader) prepare(operation string) {
 		r.admin.Patch(rig.LinkPath(r.value("LINK_CODE")), rig.JSON{"url": "https://example.org/"}).Want(200)
 	case "unblockHost":
 		r.admin.Post("/api/v1/admin/blocked-hosts", rig.JSON{"host": r.value("BLOCKED_HOST")}).Want(201)
-	case "getLinkTest", "chooseLinkWinner", "undoLinkWinner", "getCampaignTest", "chooseCampaignWinner", "undoCampaignWinner", "endShare":
+	case "getLinkABTest", "chooseLinkWinner", "undoLinkWinner", "getCampaignABTest", "chooseCampaignWinner", "undoCampaignWinner", "deleteShare":
 		r.prepareReport(operation)
 	case "runImport":
 		r.values["IMPORT_ID"] = finishedJob(r.t, r.admin, "/api/v1/imports?dry_run=true")

@@ -17,7 +17,7 @@ var twoVariants = []rig.JSON{{"url": "https://example.com/a", "weight": 3}, {"ur
 func (r *exampleReader) prepareReport(operation string) {
 	var tested, winner string
 	switch {
-	case operation == "endShare":
+	case operation == "deleteShare":
 		r.values["SHARE_ID"] = r.admin.Post("/api/v1/shares", rig.JSON{"group": r.value("GROUP_ID")}).Want(201).Text("id")
 	case strings.Contains(operation, "Link"):
 		r.values["LINK_CODE"] = r.admin.CreateLink(rig.JSON{"url": "https://example.com/", "variants": twoVariants}).Code
@@ -131,7 +131,10 @@ func TestALinksWinnerGetsEveryoneUntilThatIsUndone(t *testing.T) {
 		address := rig.LinkPath(code)
 		api.Post(address+"/winner", rig.JSON{"variant": "3"}).WantProblem(422, "variant")
 		api.Delete(address + "/winner").WantProblem(409)
-		api.Post(address+"/winner", rig.JSON{"variant": "2"}).Want(204)
+		api.Post(address+"/winner", rig.JSON{"variant": "2"}, rig.Header("If-Match", `"9"`)).WantProblem(412)
+		chosen := api.Post(address+"/winner", rig.JSON{"variant": "2"}, rig.Header("If-Match", `"1"`)).Want(200)
+		sheetWant(t, []string{chosen.Header.Get("ETag"), fmt.Sprint(len(chosen.JSON()["variants"].([]any)))}, `"2"`, "1")
+		api.Delete(address+"/winner", rig.Header("If-Match", `"1"`)).WantProblem(412)
 		destination, clickID, _ := strings.Cut(in.Open(t, code).Want(302).Location(), "?hl=")
 		sheetWant(t, []string{destination}, "https://example.com/b")
 		for range 2 {
@@ -142,7 +145,7 @@ func TestALinksWinnerGetsEveryoneUntilThatIsUndone(t *testing.T) {
 			"2 It is too early to tell.map[high:1 low:0.2065 name:2 rate:1 successes:1 trials:1 url:https://example.com/b]")
 
 		api.Patch(address, rig.JSON{"title": "Kept"}).Want(200)
-		api.Delete(address + "/winner").Want(204)
+		api.Delete(address + "/winner").Want(200)
 		link := api.Get(address).JSON()
 		sheetWant(t, []string{fmt.Sprint(link["title"], link["variants"])}, "Kept[map[id:1 url:https://example.com/a weight:3] map[id:2 url:https://example.com/b weight:1]]")
 		shared := api.Post("/api/v1/shares", rig.JSON{"code": code}).Want(201).Text("url")

@@ -9,6 +9,7 @@ import (
 	"github.com/hopline/hopline/services/console/stats"
 	"github.com/hopline/hopline/services/internal/abtest"
 	"github.com/hopline/hopline/services/internal/campaign"
+	"github.com/hopline/hopline/services/internal/link"
 )
 
 type testRoutes struct {
@@ -48,11 +49,24 @@ func (h testRoutes) chooseForLink(ctx context.Context, c *Call) error {
 	if err := c.Decode(&body); err != nil {
 		return err
 	}
-	return c.done(h.links.ChooseWinner(ctx, c.Actor, c.Ref(), body.Variant))
+	return h.changeLink(ctx, c, func(ref link.Ref) error { return h.links.ChooseWinner(ctx, c.Actor, ref, body.Variant) })
 }
 
 func (h testRoutes) undoForLink(ctx context.Context, c *Call) error {
-	return c.done(h.links.UndoWinner(ctx, c.Actor, c.Ref()))
+	return h.changeLink(ctx, c, func(ref link.Ref) error { return h.links.UndoWinner(ctx, c.Actor, ref) })
+}
+
+// changeLink takes If-Match and answers with the link, as other edits do.
+func (h testRoutes) changeLink(ctx context.Context, c *Call, change func(link.Ref) error) error {
+	routes := linkRoutes{links: h.links}
+	ref, err := routes.conditional(ctx, c)
+	if err != nil {
+		return err
+	}
+	if err := change(ref); err != nil {
+		return err
+	}
+	return routes.get(ctx, c)
 }
 
 func (h testRoutes) ofCampaign(ctx context.Context, c *Call) error {

@@ -3,6 +3,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopline/hopline/services/console/paging"
@@ -71,12 +72,13 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, ref link.Ref,
 }
 
 // Edit is Update for a patch that depends on the link's settings. If somebody else
-// changes the link in between, it asks for the patch again.
+// changes the link in between, it asks for the patch again, unless ref names a version.
 func (s *Service) Edit(ctx context.Context, actor account.Actor, ref link.Ref, edit func(link.Settings) (link.Patch, error)) error {
 	if err := actor.Require(account.Editor); err != nil {
 		return err
 	}
 	const attempts = 5
+	given := ref.IfVersion
 	for attempt := 1; ; attempt++ {
 		l, err := s.Get(ctx, actor, ref)
 		if err != nil {
@@ -86,8 +88,8 @@ func (s *Service) Edit(ctx context.Context, actor account.Actor, ref link.Ref, e
 		if err != nil {
 			return err
 		}
-		ref.IfVersion = l.Version
-		if _, err = s.Update(ctx, actor, ref, patch); !problem.Is(err, problem.PreconditionFailed) || attempt == attempts {
+		ref.IfVersion = cmp.Or(given, l.Version)
+		if _, err = s.Update(ctx, actor, ref, patch); !problem.Is(err, problem.PreconditionFailed) || given != 0 || attempt == attempts {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -58,7 +59,7 @@ func (s *Service) UndoWinner(ctx context.Context, actor account.Actor, ref link.
 	if slices.ContainsFunc(link.Options, func(o link.Option) bool { return o.Destination && !o.Equal(&chosen, &l.Settings) }) {
 		return problem.New(problem.Conflict, "edited_since_winner", "the link's destinations have been edited since; go back to an earlier version in its history instead")
 	}
-	ref.IfVersion = l.Version
+	ref.IfVersion = cmp.Or(ref.IfVersion, l.Version)
 	_, err = s.Change(ctx, actor, ref, link.Revert, history.Items[at].Version)
 	return err
 }

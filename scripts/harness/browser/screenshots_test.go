@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/hopline/hopline/scripts/harness/rig"
@@ -34,6 +35,24 @@ func (b *tab) save(file string, shot chromedp.Action[[]byte]) {
 	b.must(os.WriteFile(file, run(b, shot), 0o644))
 }
 
+// illustrate saves what the window shows, from one element down to another, as a picture of the manual.
+func (b *tab) illustrate(name, from, to string) {
+	b.t.Helper()
+	b.settle()
+	b.wait("(document.activeElement.blur(), scrollTo(0, 0), !document.querySelector('[data-sending]'))")
+	clip := evaluate[cdppage.Viewport](b, `((from, to, margin) => {
+		const x = Math.max(0, Math.floor(from.left) - margin), y = Math.max(0, Math.floor(from.top) - margin);
+		const right = Math.min(innerWidth, Math.ceil(from.right) + margin), bottom = Math.min(innerHeight, Math.ceil(to.bottom) + margin);
+		return {x, y, width: right - x, height: bottom - y, scale: 1};
+	})(...[%s, %s].map(s => document.querySelector(s).getBoundingClientRect()), 12)`, from, to)
+	quality := int64(90)
+	shot, err := chromedp.Call(b.ctx, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{
+		Format: cdppage.CaptureScreenshotFormatWebp, Quality: &quality, Clip: &clip,
+	})
+	b.must(err)
+	b.must(os.WriteFile(rig.Path("docs/images/"+name+".webp"), shot.Data, 0o644))
+}
+
 func (b *tab) useTheme(theme string) {
 	call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
 		{Name: "prefers-color-scheme", Value: theme}, {Name: "prefers-reduced-motion", Value: "reduce"},
@@ -45,14 +64,11 @@ func TestReadmeScreenshots(t *testing.T) {
 		t.Skip("pass -readme to retake the screenshots in docs/images")
 	}
 	_, b := startDemo(t)
-	b.resize(1360, 960)
+	b.resize(1280, 860)
 	b.useTheme("light")
-	for _, shot := range []struct{ file, language, path string }{
-		{"analytics.png", "en", "/-/analytics"}, {"links.png", "en", "/-/links"}, {"analytics-zh.png", "zh-CN", "/-/analytics"},
-	} {
-		b.speak(shot.language)
-		b.open(shot.path)
-		b.save(rig.Path("docs/images/"+shot.file), chromedp.CaptureScreenshot())
+	for _, name := range []string{"analytics", "links"} {
+		b.open("/-/" + name)
+		b.illustrate(name, "body", "body")
 	}
 }
 

@@ -1,3 +1,5 @@
+import { keepFocus } from "./focus.js";
+
 /**
  * Handles an event on any element that matches, now or later.
  * @param {string} type
@@ -36,8 +38,10 @@ export function enhance(root) {
  * @param {string} html comes from the server's templates, which escape all text
  */
 export function fill(target, html) {
-  target.innerHTML = html;
-  for (const child of target.children) enhance(child);
+  keepFocus(() => {
+    target.innerHTML = html;
+    for (const child of target.children) enhance(child);
+  });
 }
 
 /**

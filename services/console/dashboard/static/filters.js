@@ -1,5 +1,6 @@
 // Keeps the parts of a page that are marked data-region up to date with its address.
 import { each, enhance, fill, on, setBusy, settled } from "./dom.js";
+import { keepFocus } from "./focus.js";
 import { explain, toastRefusal } from "./notices.js";
 import { ask, encoded } from "./server.js";
 import { selectTab } from "./widgets.js";
@@ -9,7 +10,6 @@ let loading = new AbortController();
 /** @param {string} html is a whole page */
 function replaceRegions(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
-  const focused = document.activeElement?.id;
   const tabs = [...document.querySelectorAll("[role=tab][aria-selected=true]")].map(
     (tab) => tab.id,
   );
@@ -25,7 +25,6 @@ function replaceRegions(html) {
   }
   for (const tab of tabs.map((id) => document.getElementById(id))) if (tab) selectTab(tab);
   for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 /**
@@ -38,7 +37,8 @@ async function show(address) {
   const regions = document.querySelectorAll("div[data-region]");
   for (const region of regions) setBusy(region, true);
   try {
-    replaceRegions((await ask(address, { signal: loading.signal })).html);
+    const { html } = await ask(address, { signal: loading.signal });
+    keepFocus(() => replaceRegions(html));
     history.replaceState(null, "", address);
   } catch (refusal) {
     if (refusal.status === 401) location.assign(address);
@@ -82,7 +82,10 @@ on("click", "a[data-swap]", (link, event) => {
 function poll(region) {
   setTimeout(async () => {
     try {
-      if (!document.hidden && region.isConnected) replaceRegions((await ask(location.href)).html);
+      if (!document.hidden && region.isConnected) {
+        const { html } = await ask(location.href);
+        keepFocus(() => replaceRegions(html));
+      }
     } catch (refusal) {
       if (refusal.status === 401) return location.reload();
       toastRefusal(refusal);

@@ -1,6 +1,7 @@
 // Sends forms in the background, so that a refused one stays as it was typed.
 import { solveCaptcha } from "./captcha.js";
 import { fill, on, setBusy } from "./dom.js";
+import { keepFocusLater } from "./focus.js";
 import { clearRefusal, showRefusal, toastLater, toastRefusal } from "./notices.js";
 import { ask, encoded } from "./server.js";
 import { uploadProgress } from "./upload.js";
@@ -61,6 +62,7 @@ async function submit(form, button, agreed) {
   const busy = button ?? form;
   setBusy(busy, true);
   form.dataset.sending = "true";
+  delete form.dataset.outdated;
   clearRefusal(form);
   try {
     const answer = await post(form, button, "captcha" in form.dataset, agreed);
@@ -70,6 +72,8 @@ async function submit(form, button, agreed) {
       if ("instant" in form.dataset) form.reset();
     } else if (answer.html === undefined) {
       return leave(answer);
+    } else if (form.dataset.outdated && !button) {
+      return submit(form, button); // a check of what the form no longer says is of no use
     } else {
       const target = document.getElementById(form.dataset.target);
       fill(target, answer.html);
@@ -88,6 +92,7 @@ async function submit(form, button, agreed) {
 /** @param {import("./server.js").Answer} answer */
 function leave({ location: address, notice }) {
   if (notice) toastLater(notice);
+  keepFocusLater();
   if (address) location.assign(address);
   else location.reload();
 }

@@ -52,7 +52,7 @@ on("paste", "body", (_, event) => {
 
 on("keydown", "body", (_, event) => {
   const search = document.querySelector("input[type=search]");
-  if (event.key !== "/" || !search || event.target.matches("input, select")) return;
+  if (event.key !== "/" || !search || event.target.closest("input, select, dialog")) return;
   event.preventDefault();
   search.focus();
 });

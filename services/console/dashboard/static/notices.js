@@ -1,4 +1,4 @@
-import { create, on } from "./dom.js";
+import { create, each, on } from "./dom.js";
 
 const pending = "hopline.notice";
 
@@ -92,6 +92,12 @@ export function showRefusal(form, refusal, moveFocus = true) {
 on("input", "form", (form, event) => {
   const place = form.querySelector("#refusal")?.closest(".field, .row");
   if (!place || place.contains(event.target)) clearRefusal(form);
+});
+
+// A screen reader misses a live region that arrives with its text, so one that stays repeats it.
+each("[data-announce]", ({ innerText }) => {
+  const announcer = document.getElementById("announcer");
+  if (announcer.textContent !== innerText) announcer.textContent = innerText;
 });
 
 if (sessionStorage.getItem(pending)) toast(sessionStorage.getItem(pending));

@@ -35,4 +35,8 @@ on("change", "[data-recheck]", (_, { target: control }) => {
   if (form.elements.file.value) form.requestSubmit();
 });
 
+on("input", "[data-recheck]", () => {
+  document.getElementById("orders-form").dataset.outdated = "true";
+});
+
 on("click", "[data-print]", () => print());

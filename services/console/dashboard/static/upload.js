@@ -1,5 +1,6 @@
 // Previews a sheet. The server keeps no file between requests, so each one sends it.
 import { fill, on, setBusy } from "./dom.js";
+import { keepFocus } from "./focus.js";
 import { clearRefusal, showRefusal } from "./notices.js";
 import { ask, encoded } from "./server.js";
 
@@ -51,10 +52,8 @@ export async function preview(form) {
       progress: uploadProgress(form),
       signal: previewing.signal,
     });
-    const focused = document.activeElement?.id;
     fill(target, html);
-    fillSlots(form);
-    if (focused) document.getElementById(focused)?.focus();
+    keepFocus(() => fillSlots(form));
     const blame = target.querySelector("[data-blames]");
     if (blame)
       showRefusal(form, { message: blame.textContent, field: blame.dataset.blames }, false);
@@ -68,12 +67,14 @@ export async function preview(form) {
 }
 
 on("change", ".dropzone input", (input) => {
-  const { form } = input;
   const [file] = input.files;
-  const name = form.querySelector("[data-file-name]");
+  const name = input.form.querySelector("[data-file-name]");
   name.dataset.fileName ||= name.textContent;
   name.textContent = file?.name ?? name.dataset.fileName;
   input.parentElement.classList.toggle("filled", Boolean(file));
+});
+
+on("change", "#upload .dropzone input", ({ form, files: [file] }) => {
   document.getElementById("preview").replaceChildren();
   fillSlots(form);
   // What was right for the last file would misread this one without a sign.

@@ -1,11 +1,18 @@
 // Menus, dialogs and tabs.
 import { fill, on, setBusy } from "./dom.js";
+import { keepFocusLater } from "./focus.js";
 import { toastRefusal } from "./notices.js";
 import { ask } from "./server.js";
 
+/** @param {HTMLDetailsElement} menu gets the focus from its item, so that a dialog can give it back */
+function closeMenu(menu) {
+  if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+  menu.open = false;
+}
+
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (!menu.contains(event.target) || event.target.closest("a, button")) menu.open = false;
+    if (!menu.contains(event.target) || event.target.closest("a, button")) closeMenu(menu);
   }
 });
 
@@ -18,14 +25,27 @@ on("focusout", "details.menu[open]", (menu, event) => {
     menu.open = false;
 });
 
-on("keydown", "details.menu[open]", (menu, event) => {
-  if (event.key !== "Escape") return;
-  menu.open = false;
-  menu.querySelector("summary").focus();
+/**
+ * On a phone, the open sidebar covers the page.
+ * @param {HTMLElement} sidebar
+ * @param {boolean} [open] is the opposite of what it was, unless given
+ */
+function expand(sidebar, open) {
+  const expanded = sidebar.classList.toggle("open", open);
+  sidebar.querySelector("[data-expand]").setAttribute("aria-expanded", String(expanded));
+}
+
+on("click", "[data-expand]", (button) => expand(button.closest(".sidebar")));
+
+on("focusout", ".sidebar.open", (sidebar, { relatedTarget }) => {
+  if (relatedTarget && !sidebar.contains(relatedTarget)) expand(sidebar, false);
 });
 
-on("click", "[data-expand]", (button) => {
-  button.setAttribute("aria-expanded", String(button.closest(".sidebar").classList.toggle("open")));
+on("keydown", "details.menu[open], .sidebar.open", (opened, event) => {
+  if (event.key !== "Escape") return;
+  if (opened.matches(".menu")) return closeMenu(opened);
+  expand(opened, false);
+  opened.querySelector("[data-expand]").focus();
 });
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
@@ -35,7 +55,11 @@ on("click", "[data-close]", (button) => button.closest("dialog").close());
 // The event does not bubble.
 document.addEventListener(
   "close",
-  (event) => event.target.querySelector("[data-stale]") && location.reload(),
+  (event) => {
+    if (!event.target.querySelector("[data-stale]")) return;
+    keepFocusLater();
+    location.reload();
+  },
   true,
 );
 

@@ -91,6 +91,12 @@ type mapping struct {
 	// Chosen is what the user picked; if that is empty, Detected is in force.
 	Chosen, Detected string
 	Wanted           bool
+	Page             *previewPage
+}
+
+// InPlay reports whether the choice matters to this file. The others are folded away.
+func (m mapping) InPlay() bool {
+	return m.Field == campaign.URL || m.Wanted || m.Chosen != "" || m.Detected != ""
 }
 
 func (s jobSection) preview(ctx context.Context, r *request) error {
@@ -125,7 +131,7 @@ func (p *previewPage) describeColumns(purpose campaign.Purpose, chosen url.Value
 		if field == campaign.URL && len(p.Layout.Send.Links) > 0 {
 			continue
 		}
-		m := mapping{Field: field, Chosen: chosen.Get(field.Param()), Wanted: p.Problem != nil && p.Problem.Field == field.Param()}
+		m := mapping{Page: p, Field: field, Chosen: chosen.Get(field.Param()), Wanted: p.Problem != nil && p.Problem.Field == field.Param()}
 		m.Wanted = m.Wanted || slices.ContainsFunc(p.Questions, func(q campaign.Question) bool { return q.Field == field })
 		if i := p.Layout.Column(field); i >= 0 && i < len(p.Columns) {
 			p.Columns[i].Field, m.Detected = field, p.Layout.Label(i)

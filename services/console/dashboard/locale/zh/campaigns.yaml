@@ -23,6 +23,7 @@ sentences:
   Row %d: 第 %d 行
   The campaign has been deleted: 活动已删除
   The campaign is being deleted. Its last links stop working in a few minutes.: 正在删除活动，其余链接将在几分钟内失效。
+  Use more of the columns: 使用更多列
   Whole group: 整个分组
   Would be made: 将生成链接
   And fix a wrong destination, even after sending.: 发出后发现网址有误，也能批量修正。

@@ -246,9 +246,14 @@ func (b *tab) attach(name, content string) {
 }
 
 // download clicks a link, and returns the file that the browser saves.
-func (b *tab) download(selector string) (content string) {
+func (b *tab) download(selector string) string {
 	b.t.Helper()
 	b.click(selector)
+	return b.downloaded()
+}
+
+func (b *tab) downloaded() (content string) {
+	b.t.Helper()
 	rig.Eventually(b.t, func() error {
 		files, _ := os.ReadDir(b.downloads)
 		if len(files) != 1 || strings.HasSuffix(files[0].Name(), ".crdownload") || strings.HasPrefix(files[0].Name(), ".") {

@@ -116,7 +116,12 @@ func waitForRedirect(b *tab, in *rig.Installation, code, url string) {
 func readSheet(b *tab, selector string) [][]string {
 	b.t.Helper()
 	b.settle()
-	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(b.download(selector), "\ufeff"))).ReadAll()
+	return parseSheet(b, b.download(selector))
+}
+
+func parseSheet(b *tab, file string) [][]string {
+	b.t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
 	b.must(err)
 	return rows
 }

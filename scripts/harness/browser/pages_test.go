@@ -16,8 +16,12 @@ import (
 var plainPages = []string{
 	"links", "links/new", "analytics", "analytics/clicks", "analytics/conversions", "campaigns", "campaigns/new", "imports", "groups", "tags",
 	"settings", "settings/members", "settings/keys", "settings/webhooks", "settings/domains", "settings/audit", "account",
+	"settings/scanners", "settings/shares", "campaigns/person", "imports/new",
 	"admin", "admin/accounts", "admin/bans", "admin/blocked", "admin/audit", "api",
 }
+
+// phoneWidth is that of the narrowest phones in common use.
+const phoneWidth = 360
 
 // markup would leave an element behind wherever it got out of text, an attribute or an option.
 const markup = `"'></select></title><img class=injected src=x>&amp;`
@@ -36,49 +40,66 @@ const flaws = `[
 	...(document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["the page scrolls sideways"] : []),
 ]`
 
+// inspect checks the page as it stands. For the gallery, which is in no hurry, it is an audit.
 func (b *tab) inspect() {
 	b.t.Helper()
-	for _, flaw := range evaluate[[]string](b, flaws) {
+	b.check(*gallery != "")
+}
+
+// audit is inspect with axe-core too, which takes some tenths of a second.
+func (b *tab) audit() {
+	b.t.Helper()
+	b.check(true)
+}
+
+func (b *tab) check(withAxe bool) {
+	b.t.Helper()
+	found := evaluate[[]string](b, flaws)
+	if withAxe {
+		found = append(found, b.barriers()...)
+	}
+	for _, flaw := range found {
 		b.t.Errorf("%s: %.400s", evaluate[string](b, "location.href"), flaw)
 	}
 }
 
-// The screen is a phone's, and the language Chinese, since the journeys use neither.
+// The screen is a phone's, dark and in Chinese, since the journeys use none of these.
 func TestEveryPageShowsMarkupAsTextAndFitsAPhone(t *testing.T) {
-	in := rig.Start(t, rig.Single)
+	in := rig.Start(t, rig.Single, rig.Flags("--open-registration"))
 	b, api := setUp(t, in), in.API(t)
 	b.speak("zh-CN")
-	b.resize(390, 844)
+	b.resize(phoneWidth, 800)
+	b.useTheme("dark")
 	group := writeMarkupEverywhere(t, in)
 
 	b.open("/-/campaigns/new")
 	cell := `"` + strings.ReplaceAll(markup, `"`, `""`) + `"`
 	b.attach("sheet.csv", fmt.Sprintf("%s,url\n%[1]s,https://example.com/1\n%[1]s,https://example.com/2\nx,%[1]s\n", cell))
 	b.see("#preview td", markup)
-	b.inspect()
+	b.audit()
 	b.fill("[name=name]", markup)
 	b.follow("#start")
 	for _, list := range []string{"unclicked", "failed"} {
 		b.click("#tab-" + list)
 		b.see("#"+list, markup)
 	}
-	b.inspect()
+	b.audit()
 
 	b.open("/-/groups/" + group + "/fix")
 	b.fill("[name=find]", "old")
 	b.fill("[name=replace]", markup)
 	b.click("#try")
 	b.see("#preview ins", "injected")
-	b.inspect()
+	b.audit()
 	b.follow("#apply")
 	b.see("#rewrites", markup, "已完成")
-	b.inspect()
+	b.audit()
 
 	b.open("/-/analytics?code=marked")
 	b.count(".connected", 1)
 	in.Open(t, "marked", withMarkupHeaders)
 	b.see("#feed .fresh", markup)
-	b.inspect()
+	b.audit()
 	api.WaitClicks("marked", 2, 0)
 
 	query := url.QueryEscape(markup)
@@ -88,7 +109,8 @@ func TestEveryPageShowsMarkupAsTextAndFitsAPhone(t *testing.T) {
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(plainPages, shows)))) {
 		b.open("/-/" + path)
-		b.inspect()
+		b.audit()
+		b.auditDialogs()
 		const seen = "(m => m.textContent + [...m.querySelectorAll('input')].map(e => e.value))(document.querySelector('main')).includes(%s)"
 		if slices.Contains(shows, path) && !evaluate[bool](b, seen, markup) {
 			t.Errorf("%s does not show the text", path)
@@ -96,13 +118,16 @@ func TestEveryPageShowsMarkupAsTextAndFitsAPhone(t *testing.T) {
 	}
 	b.expectRefusal(http.StatusNotFound)
 	b.open("/-/links/edit?code=" + query)
-	b.inspect()
+	b.audit()
+	wantBarriersFound(b)
+	auditEntryPages(b)
+	auditVisitorsPages(b, in)
 }
 
 // English has the longer words.
 func TestTabsFitAPhoneAndTheChosenThemeWins(t *testing.T) {
 	b := setUp(t, rig.Start(t, rig.Single))
-	b.resize(390, 844)
+	b.resize(phoneWidth, 800)
 	for _, path := range []string{"/-/admin/audit", "/-/settings/audit"} {
 		b.open(path)
 		b.inspect()

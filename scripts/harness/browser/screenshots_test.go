@@ -127,11 +127,11 @@ func (b *tab) shoot(name string, show func()) {
 	for _, language := range []string{"zh", "en"} {
 		b.speak(language)
 		show()
-		for _, width := range []int64{390, 1440} {
+		for _, width := range []int64{phoneWidth, 1440} {
 			b.resize(width, 900)
-			b.inspect()
 			for _, theme := range []string{"dark", "light"} {
 				b.useTheme(theme)
+				b.audit()
 				b.save(filepath.Join(*gallery, fmt.Sprintf("%s-%s-%d", language, theme, width), name+".png"), chromedp.FullScreenshot(100))
 			}
 		}

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -25,6 +26,8 @@ type Process struct {
 	Env  []string
 	// Wrapper is a command, such as prlimit, that the program is run under.
 	Wrapper []string
+	// Program is run in place of [Binary], if it is set.
+	Program string
 
 	logFile string
 	cmd     *exec.Cmd     // nil while stopped on purpose
@@ -54,7 +57,7 @@ func (p *Process) Launch(t testing.TB) {
 	check(t, err)
 	defer log.Close()
 
-	argv := append(append(append([]string{}, p.Wrapper...), Binary(t)), p.Args...)
+	argv := append(append(append([]string{}, p.Wrapper...), cmp.Or(p.Program, Binary(t))), p.Args...)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(cleanEnv(), p.Env...)
 	cmd.Stdout, cmd.Stderr = log, log

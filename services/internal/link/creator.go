@@ -48,6 +48,9 @@ type CreateRequest struct {
 }
 
 // Draft is a link that is yet to be made.
+//
+// Its JSON form is the fingerprint that an idempotency key is stored with, so a new
+// field must be left out while it is empty.
 type Draft struct {
 	Code    string // empty to have one generated
 	Domain  string // a host, or empty for the default domain
@@ -63,7 +66,7 @@ type Draft struct {
 	CreatedAt         int64
 	Clicks, BotClicks int64
 	Uses              int64 // already spent against MaxClicks
-	Blocked           bool
+	Blocked           bool  `json:",omitempty"`
 }
 
 // CheckPast checks the fields that an import sets.

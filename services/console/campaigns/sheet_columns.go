@@ -36,7 +36,8 @@ func addedColumns(job *campaign.Job, q RowQuery, zone *time.Location) []addedCol
 	if q.Report {
 		columns = append(columns, clickColumns(send, zone)...)
 	}
-	if job.Kind == campaign.KindImport {
+	// A sheet of failed rows ends with their reasons, where programs look for them.
+	if job.Kind == campaign.KindImport && !q.Failed {
 		return append(columns, addedColumn{"outcome", func(row *Row) string { return string(row.Status) }})
 	}
 	if q.needsClicks() {

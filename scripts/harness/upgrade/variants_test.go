@@ -1,0 +1,73 @@
+package upgrade
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/hopline/hopline/scripts/harness/rig"
+)
+
+// abTest is a link whose variants keep changing places. The first release counted clicks by
+// position, so its figures were wrong for such a link. This version's must be what visitors got.
+type abTest struct {
+	api       *rig.Client
+	workspace rig.Tweak // of its own, to stay out of the sample's figures
+	variants  []rig.JSON
+	swaps     int
+	served    map[string]int // by destination
+}
+
+func startABTest(t *testing.T, in *rig.Installation) *abTest {
+	a := &abTest{api: in.API(t).Unchecked(), served: map[string]int{}}
+	a.variants = []rig.JSON{{"url": site + "common", "weight": 9}, {"url": site + "rare", "weight": 1}}
+	a.workspace = rig.Header("Hopline-Workspace", a.api.Post("/api/v1/workspaces", rig.JSON{"name": "Test"}).Want(201).Text("id"))
+	a.api.Post("/api/v1/links", rig.JSON{"url": site, "code": "swapped", "variants": a.variants}, a.workspace).Want(201)
+	return a
+}
+
+// swapAndVisit makes a different number of visits each time, so that errors cannot cancel out.
+func (a *abTest) swapAndVisit(t *testing.T, nodes ...*rig.Process) {
+	t.Helper()
+	slices.Reverse(a.variants)
+	a.swaps++
+	// The rule shows when a node has the edit, and its clicks are no variant's.
+	marker := fmt.Sprint(site, "swap/", a.swaps)
+	rules := []rig.JSON{{"when": rig.JSON{"os": []string{"ios"}}, "url": marker}}
+	a.api.Patch(rig.LinkPath("swapped"), rig.JSON{"variants": a.variants, "rules": rules}, a.workspace).Want(200)
+	for _, node := range nodes {
+		rig.Eventually(t, func() error {
+			answer := node.Open(t, "swapped", rig.UserAgent(rig.IPhone))
+			if answer.Location() != marker && a.swaps == 1 {
+				a.served[answer.Location()]++ // There was no rule before.
+			}
+			return answer.CheckRedirect(marker)
+		})
+		for i := range 10 * a.swaps {
+			a.served[node.Open(t, "swapped", rig.From(fmt.Sprint("198.51.100.", i))).Want(302).Location()]++
+		}
+	}
+}
+
+func (a *abTest) wantResults(t *testing.T) {
+	t.Helper()
+	rig.Eventually(t, func() error {
+		var stats struct{ Variants []rig.Link }
+		a.api.Get(rig.LinkPath("swapped")+"/stats", a.workspace).Want(200).Decode(&stats)
+		counted, missing := map[string]int{}, 0
+		for _, variant := range stats.Variants {
+			if variant.Clicks > 0 {
+				counted[variant.URL] += int(variant.Clicks)
+			}
+			missing += a.served[variant.URL] - int(variant.Clicks)
+		}
+		if missing > 0 {
+			return fmt.Errorf("%d clicks of the variants are not counted", missing)
+		}
+		if !maps.Equal(counted, a.served) {
+			t.Errorf("the variants' clicks are %v, and visitors got %v", counted, a.served)
+		}
+		return nil
+	})
+}

@@ -81,7 +81,7 @@ func appendRun(ctx context.Context, tx store.DB, w workspace, arrivals []Arrival
 	if fresh == 0 {
 		return Appended{Repeated: len(arrivals)}, nil
 	}
-	if err := a.do(ctx, a.checkCodes, a.loadLinks, a.screen, a.store); err != nil {
+	if err := a.do(ctx, a.checkCodes, a.loadLinks, a.numberChoices, a.screen, a.store); err != nil {
 		return Appended{}, fmt.Errorf("storing clicks of group %d: %w", groupID, err)
 	}
 	result := Appended{Stored: len(a.rows), Held: len(a.held), Repeated: len(arrivals) - fresh, UnknownLink: fresh - len(a.rows) - len(a.held)}

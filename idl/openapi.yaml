@@ -3514,12 +3514,12 @@ components:
         next_cursor: { type: string, description: Empty on the last page. }
     Delivery:
       type: object
-      required: [at, ok, events, milliseconds]
+      required: [at, ok, events, duration_seconds]
       properties:
         at: { type: string, format: date-time }
         ok: { type: boolean }
         events: { type: integer }
-        milliseconds: { type: integer, format: int64 }
+        duration_seconds: { type: number }
         status: { type: integer, description: "The receiver's, if it answered." }
         failure: { type: string, enum: [refused, timeout, unreachable, address_not_allowed, key_ended, gap] }
         detail: { type: string }

@@ -42,14 +42,16 @@ func TestFirstRunAndPasswordReset(t *testing.T) {
 	}
 
 	reset := func(name, password string) rig.Result {
-		cmd := rig.Command(t, append([]string{"reset-password", name}, in.StorageFlags()...)...)
+		cmd := rig.Command(t, append([]string{"reset-password", name, "--json"}, in.StorageFlags()...)...)
 		cmd.Stdin = strings.NewReader(password)
 		return rig.Run(t, cmd)
 	}
 	reset("bo", "a new password\n").WantFailure("no account")
 	reset(ada.name, "short\n").WantFailure("10 characters")
 	ada.do("GET", "/api/v1/account", nil).Want(200)
-	reset(ada.name, "a new password\r\n").WantSuccess()
+	if answer := reset(ada.name, "a new password\r\n").WantSuccess(); !strings.HasPrefix(answer, "{") || !strings.Contains(answer, `"`+ada.name+`"`) {
+		t.Errorf("reset-password --json printed %q", answer)
+	}
 	ada.do("GET", "/api/v1/account", nil).WantProblem(401)
 	nobody.Post("/api/v1/session", rig.JSON{"name": ada.name, "password": "a new password"}).Want(201)
 }

@@ -80,8 +80,9 @@ func TestShortenCommand(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	for command, words := range map[string][]string{
-		"version": {"hopline"},
-		"help":    {"serve", "shorten", "backup", "restore", "campaign", "import"},
+		"version":        {"hopline"},
+		"version --json": {`"version"`, `"go"`},
+		"help":           {"serve", "shorten", "backup", "restore", "campaign", "import"},
 		"serve --help": {
 			"--data", "--listen", "--rpc-listen", "--ops-listen", "--base-url", "--mysql", "--redis", "--kafka", "--creator",
 			"--trusted-proxies", "--geo-db", "--rate-limits", "--config", "127.0.0.1:8080", "127.0.0.1:8081", "127.0.0.1:8082",

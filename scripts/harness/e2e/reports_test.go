@@ -77,7 +77,7 @@ func TestASharedReportHasTotalsOnly(t *testing.T) {
 		console.Submit(t, locked, url.Values{"password": {"guess"}}).Want(403)
 		pass, _, _ := strings.Cut(console.Submit(t, locked, url.Values{"password": {"open sesame"}}).Want(200).Header.Get("Set-Cookie"), ";")
 		wantOnPage(t, console.Open(t, locked, rig.Header("Cookie", pass)).Want(200), []string{"1,200.50 CNY"}, private)
-		in.Run(t, "share", "end", made.Text("id")).WantSuccess()
+		in.Run(t, "share", "delete", made.Text("id")).WantSuccess()
 		console.Open(t, locked, rig.Header("Cookie", pass)).Want(404)
 
 		audit := string(api.Get("/api/v1/audit?limit=1000").Want(200).Body)

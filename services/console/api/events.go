@@ -58,14 +58,14 @@ type attemptJSON struct {
 	At      Time           `json:"at"`
 	OK      bool           `json:"ok"`
 	Events  int            `json:"events"`
-	Millis  int64          `json:"milliseconds"`
+	Seconds float64        `json:"duration_seconds"`
 	Status  int            `json:"status,omitempty"`
 	Failure events.Failure `json:"failure,omitempty"`
 	Detail  string         `json:"detail,omitempty"`
 }
 
 func attemptOf(a events.Attempt) attemptJSON {
-	return attemptJSON{Time(a.At), a.Failure == "", a.Events, a.Millis, a.Status, a.Failure, a.Detail}
+	return attemptJSON{Time(a.At), a.Failure == "", a.Events, float64(a.Millis) / 1000, a.Status, a.Failure, a.Detail}
 }
 
 func webhookOf(w events.Webhook) webhookJSON {

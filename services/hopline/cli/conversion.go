@@ -31,7 +31,7 @@ func conversionCommand() *cobra.Command {
 }
 
 func addConversionCommand(client *jobClient) *cobra.Command {
-	cmd := &cobra.Command{Use: "add ORDER", Short: "Record a conversion under your own id for it, and print its id", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "create ORDER", Aliases: []string{"add"}, Short: "Record a conversion under your own id for it, and print its id", Args: cobra.ExactArgs(1)}
 	fields := newJSONFlags(cmd.Flags())
 	fields.add("click_id", asText, "the `id` that the destination received")
 	fields.add("code", asText, "a link's `code`, in place of a click id")

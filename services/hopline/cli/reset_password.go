@@ -63,6 +63,7 @@ func resetPassword(ctx context.Context, p *server.Process, name string, removeFa
 	case reset.SecondFactor:
 		fmt.Println("It also has a second factor. If that is lost, run this again with --remove-second-factor.")
 	}
+	setAnswer(ctx, object{"name": reset.Name, "second_factor": reset.SecondFactor && !removeFactor, "disabled": reset.Disabled})
 	if reset.Disabled {
 		fmt.Println("The account is disabled, and cannot sign in until an administrator enables it.")
 	}

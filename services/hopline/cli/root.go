@@ -45,7 +45,7 @@ Every flag can also be set as HOPLINE_<FLAG> or in a --config YAML file.`,
 	})
 	root.AddCommand(
 		serveCommand(version), shortenCommand(), campaignCommand(), recipientCommand(), shareCommand(), importCommand(), exportCommand(), versionCommand(version),
-		offerJSON(backupCommand()), offerJSON(restoreCommand()), offerJSON(checkCommand()), offerJSON(recoverCommand()), resetPasswordCommand(),
+		offerJSON(backupCommand()), offerJSON(restoreCommand()), offerJSON(checkCommand()), offerJSON(recoverCommand()), offerJSON(resetPasswordCommand()),
 		commandFamily("shard", "List and move shards", offerJSON(shardListCommand()), offerJSON(shardMoveCommand())),
 		commandFamily("spool", "Look after a redirect node's spool", offerJSON(spoolDrainCommand())),
 	)
@@ -66,18 +66,25 @@ func commandFamily(name, summary string, members ...*cobra.Command) *cobra.Comma
 }
 
 func versionCommand(version string) *cobra.Command {
-	return &cobra.Command{
+	return offerJSON(&cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
-		Run:   func(*cobra.Command, []string) { fmt.Println("hopline", versionText(version)) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			fmt.Println("hopline", versionText(version))
+			setAnswer(cmd.Context(), object{"version": versionName(version), "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH})
+			return nil
+		},
+	})
+}
+
+func versionName(version string) string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "dev" && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
 	}
+	return version
 }
 
 func versionText(version string) string {
-	text := version
-	if info, ok := debug.ReadBuildInfo(); ok && version == "dev" && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		text = info.Main.Version
-	}
-	return fmt.Sprintf("%s (%s, %s/%s)", text, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s, %s/%s)", versionName(version), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -64,7 +64,7 @@ func listSharesCommand(client *jobClient) *cobra.Command {
 }
 
 func endShareCommand(client *jobClient) *cobra.Command {
-	return &cobra.Command{Use: "end ID", Short: "Stop sharing a report", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+	return &cobra.Command{Use: "delete ID", Aliases: []string{"end"}, Short: "Stop sharing a report", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
 		return client.callPatiently(cmd.Context(), http.MethodDelete, sharesPath+"/"+url.PathEscape(args[0]), nil, nil)
 	}}
 }

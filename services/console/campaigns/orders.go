@@ -1,11 +1,9 @@
 package campaigns
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"strconv"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
@@ -72,8 +70,8 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 	if err != nil {
 		return report, err
 	}
-	if report.DryRun, err = strconv.ParseBool(cmp.Or(up.field("dry_run"), "false")); err != nil {
-		return report, problem.Field("dry_run", "invalid_option:boolean", "must be true or false")
+	if err := up.flag("dry_run", &report.DryRun); err != nil {
+		return report, err
 	}
 	if err := link.CheckText("event", up.field("event"), conversion.MaxEvent); err != nil {
 		return report, err

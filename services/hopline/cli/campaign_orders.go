@@ -82,7 +82,7 @@ func (r *ordersReport) print(dryRun bool) error {
 		notice("Refunds take back %s recorded before.", counted(r.Refunded, "order"))
 	}
 	for _, e := range r.Errors {
-		notice("%s", e.Detail)
+		notice("%s", printable(e.Detail))
 	}
 	return printRows([][]string{{"BUYERS WHO", "RECIPIENTS", "ORDERS", "REVENUE"}, r.Clicked.row("clicked"), r.NotClicked.row("did not click")})
 }

@@ -11,15 +11,17 @@ import (
 var (
 	// No person or firm is called so.
 	totalLabel = regexp.MustCompile(`(?i)^(?:(?:[合总總小共累] *[计計]|汇总|匯總|总数|總數|总人数|grand +total|sub-?total|totals|gesamt(?:summe)?|summe|итого|합계)` +
-		`(?:$|[ :：(（\d])|共 *\d+ *[条條人行位个個]|total *[:：])`)
+		`(?:$|[:：(（]| *\d+ *[条條人行位个個]?$)|共 *\d+ *[条條人行位个個]|total *[:：])`)
 	// A firm may be.
 	bareTotal = regexp.MustCompile(`(?i)^totale?$`)
 )
 
 // totalColumn returns the cell that makes a row the sum of the others, or -1.
 func totalColumn(row sheet.Row) int {
-	const longestLabel = 40
-	first := slices.IndexFunc(row.Cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+	const longestLabel, longestCount = 40, 6
+	first := slices.IndexFunc(row.Cells, func(cell string) bool { // a count may come before the label
+		return len(cell) > longestCount || strings.Trim(cell, "0123456789 ") != ""
+	})
 	label := strings.ReplaceAll(row.Text(first), "\u3000", " ")
 	if len(label) <= longestLabel && (totalLabel.MatchString(label) || bareTotal.MatchString(label) && !hasAddress(row)) {
 		return first

@@ -88,7 +88,6 @@ type Summary struct {
 
 // Survey sums up a file's messages in constant memory.
 type Survey struct {
-	setup      Setup
 	current    wording
 	trials     []*trial
 	sum        Summary
@@ -101,7 +100,7 @@ type Survey struct {
 // NewSurvey returns an empty survey of the template's messages.
 func NewSurvey(t *Template, setup Setup) *Survey {
 	s := &Survey{
-		setup: setup, sum: Summary{Rules: cmp.Or(setup.Rules, GSM)},
+		sum:     Summary{Rules: cmp.Or(setup.Rules, GSM)},
 		byParts: map[int]int64{}, mostOver: map[int]int{}, characters: map[rune]*countedCharacter{}, faults: map[WarningCode]int64{},
 	}
 	s.current = newWording(t, setup.BaseURL, setup.CodeLength, setup.Main)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
-	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/problem"
 )
@@ -51,28 +50,6 @@ func asStarted(job campaign.Job) campaign.Job {
 	job.State, job.Progress, job.Position = campaign.Running, campaign.Progress{}, 0
 	job.Error, job.FinishedAt, job.ErasedAt = nil, 0, 0
 	return job
-}
-
-func (s *Service) stage(ctx context.Context, actor account.Actor, up *Upload, survey *importSurvey) (st *staged, err error) {
-	st = &staged{}
-	if st.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
-		return nil, err
-	}
-	if survey == nil {
-		err = s.read(ctx, actor, up, campaign.ForCampaign, func(table *campaign.Table) error { return st.fill(ctx, table, nil) })
-	} else {
-		err = s.read(ctx, actor, up, campaign.ForImport, func(table *campaign.Table) error {
-			if err := survey.begin(table); err != nil {
-				return err
-			}
-			return st.fill(ctx, table, survey.visit)
-		})
-	}
-	if err != nil {
-		st.file.Close()
-		return nil, err
-	}
-	return st, nil
 }
 
 func (up *Upload) field(name string) string { return strings.TrimSpace(up.Fields.Get(name)) }

@@ -10,15 +10,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
-	"github.com/hopline/hopline/services/internal/problem"
 )
-
-func checkFormat(format sheet.Format) error {
-	if format != sheet.CSV && format != sheet.XLSX {
-		return problem.Field("format", "invalid_option", "must be csv or xlsx")
-	}
-	return nil
-}
 
 // Export returns the links that pass a filter, in a file that Import reads back
 // whole. An empty format means CSV. Password hashes go only to those who could

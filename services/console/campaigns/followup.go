@@ -157,19 +157,8 @@ func (s *Service) stageFollowUp(ctx context.Context, plan *followUpPlan) (st *st
 	if st.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
 		return nil, err
 	}
-	var rows []sheet.Row
-	size := 0
-	st.rows, err = plan.eachRow(ctx, func(row sheet.Row) error {
-		if st.layout.ChunkFull(len(st.sizes), len(rows), size) {
-			if err := st.add(ctx, rows); err != nil {
-				return err
-			}
-			rows, size = rows[:0], 0
-		}
-		rows, size = append(rows, row), size+campaign.RowSize(row)
-		return nil
-	})
-	if err = cmp.Or(err, st.add(ctx, rows)); err != nil {
+	st.rows, err = plan.eachRow(ctx, func(row sheet.Row) error { return st.push(ctx, &st.layout, row) })
+	if err = cmp.Or(err, st.add(ctx, st.open)); err != nil {
 		st.file.Close()
 		return nil, err
 	}

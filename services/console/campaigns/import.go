@@ -3,7 +3,6 @@ package campaigns
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/controldb"
 )
@@ -138,37 +136,6 @@ func (v *importSurvey) visit(row sheet.Row) error {
 	case len(v.groups) > maxImportGroups:
 		return problem.Field("group", "too_many_groups:in_file", "the file has more than the limit of {limit} groups; split it, or choose one group", maxImportGroups)
 	}
-	return nil
-}
-
-// hashPasswords keeps plain passwords from ever reaching the database, and so
-// its backups, however the import ends.
-func (st *staged) hashPasswords(ctx context.Context, mapper *campaign.Mapper) error {
-	if st.layout.Column(campaign.Password) < 0 {
-		return nil
-	}
-	hasher := campaign.NewHasher(mapper, func(plain string, _ int) (string, error) { return password.Hash(ctx, plain) })
-	// The new chunks follow the old ones in the file.
-	old, offset := st.sizes, int64(0)
-	st.sizes = nil
-	for _, size := range old {
-		chunk := make([]byte, size)
-		if _, err := st.file.ReadAt(chunk, offset); err != nil {
-			return fmt.Errorf("read a staged file: %w", err)
-		}
-		rows, err := campaign.DecodeRows(chunk)
-		if err != nil {
-			return err
-		}
-		if err := hasher.Hash(rows); err != nil {
-			return err
-		}
-		if err := st.add(ctx, rows); err != nil {
-			return err
-		}
-		offset += int64(size)
-	}
-	st.start = offset
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/conversiondb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
 )
 
@@ -126,4 +127,16 @@ func (f *personFile) clicks(ctx context.Context, l *link.Link) error {
 		}
 		filter.Before = new(clicks[page-1].Position())
 	}
+}
+
+func (f *personFile) conversions(ctx context.Context, l *link.Link) error {
+	all, err := conversiondb.OfLink(ctx, f.db, l.GroupID, l.ID)
+	for _, c := range all {
+		kind := "conversion"
+		if c.Deleted {
+			kind = "deleted_conversion"
+		}
+		err = cmp.Or(err, f.facts(kind, l.ShortURL, c.At, "event", c.Event, "external_id", c.ExternalID, "amount", c.Amount.Decimal(), "currency", c.Amount.Currency))
+	}
+	return err
 }

@@ -1,18 +1,14 @@
 package campaigns
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
-	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
@@ -31,41 +27,6 @@ const (
 	// otherValue stands for the values that are not listed.
 	otherValue = "(other)"
 )
-
-// Tally is what some recipients did.
-type Tally struct {
-	Recipients int64 // rows that got their links
-	Clicked    int64 // those of whose links a person opened any
-	Clicks     int64
-	// Converted counts the rows with a conversion, and ConvertedUnclicked those of
-	// them that are not in Clicked.
-	Converted, ConvertedUnclicked int64
-	conversion.Totals
-}
-
-// counts lists what adds up besides Revenue, for all code that sums or stores a Tally.
-func (t *Tally) counts() [6]*int64 {
-	return [...]*int64{&t.Recipients, &t.Clicked, &t.Clicks, &t.Converted, &t.ConvertedUnclicked, &t.Conversions}
-}
-
-func (t *Tally) add(other Tally) {
-	more := other.counts()
-	for i, n := range t.counts() {
-		*n += *more[i]
-	}
-	t.Revenue.Add(other.Revenue...)
-}
-
-// Rate returns the share of the recipients who clicked, from 0 to 1, to four places.
-func (t Tally) Rate() float64 {
-	return math.Round(1e4*float64(t.Clicked)/float64(max(t.Recipients, 1))) / 1e4
-}
-
-// tallyOf is the Tally of one recipient.
-func tallyOf(clicks int64, sales conversion.Totals) Tally {
-	clicked, converted := min(clicks, 1), min(sales.Conversions, 1)
-	return Tally{Recipients: 1, Clicked: clicked, Clicks: clicks, Converted: converted, ConvertedUnclicked: converted * (1 - clicked), Totals: sales}
-}
 
 // Result is what the recipients with one value did.
 type Result struct {
@@ -234,44 +195,4 @@ func (s *Service) GroupingColumn(ctx context.Context, actor account.Actor, id in
 		}
 	}
 	return -1, err
-}
-
-// ResultsSheet returns results as a file, in the upload's format unless given one.
-func (s *Service) ResultsSheet(ctx context.Context, actor account.Actor, id int64, q ResultsQuery, format sheet.Format) (*Download, error) {
-	rows, err := s.readTotals(ctx, actor, id)
-	if err != nil {
-		return nil, err
-	}
-	format = cmp.Or(format, rows.job.Spec.Layout.Format)
-	if err := checkFormat(format); err != nil {
-		return nil, err
-	}
-	results, err := s.results(ctx, actor, rows, q)
-	if err != nil {
-		return nil, err
-	}
-	s.record(ctx, actor, rows.job, "download", "results by "+results.Heading)
-	return s.stream(ctx, actor, rows.job.Name+"-by-"+tidyName(results.Heading), format, results.write)
-}
-
-func (r Results) write(_ context.Context, out sheet.Writer) error {
-	header, revenue := []string{r.Heading, "recipients", "clicked", "click_rate", "clicks", "converted", "conversions"}, r.Total().Revenue
-	for _, sum := range revenue {
-		header = append(header, campaign.RevenueColumn+sum.Currency)
-	}
-	if err := out.Header(header); err != nil {
-		return err
-	}
-	count := func(n int64) string { return strconv.FormatInt(n, 10) }
-	for _, item := range r.Items {
-		rate := strconv.FormatFloat(item.Rate(), 'f', -1, 64)
-		cells := []string{item.Value, count(item.Recipients), count(item.Clicked), rate, count(item.Clicks), count(item.Converted), count(item.Conversions)}
-		for _, sum := range revenue {
-			cells = append(cells, revenueIn(item.Revenue, sum.Currency))
-		}
-		if err := out.Row(cells); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
+	"github.com/hopline/hopline/services/internal/platform/password"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
@@ -23,17 +25,19 @@ type staged struct {
 	sizes  []int // of each chunk
 	rows   int64
 	layout campaign.Layout
+
+	// open holds the rows of the chunk that push is filling, and openSize their size.
+	open     []sheet.Row
+	openSize int
 }
 
 // fill reads the table, and shows visit each row that wants a link.
 func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sheet.Row) error) error {
-	var rows []sheet.Row
-	size := 0
 	for {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
 			st.rows, st.layout = table.Count(), table.Layout
-			return st.add(ctx, rows)
+			return st.add(ctx, st.open)
 		}
 		if err != nil {
 			return err
@@ -43,14 +47,22 @@ func (st *staged) fill(ctx context.Context, table *campaign.Table, visit func(sh
 				return err
 			}
 		}
-		if table.Layout.ChunkFull(len(st.sizes), len(rows), size) {
-			if err := st.add(ctx, rows); err != nil {
-				return err
-			}
-			rows, size = rows[:0], 0
+		if err := st.push(ctx, &table.Layout, row); err != nil {
+			return err
 		}
-		rows, size = append(rows, row), size+campaign.RowSize(row)
 	}
+}
+
+// push begins a new chunk if the open one is full. The caller adds the last one.
+func (st *staged) push(ctx context.Context, layout *campaign.Layout, row sheet.Row) error {
+	if layout.ChunkFull(len(st.sizes), len(st.open), st.openSize) {
+		if err := st.add(ctx, st.open); err != nil {
+			return err
+		}
+		st.open, st.openSize = st.open[:0], 0
+	}
+	st.open, st.openSize = append(st.open, row), st.openSize+campaign.RowSize(row)
+	return nil
 }
 
 func (st *staged) add(ctx context.Context, rows []sheet.Row) error {
@@ -93,4 +105,57 @@ func (s *Service) store(ctx context.Context, job campaign.Job, st *staged) (camp
 		batch, stored = nil, offset
 	}
 	return job, nil
+}
+
+// hashPasswords keeps plain passwords from ever reaching the database, and so
+// its backups, however the import ends.
+func (st *staged) hashPasswords(ctx context.Context, mapper *campaign.Mapper) error {
+	if st.layout.Column(campaign.Password) < 0 {
+		return nil
+	}
+	hasher := campaign.NewHasher(mapper, func(plain string, _ int) (string, error) { return password.Hash(ctx, plain) })
+	// The new chunks follow the old ones in the file.
+	old, offset := st.sizes, int64(0)
+	st.sizes = nil
+	for _, size := range old {
+		chunk := make([]byte, size)
+		if _, err := st.file.ReadAt(chunk, offset); err != nil {
+			return fmt.Errorf("read a staged file: %w", err)
+		}
+		rows, err := campaign.DecodeRows(chunk)
+		if err != nil {
+			return err
+		}
+		if err := hasher.Hash(rows); err != nil {
+			return err
+		}
+		if err := st.add(ctx, rows); err != nil {
+			return err
+		}
+		offset += int64(size)
+	}
+	st.start = offset
+	return nil
+}
+
+func (s *Service) stage(ctx context.Context, actor account.Actor, up *Upload, survey *importSurvey) (st *staged, err error) {
+	st = &staged{}
+	if st.file, err = sheet.NewTempFile(s.cfg.TempDir); err != nil {
+		return nil, err
+	}
+	if survey == nil {
+		err = s.read(ctx, actor, up, campaign.ForCampaign, func(table *campaign.Table) error { return st.fill(ctx, table, nil) })
+	} else {
+		err = s.read(ctx, actor, up, campaign.ForImport, func(table *campaign.Table) error {
+			if err := survey.begin(table); err != nil {
+				return err
+			}
+			return st.fill(ctx, table, survey.visit)
+		})
+	}
+	if err != nil {
+		st.file.Close()
+		return nil, err
+	}
+	return st, nil
 }

@@ -4,7 +4,6 @@
 package campaigns
 
 import (
-	"io"
 	"net/url"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
@@ -30,11 +29,4 @@ type SheetQuery struct {
 	RowQuery
 	// Zone is the IANA time zone of click times; the workspace's if empty.
 	Zone string
-}
-
-// Download is a file that is produced as it is read. The caller closes it.
-type Download struct {
-	io.ReadCloser
-	FileName    string
-	ContentType string
 }

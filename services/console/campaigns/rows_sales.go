@@ -21,7 +21,7 @@ func (r *rowReader) addSales(ctx context.Context, db store.DB, seq int64, rows [
 		_, index := campaign.SplitPosition(c.Recipient.Position)
 		row := &rows[index]
 		if row.linkSales == nil {
-			row.linkSales, row.firstSale = make([]conversion.Totals, send.PerRow()), c.At
+			row.linkSales, row.firstSale = make([]conversion.Totals, send.PerRow()), math.MaxInt64
 		}
 		if row.linkSales[c.Recipient.Link].Count(c.Amount); !send.IsOptOut(c.Recipient.Link) {
 			row.Sales.Count(c.Amount)

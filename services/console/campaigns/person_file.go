@@ -106,7 +106,7 @@ func settingFacts(s *link.Settings) (pairs []string) {
 		pairs = append(pairs, field, *url)
 		return nil
 	})
-	return append(pairs, "title", s.Title, "tags", strings.Join(s.Tags, ", "))
+	return append(pairs, "title", s.Title, "tags", strings.Join(s.Tags, ", "), "external_id", s.ExternalID, "metadata", s.Metadata)
 }
 
 func (f *personFile) clicks(ctx context.Context, l *link.Link) error {

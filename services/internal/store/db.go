@@ -92,7 +92,11 @@ func (db DB) Exec(ctx context.Context, query string, args ...any) (int64, error)
 		return 0, err
 	}
 	defer db.observe(ctx, query, time.Now())
-	result, err := conn.ExecContext(ctx, db.Qualify(query), args...)
+	return db.changed(conn.ExecContext(ctx, db.Qualify(query), args...))
+}
+
+// changed takes the outcome of a statement, and notes whether the transaction has written.
+func (db DB) changed(result sql.Result, err error) (int64, error) {
 	if err != nil {
 		return 0, classify(err)
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -131,13 +132,14 @@ func (db DB) InNumbers(values []int64) (list string, args []any) {
 
 func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
 
-// Limits of one INSERT. MySQL gains from few round trips, within the 16 MB
-// packet of MariaDB even when every byte is escaped. SQLite gains from running
-// one short prepared statement many times.
+// Limits of one INSERT. MySQL takes up to mysqlInsertRows in one round trip, within
+// the 16 MB packet of MariaDB even when every byte is escaped. For more, parsing costs
+// more than round trips do, so both engines run one prepared statement many times.
 const (
-	mysqlInsertRows  = 1000
-	mysqlInsertBytes = 4 << 20
-	sqliteInsertRows = 16
+	mysqlInsertRows    = 1000
+	mysqlInsertBytes   = 4 << 20
+	mysqlPreparedRows  = 250
+	sqlitePreparedRows = 16
 )
 
 // Insert adds any number of rows to a table, in one transaction, and returns
@@ -161,35 +163,21 @@ func (db DB) Insert(ctx context.Context, table, columns string, values []any, su
 		row := placeholders(width)
 		return verb + " INTO $." + table + " (" + columns + ") VALUES " + row + strings.Repeat(","+row, rows-1) + suffix
 	}
-	if db.Server.mysql && mysqlRows(values, width)*width == len(values) {
+	if db.Server.mysql && db.rowsThatFit(values, width, mysqlInsertRows)*width == len(values) {
 		return db.Exec(ctx, statement(len(values)/width), values...)
 	}
 	err = db.Tx(ctx, func(tx DB) (err error) {
-		if db.Server.mysql {
-			changed, err = tx.insertMySQL(ctx, statement, width, values)
-		} else {
-			changed, err = tx.insertSQLite(ctx, statement, width, values)
-		}
+		changed, err = tx.insertMany(ctx, statement, width, values)
 		return err
 	})
 	return changed, err
 }
 
-func (db DB) insertMySQL(ctx context.Context, statement func(rows int) string, width int, values []any) (changed int64, err error) {
-	for len(values) > 0 {
-		rows := mysqlRows(values, width)
-		n, err := db.Exec(ctx, statement(rows), values[:rows*width]...)
-		if err != nil {
-			return 0, err
-		}
-		changed += n
-		values = values[rows*width:]
+// rowsThatFit returns how many of the leading rows go into one statement.
+func (db DB) rowsThatFit(values []any, width, most int) (rows int) {
+	if !db.Server.mysql {
+		return min(most, len(values)/width)
 	}
-	return changed, nil
-}
-
-// mysqlRows returns how many of the leading rows fit one statement.
-func mysqlRows(values []any, width int) (rows int) {
 	size := 0
 	for row := range slices.Chunk(values, width) {
 		for _, value := range row {
@@ -200,7 +188,7 @@ func mysqlRows(values []any, width int) (rows int) {
 				size += len(v)
 			}
 		}
-		if rows == mysqlInsertRows || (rows > 0 && size > mysqlInsertBytes) {
+		if rows == most || (rows > 0 && size > mysqlInsertBytes) {
 			break
 		}
 		rows++
@@ -208,32 +196,36 @@ func mysqlRows(values []any, width int) (rows int) {
 	return rows
 }
 
-func (db DB) insertSQLite(ctx context.Context, statement func(rows int) string, width int, values []any) (changed int64, err error) {
-	// The transaction still ends with ctx; a statement that watched it too
-	// would start a goroutine for each few rows.
-	ctx = context.WithoutCancel(ctx)
-	step := sqliteInsertRows * width
-	whole := len(values) / step * step
-	if whole > 0 {
-		query := statement(sqliteInsertRows)
-		defer db.observe(ctx, query, time.Now())
-		prepared, err := db.tx.PrepareContext(ctx, db.Qualify(query))
-		if err != nil {
+// insertMany needs a transaction, which its prepared statement does not outlive.
+func (db DB) insertMany(ctx context.Context, statement func(rows int) string, width int, values []any) (changed int64, err error) {
+	most := mysqlPreparedRows
+	if !db.Server.mysql {
+		// The transaction still ends with ctx; a statement that watched it too
+		// would start a goroutine for each few rows.
+		ctx, most = context.WithoutCancel(ctx), sqlitePreparedRows
+	}
+	var prepared *sql.Stmt
+	var query string
+	if len(values) >= most*width {
+		query = statement(most)
+		if prepared, err = db.tx.PrepareContext(ctx, db.Qualify(query)); err != nil {
 			return 0, classify(err)
 		}
 		defer prepared.Close()
-		for rows := range slices.Chunk(values[:whole], step) {
-			result, err := prepared.ExecContext(ctx, rows...)
-			if err != nil {
-				return 0, classify(err)
-			}
-			n, _ := result.RowsAffected() // SQLite always knows
-			changed += n
-		}
 	}
-	if rest := values[whole:]; len(rest) > 0 {
-		n, err := db.Exec(ctx, statement(len(rest)/width), rest...)
-		return changed + n, err
+	for len(values) > 0 {
+		rows, n := db.rowsThatFit(values, width, most), int64(0)
+		if args := values[:rows*width]; rows < most {
+			n, err = db.Exec(ctx, statement(rows), args...)
+		} else {
+			start := time.Now()
+			n, err = db.changed(prepared.ExecContext(ctx, args...))
+			db.observe(ctx, query, start)
+		}
+		if err != nil {
+			return 0, err
+		}
+		changed, values = changed+n, values[rows*width:]
 	}
 	return changed, nil
 }

@@ -118,6 +118,28 @@ func TestKeysCompareAsBytes(t *testing.T) {
 	})
 }
 
+func TestALongInsertKeepsEveryByte(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		var want [][]byte
+		var rows []any
+		for i := range 1300 {
+			blob := []byte{byte(i), 0, 0xff, '\'', '\\', 0xc3}
+			if i == 100 || i == 101 || i == 600 { // the first two fill a statement
+				blob = bytes.Repeat(blob, 400_000)
+			}
+			want, rows = append(want, blob), append(rows, 1, 1, i, blob)
+		}
+		db := s.Shard(1)
+		if n, err := db.Insert(t.Context(), "job_chunks", "group_id, job_id, seq, cells", rows, ""); err != nil || int(n) != len(want) {
+			t.Fatalf("inserted %d, %v", n, err)
+		}
+		var got [][]byte
+		if err := db.Select(t.Context(), &got, "SELECT cells FROM $.job_chunks ORDER BY seq"); err != nil || !slices.EqualFunc(got, want, bytes.Equal) {
+			t.Errorf("the rows came back changed: %v", err)
+		}
+	})
+}
+
 func TestAFailedChangeLeavesNothing(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		before, _ := s.Version(t.Context())

@@ -63,6 +63,20 @@ func TestTheLossOfOneCommitHoldsItsServerForEveryProcess(t *testing.T) {
 	must(t, addRoute(ctx, other.Shard(1), "after"))
 }
 
+func TestACommitOfPreparedInsertsAloneIsCounted(t *testing.T) {
+	db := watched(t, storetest.MySQL(t)).Shard(1)
+	var rows []any
+	for i := range 2000 {
+		rows = append(rows, i, "code", 1)
+	}
+	_, err := db.Insert(t.Context(), "routes", "domain_id, code, group_id", rows, "")
+	must(t, err)
+	var commits int
+	if must(t, db.Get(t.Context(), &commits, "SELECT SUM(commits) FROM $.accepted_commits")); commits != 1 {
+		t.Errorf("%d commits were counted", commits)
+	}
+}
+
 func TestALossWhileNothingRanIsNoticedFromTheFolder(t *testing.T) {
 	cfg := storetest.MySQL(t)
 	cfg.MySQL, cfg.Dir = cfg.MySQL[:1], t.TempDir()

@@ -42,8 +42,8 @@ type serverWatch struct {
 	server *Server
 	probes *coalesce.Gate
 	clock  serverClock
-	// probed is when the last probe began, in Unix milliseconds.
-	probed atomic.Int64
+	// vouched is when a Witness last asked for a probe, in Unix milliseconds.
+	vouched atomic.Int64
 	// confirmed is the generation of connections that a probe last passed.
 	confirmed atomic.Int64
 	// Only probes use these, one at a time.
@@ -95,9 +95,10 @@ func (w *Watch) Run(ctx context.Context) error {
 
 func (w *Watch) history(db DB) *commitHistory { return &w.histories[db.Index+1] }
 
-// probeIfDue leaves the probing to those who vouch, while they do so often enough.
+// probeIfDue leaves the probing to those who vouch, while they do so often enough. The
+// follower of the change logs does at the same interval, so its next call gets some slack.
 func (sw *serverWatch) probeIfDue(ctx context.Context) {
-	if time.Since(time.UnixMilli(sw.probed.Load())).Abs() > probeInterval*9/10 {
+	if time.Since(time.UnixMilli(sw.vouched.Load())).Abs() > probeInterval*3/2 {
 		_ = sw.probes.Pass(ctx) // those whom an outage harms report it
 	}
 }
@@ -111,7 +112,9 @@ func (db DB) Witness() (vouch func(context.Context) error) {
 		if w == nil {
 			return nil
 		}
-		if err := w.servers[db.Server.Index].probes.Pass(ctx); err != nil {
+		sw := w.servers[db.Server.Index]
+		sw.vouched.Store(time.Now().UnixMilli())
+		if err := sw.probes.Pass(ctx); err != nil {
 			return classify(err)
 		}
 		if db.Server.primary.generation.Load() != generation {
@@ -138,7 +141,8 @@ func (sw *serverWatch) held() error {
 	return nil
 }
 
-// schemaCount is a row of the query that probes a server.
+// schemaCount is a row of the query that probes a server. Only that of the first schema
+// has the session, the clock and the server's state, which are a third of a row's cost.
 type schemaCount struct {
 	Index int `db:"schema_index"`
 	// Session differs for each connection.
@@ -151,13 +155,16 @@ type schemaCount struct {
 func countsQuery(schemas []DB) string {
 	selects := make([]string, len(schemas))
 	for i, db := range schemas {
-		selects[i] = db.Qualify(fmt.Sprintf("SELECT %d AS schema_index, @hopline_session AS session_id, %s, %s, %s", i, clockColumn, serverStateColumns, commitCountColumns))
+		state := "'', 0, '', ''"
+		if i == 0 {
+			state = "@hopline_session AS session_id, " + clockColumn + ", " + serverStateColumns
+		}
+		selects[i] = db.Qualify(fmt.Sprintf("SELECT %d AS schema_index, %s, %s", i, state, commitCountColumns))
 	}
 	return strings.Join(selects, " UNION ALL ")
 }
 
 func (sw *serverWatch) probe(ctx context.Context) error {
-	sw.probed.Store(time.Now().UnixMilli())
 	generation, schemas := sw.server.primary.generation.Load(), sw.store.schemasOn(sw.server)
 	if len(schemas) == 0 {
 		sw.confirmed.Store(generation)
@@ -172,6 +179,7 @@ func (sw *serverWatch) probe(ctx context.Context) error {
 	if err := schemas[0].Urgent().Select(ctx, &counts, countsQuery(schemas)); err != nil {
 		return err
 	}
+	slices.SortFunc(counts, func(a, b schemaCount) int { return a.Index - b.Index })
 	if _, err := sw.server.primary.admit(counts[0].serverState); err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func contactsIn(text string) iter.Seq[string] {
 			if plain, err := url.PathUnescape(text); err == nil {
 				text = plain
 			}
-		case strings.ContainsAny(text, "@＠"):
+		case hasAtSign(text):
 		case digits < fewestDigits:
 			return
 		case digits <= mostDigits && letters == 0:
@@ -100,7 +100,8 @@ func contactsIn(text string) iter.Seq[string] {
 		default:
 			separators += "/"
 		}
-		for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		separates := func(r rune) bool { return (r < 'a' || r > 'z') && strings.ContainsRune(separators, r) }
+		for piece := range strings.FieldsFuncSeq(text, separates) {
 			if !yieldContacts(piece, yield) {
 				return
 			}
@@ -109,11 +110,14 @@ func contactsIn(text string) iter.Seq[string] {
 }
 
 func yieldContacts(piece string, yield func(string) bool) bool {
-	if isNumber(piece) {
-		return yield(piece)
-	}
+	digits, letters := countCharacters(piece)
 	// A number within a sentence is most likely somebody else's.
-	_, letters := countCharacters(piece)
+	switch numbers := digits >= fewestDigits && letters == 0; {
+	case numbers && digits <= mostDigits:
+		return yield(piece)
+	case !numbers && !hasAtSign(piece):
+		return true
+	}
 	for word := range strings.FieldsSeq(piece) {
 		word = strings.Trim(word, `"()（）`)
 		at := strings.IndexAny(word, "@＠")
@@ -123,6 +127,8 @@ func yieldContacts(piece string, yield func(string) bool) bool {
 	}
 	return true
 }
+
+func hasAtSign(text string) bool { return strings.Contains(text, "@") || strings.Contains(text, "＠") }
 
 func isNumber(text string) bool {
 	digits, letters := countCharacters(text)

@@ -126,7 +126,10 @@ func List(ctx context.Context, shards []store.DB, f Filter) ([]campaign.Job, err
 			where, args = where+" AND "+c.condition, append(args, c.value)
 		}
 	}
-	query := fmt.Sprintf("SELECT %s FROM $.jobs WHERE %s ORDER BY id DESC LIMIT %d", jobColumns, where, f.Limit)
+	query := "SELECT " + jobColumns + " FROM $.jobs WHERE " + where
+	if f.ID == 0 { // a limit costs MySQL a temporary table for each shard, and one job is polled often
+		query += fmt.Sprintf(" ORDER BY id DESC LIMIT %d", f.Limit)
+	}
 	var all []campaign.Job
 	var errs []error
 	for _, together := range ByServer(shards) {
@@ -167,6 +170,10 @@ func Busy(ctx context.Context, db store.DB, workspaceID int64) ([]campaign.Job, 
 // A workspace's oldest fix and oldest file come before any other's second, so
 // that a long queue hides nobody.
 func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job, error) {
+	shards, err := withDue(ctx, shards, now)
+	if len(shards) == 0 {
+		return nil, err
+	}
 	const placed = "ROW_NUMBER() OVER (PARTITION BY workspace_id, kind = '" + string(campaign.KindFix) + "' ORDER BY id)"
 	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM (SELECT group_id AS due_group, id AS due_id, "+placed+" AS place FROM $.jobs"+
 		shards[0].UseIndex("jobs_by_due")+" WHERE due_at BETWEEN ? AND ?) due"+shards[0].OrderedJoin()+"$.jobs ON group_id = due_group AND id = due_id"+

@@ -71,4 +71,5 @@ func TestTheDemoHasAWholeSend(t *testing.T) {
 	b.follow("#waves a")
 	b.see("#origin", "Those who did not click in", "Loyalty SMS (sample)")
 	b.see("#results", "voucher")
+	b.audit()
 }

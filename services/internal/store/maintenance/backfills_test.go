@@ -1,0 +1,3 @@
+package maintenance
+
+import _ "github.com/hopline/hopline/services/internal/testkit/backfills"

@@ -157,7 +157,7 @@ func (s *Service) describe(ctx context.Context, pointers []eventdb.Pointer, sees
 		return nil, err
 	}
 	audience := stats.Audience{View: view, SeesRecipients: seesRecipients}
-	events, err := eventdb.Follow(s.cfg.Store, pointers, func(db store.DB, some []eventdb.Pointer) ([]Event, error) { return load(ctx, audience, db, some) })
+	events, err := eventdb.Follow(ctx, s.cfg.Store, pointers, func(db store.DB, some []eventdb.Pointer) ([]Event, error) { return load(ctx, audience, db, some) })
 	for i := range events {
 		e, p := &events[i], pointers[i]
 		e.ID, e.Type, e.At, e.WorkspaceID = eventID(p), typeNames[p.Type], time.UnixMilli(p.WrittenAt).UTC(), p.WorkspaceID

@@ -153,6 +153,22 @@ func TestACursorThatMayHaveMissedEventsIsRefused(t *testing.T) {
 	})
 }
 
+func TestAServerThatLacksCommitsCostsNoReaderItsCursor(t *testing.T) {
+	t.Parallel()
+	s := storetest.Open(t, storetest.MySQL(t))
+	f := newFixture(t, clicktest.New(t, s))
+	s.StartWatch(t.Context())
+	f.Links(f.group, 1)
+	page, err := f.List(t.Context(), f.owner, Query{})
+	f.Must(err)
+	shard := s.Shard(f.group.Shard).Unheld()
+	f.exec(shard, "UPDATE $.event_head SET position = position - 1")
+	f.exec(shard, "UPDATE $.accepted_commits SET commits = 0")
+	if _, err := f.List(t.Context(), f.owner, Query{Cursor: page.Next}); !problem.Is(err, problem.Unavailable) {
+		t.Errorf("got %v, want an outage", err)
+	}
+}
+
 func TestEventsKeepTheVerdictOfTheirTime(t *testing.T) {
 	t.Parallel()
 	f := onSQLite(t)

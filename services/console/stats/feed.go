@@ -145,7 +145,7 @@ func (f *Feed) poll(ctx context.Context) (live []LiveClick, err error) {
 		return nil, err
 	}
 	audience := Audience{s.directory.Current(), t.seesRecipients}
-	clicks, err := eventdb.Follow(s.store, events, func(db store.DB, some []eventdb.Pointer) ([]EventClick, error) { return audience.Clicks(ctx, db, some) })
+	clicks, err := eventdb.Follow(ctx, s.store, events, func(db store.DB, some []eventdb.Pointer) ([]EventClick, error) { return audience.Clicks(ctx, db, some) })
 	if err != nil {
 		return nil, err
 	}

@@ -83,6 +83,8 @@ type Heads struct {
 	store       *store.Store
 	epoch       uint32
 	first, last []place
+	// vouch makes sure that all reads since the heads' saw the latest data.
+	vouch func(context.Context) error
 }
 
 // ReadHeads takes one query for each server.
@@ -102,7 +104,7 @@ func HeadsOf(ctx context.Context, s *store.Store, shards []store.DB) (*Heads, er
 			db.Qualify(fmt.Sprintf("SELECT %d, l.epoch, e.expired, e.position FROM $.event_head e, $.log_heads l WHERE l.log = 'edits'", db.Index)))
 	}
 	all := len(s.Shards())
-	h, epochs := &Heads{store: s, first: make([]place, all), last: make([]place, all)}, make([]int64, all)
+	h, epochs := &Heads{store: s, first: make([]place, all), last: make([]place, all), vouch: witness(leaders)}, make([]int64, all)
 	_, err := store.Gather(ctx, leaders, func(ctx context.Context, db store.DB) (struct{}, error) {
 		return struct{}{}, db.Each(ctx, func(rows *sqlx.Rows) error {
 			var i int
@@ -114,6 +116,25 @@ func HeadsOf(ctx context.Context, s *store.Store, shards []store.DB) (*Heads, er
 	})
 	h.epoch = crc32.ChecksumIEEE(fmt.Append(nil, epochs))
 	return h, err
+}
+
+// witness is store.DB.Witness for the servers of some shards. A server that lacks commits
+// would otherwise make a reader pass over events, or give up a cursor that is good.
+func witness(shards []store.DB) (vouch func(context.Context) error) {
+	servers := map[*store.Server]func(context.Context) error{}
+	for _, db := range shards {
+		if servers[db.Server] == nil {
+			servers[db.Server] = db.Witness()
+		}
+	}
+	return func(ctx context.Context) error {
+		for _, vouch := range servers {
+			if err := vouch(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // Oldest returns the cursor before every event that is kept.

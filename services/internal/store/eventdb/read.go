@@ -1,6 +1,7 @@
 package eventdb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,7 +41,7 @@ type Pointer struct {
 // order of their commits, and shards are merged by time.
 func (h *Heads) Read(ctx context.Context, from Cursor, f Filter, limit int) (found []Pointer, next Cursor, err error) {
 	if err := h.Check(from); err != nil {
-		return nil, from, err
+		return nil, from, cmp.Or(h.vouch(ctx), err)
 	}
 	moved := slices.DeleteFunc(slices.Clone(h.store.Shards()), func(db store.DB) bool { return from.places[db.Index] == h.last[db.Index] })
 	waiting := make([][]Row, len(h.last))
@@ -50,6 +51,11 @@ func (h *Heads) Read(ctx context.Context, from Cursor, f Filter, limit int) (fou
 	})
 	if err != nil {
 		return nil, from, err
+	}
+	if len(moved) > 0 {
+		if err := h.vouch(ctx); err != nil {
+			return nil, from, err
+		}
 	}
 	found = merge(waiting, from, limit)
 	if err := h.fillItems(ctx, found); err != nil {
@@ -145,13 +151,17 @@ func (h *Heads) fillItems(ctx context.Context, pointers []Pointer) error {
 
 // Follow returns what each pointer leads to. load is given those of one group and
 // type at a time, with their shard, and returns a value for each.
-func Follow[T any](s *store.Store, pointers []Pointer, load func(store.DB, []Pointer) ([]T, error)) ([]T, error) {
+func Follow[T any](ctx context.Context, s *store.Store, pointers []Pointer, load func(store.DB, []Pointer) ([]T, error)) ([]T, error) {
 	alike := map[[2]int64][]int{}
 	for i, p := range pointers {
 		key := [2]int64{p.GroupID, int64(p.Type)}
 		alike[key] = append(alike[key], i)
 	}
-	all := make([]T, len(pointers))
+	var shards []store.DB
+	for _, places := range alike {
+		shards = append(shards, s.Shard(pointers[places[0]].Shard))
+	}
+	all, vouch := make([]T, len(pointers)), witness(shards)
 	for _, places := range alike {
 		some := make([]Pointer, len(places))
 		for i, place := range places {
@@ -165,5 +175,5 @@ func Follow[T any](s *store.Store, pointers []Pointer, load func(store.DB, []Poi
 			all[place] = values[i]
 		}
 	}
-	return all, nil
+	return all, vouch(ctx)
 }

@@ -51,7 +51,7 @@ func NewExpirer(cfg ExpirerConfig) *Expirer {
 // Run sweeps at once and then regularly, until ctx ends.
 func (e *Expirer) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if err := e.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
+		if err := e.Sweep(ctx, e.cfg.Store.Control().SweepTime()); err != nil && ctx.Err() == nil {
 			e.cfg.Log.WarnContext(ctx, "old clicks will be expired later", "error", err)
 		}
 		wait.For(ctx, sweepEvery)

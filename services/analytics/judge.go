@@ -20,7 +20,8 @@ func (w *Writer) RunJudge(ctx context.Context) error {
 	for index := range w.cfg.Store.Shards() {
 		wg.Go(func() {
 			for failing := false; ctx.Err() == nil; wait.For(ctx, judgeEvery) {
-				err := w.judgeShard(ctx, w.cfg.Store.Shard(index), time.Now())
+				db := w.cfg.Store.Shard(index)
+				err := w.judgeShard(ctx, db, db.Now())
 				if err != nil && !failing && ctx.Err() == nil {
 					w.cfg.Log.WarnContext(ctx, "suspect clicks will be judged later", "shard", index, "error", err)
 				}

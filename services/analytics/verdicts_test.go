@@ -164,6 +164,21 @@ func TestACorrectionReachesABusyLinksOwnTotals(t *testing.T) {
 	})
 }
 
+func TestSuspectsAreJudgedWhenTheClockIsSetBack(t *testing.T) {
+	t.Parallel()
+	clicktest.Each(t, func(t *testing.T, site *clicktest.Site) {
+		m, w := newMailing(site, 1, sendOf("stop", "", "offer", "stop"), 1), newWriter(site, Config{})
+		m.get(m.person(homeNet), 1)
+		site.Must(w.Write(t.Context(), []click.Batch{{Clicks: m.clicks}}))
+		moved, err := site.Store.Shard(m.group.Shard).Exec(t.Context(), "UPDATE $.click_suspects SET id = id + ?", time.Hour.Milliseconds()<<16)
+		site.Must(err)
+		site.Must(w.Judge(t.Context(), time.Now()))
+		if logged := len(site.Log(m.group)); moved != 1 || logged != 1 {
+			t.Errorf("of %d suspects, %d are in the log; want the one opt-out", moved, logged)
+		}
+	})
+}
+
 func TestAVisitorWithManyLinksKeepsOneFirstVisitThroughCorrections(t *testing.T) {
 	t.Parallel()
 	clicktest.Each(t, func(t *testing.T, site *clicktest.Site) {

@@ -37,7 +37,7 @@ type Config struct {
 	Schemes []string
 	// Avoid is what generated codes must not spell.
 	Avoid link.Fragments
-	// Now is the clock, and defaults to time.Now.
+	// Now is the clock, and defaults to the one that processes agree on.
 	Now func() time.Time
 
 	Log     *slog.Logger
@@ -62,7 +62,7 @@ var _ link.Creator = (*Service)(nil)
 // New returns a Service. It writes nothing, so it works on a read-only or full database.
 func New(cfg Config) (*Service, error) {
 	if cfg.Now == nil {
-		cfg.Now = time.Now
+		cfg.Now = cfg.Store.Control().Now
 	}
 	codes, err := newProposer(cfg.Store, cfg.Now)
 	if err != nil {

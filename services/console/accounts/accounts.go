@@ -87,7 +87,7 @@ func (s *Service) Run(ctx context.Context) error {
 	defer mailing.Wait()
 	mailing.Go(func() { s.mailResets(ctx) })
 	for {
-		if err := s.tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
+		if err := s.tidy(ctx, s.db().SweepTime()); err != nil && ctx.Err() == nil {
 			s.cfg.Log.WarnContext(ctx, "cannot remove expired sessions and audit entries", "error", err)
 		}
 		if !wait.For(ctx, upkeepInterval) {

@@ -36,7 +36,7 @@ func (s *Service) EraseByAge(ctx context.Context) error {
 		}
 		if now := s.cfg.Directory.Current().Version; now != version {
 			version = now
-			if err := s.sweep(ctx, time.Now(), days); err != nil && ctx.Err() == nil {
+			if err := s.sweep(ctx, s.cfg.Store.Control().SweepTime(), days); err != nil && ctx.Err() == nil {
 				s.cfg.Log.Warn("cannot erase old campaigns yet", "error", err)
 			}
 		}

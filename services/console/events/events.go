@@ -180,7 +180,7 @@ func digest(prefix string, data []byte) string {
 func (s *Service) Expire(ctx context.Context) error {
 	wait.Every(ctx, expireEvery, func() {
 		for _, shard := range s.cfg.Store.Shards() {
-			if err := eventdb.Expire(ctx, shard, time.Now()); err != nil && ctx.Err() == nil {
+			if err := eventdb.Expire(ctx, shard, shard.SweepTime()); err != nil && ctx.Err() == nil {
 				s.cfg.Log.WarnContext(ctx, "old events will be expired later", "shard", shard.Index, "error", err)
 			}
 		}

@@ -158,7 +158,8 @@ func (s *Sender) due(ctx context.Context) (due []eventdb.Webhook, heads *eventdb
 		}
 		to := receiverKind(row.ID)
 		lags[to], gaps[to] = max(lags[to], lagSeconds(row.WaitingSince), lagSeconds(s.stalledSince(row))), max(gaps[to], row.GapAt/1000)
-		if row.DueAt <= time.Now().UnixMilli() {
+		// A longer wait than any that is set is from before a clock was set back.
+		if left := time.UnixMilli(row.DueAt).Sub(s.control().Now()); left <= 0 || left > lastRetry+clockError {
 			due = append(due, row)
 		}
 	}
@@ -211,12 +212,12 @@ func (s *Sender) serve(ctx context.Context, row eventdb.Webhook, heads *eventdb.
 	d := &delivery{Sender: s, id: row.ID, worker: 1 + rand.Int64N(1<<62), most: maxBatch}
 	var taken bool
 	err := s.inTurn(ctx, func(ctx context.Context) error {
-		now := time.Now()
+		now := s.control().Now()
 		waiting, next, err := read(ctx, heads, row, 1)
 		switch {
 		case len(waiting) > 0 || isExpired(err):
-			taken, err = eventdb.Take(ctx, s.control(), row.ID, d.worker, now.UnixMilli(), now.Add(lease).UnixMilli())
-		case err == nil && now.Sub(time.UnixMilli(row.ReachedAt)) > passOverEvery:
+			taken, err = eventdb.Take(ctx, s.control(), row, d.worker, now.UnixMilli(), now.Add(lease).UnixMilli())
+		case err == nil && now.Sub(time.UnixMilli(row.ReachedAt)).Abs() > passOverEvery:
 			err = eventdb.PassOver(ctx, s.control(), row, next, now.UnixMilli())
 		}
 		return err
@@ -246,7 +247,7 @@ func (d *delivery) run(ctx context.Context) (err error) {
 	var holder sync.WaitGroup
 	holder.Go(func() {
 		for wait.For(holding, lease/3) {
-			_ = eventdb.Hold(holding, d.control(), d.id, d.worker, time.Now().Add(lease).UnixMilli()) // at worst a batch is sent twice
+			_ = eventdb.Hold(holding, d.control(), d.id, d.worker, d.control().Now().Add(lease).UnixMilli()) // at worst a batch is sent twice
 		}
 	})
 	for again := true; again && err == nil; {
@@ -282,7 +283,7 @@ func (d *delivery) step(ctx context.Context) (again bool, err error) {
 		d.most, again = len(sent)/2, true
 	default:
 		row.Failures++
-		d.dueAt = time.Now().Add(retryDelay(row.Failures, a.retryAfter)).UnixMilli()
+		d.dueAt = d.control().Now().Add(retryDelay(row.Failures, a.retryAfter)).UnixMilli()
 	}
 	d.requests.WithLabelValues(receiverKind(d.id), result).Inc()
 	note(row, a)

@@ -188,6 +188,16 @@ func TestAReplayOfAnExpiredWebhookSkipsNothingThatIsKept(t *testing.T) {
 	}
 }
 
+func TestAWebhookGoesOnWhenTheClockIsSetBack(t *testing.T) {
+	t.Parallel()
+	f := onSQLite(t)
+	w := f.webhook(func(http.ResponseWriter, *http.Request) {})
+	f.exec(f.control(), "UPDATE $.webhooks SET worker = 7, due_at = ?", time.Now().Add(time.Hour).UnixMilli())
+	f.Links(f.group, 3)
+	f.startSender()
+	f.await(w, func(w Webhook) bool { return w.Delivered == 3 })
+}
+
 func TestEventsThatCannotBeReadCountAsLag(t *testing.T) {
 	t.Parallel()
 	for _, table := range []string{"event_head", "event_log"} {

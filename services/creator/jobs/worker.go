@@ -118,7 +118,7 @@ func (w *Worker) poll(ctx context.Context, server *store.Server, all *sync.WaitG
 	}
 	asking, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	jobs, err := campaigndb.Due(asking, shards, time.Now())
+	jobs, err := campaigndb.Due(asking, shards, shards[0].Now())
 	if err != nil && !problem.Is(err, problem.Unavailable) { // the readiness check reports outages
 		w.cfg.Log.Error("cannot look for jobs", "server", server.Name, "error", err)
 	}
@@ -163,7 +163,7 @@ func (r *run) take(ctx context.Context) (err error) {
 	if r.home, err = r.place(ctx, r.job.GroupID); err != nil {
 		return err
 	}
-	db, now := r.home.db, time.Now()
+	db, now := r.home.db, r.home.db.Now()
 	if r.job.State == campaign.Staging {
 		return campaigndb.Discard(ctx, db, r.job)
 	}
@@ -207,7 +207,7 @@ func (r *run) keepLease(ctx context.Context, db store.DB, job campaign.Job) (rel
 	hold := func(period time.Duration) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease)
 		defer cancel()
-		_ = campaigndb.Hold(ctx, db, job, r.id, time.Now().Add(period)) // losing the lease costs only some repeated work
+		_ = campaigndb.Hold(ctx, db, job, r.id, db.Now().Add(period)) // losing the lease costs only some repeated work
 	}
 	stop := make(chan struct{})
 	var renewing sync.WaitGroup

@@ -179,6 +179,21 @@ func TestADryRunRemembersCodesAcrossACrash(t *testing.T) {
 	})
 }
 
+func TestAJobGoesOnWhenTheClockIsSetBack(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		job, before := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Running}, " https://a.com/1"), time.Now().Add(time.Hour)
+		_, err := campaigndb.Take(t.Context(), f.db, job, 7, before, before.Add(lease))
+		f.check(err)
+		for now, want := range map[time.Time]int{before: 0, time.Now(): 1} {
+			if due, err := campaigndb.Due(t.Context(), []store.DB{f.db}, now); err != nil || len(due) != want {
+				t.Fatalf("at %v, %d jobs are due (%v); want %d", now, len(due), err, want)
+			}
+		}
+		f.attend(t.Context(), job)
+		f.want(job, campaign.Done, campaign.Progress{Done: 1}, "https://a.com/1")
+	})
+}
+
 func TestAnAbandonedUploadIsRemoved(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		job := f.add(campaign.Job{Kind: campaign.KindCampaign, State: campaign.Staging}, " https://a.com/1")

@@ -31,6 +31,9 @@ const (
 	// stagingTime is how long a console has to store a file's rows, before they
 	// count as left behind by a crash.
 	stagingTime = time.Hour
+	// A lease that ends more than longestLease ahead is from before a clock was set back.
+	longestLease = time.Minute
+	isDue        = "(due_at BETWEEN ? AND ? OR due_at > ? AND state <> '" + string(campaign.Staging) + "')"
 )
 
 type jobRow struct {
@@ -84,7 +87,7 @@ func Insert(ctx context.Context, db store.DB, j campaign.Job) error {
 	}
 	due := int64(dueNow)
 	if j.State == campaign.Staging {
-		due = time.Now().Add(stagingTime).UnixMilli()
+		due = db.Now().Add(stagingTime).UnixMilli()
 	}
 	_, err = db.Insert(ctx, "jobs", jobColumns+", due_at, worker", []any{
 		j.GroupID, j.ID, j.WorkspaceID, string(j.Kind), string(j.State), 0, j.Total, 0, 0, 0, 0, 0,
@@ -166,6 +169,11 @@ func Busy(ctx context.Context, db store.DB, workspaceID int64) ([]campaign.Job, 
 		dueNow, workspaceID, string(campaign.Staging))
 }
 
+// dueAt returns the arguments of isDue.
+func dueAt(now time.Time) []any {
+	return []any{dueNow, now.UnixMilli(), now.Add(longestLease).UnixMilli()}
+}
+
 // Due returns some of the jobs, on shards of one server, that no creator holds.
 // A workspace's oldest fix and oldest file come before any other's second, so
 // that a long queue hides nobody.
@@ -176,16 +184,16 @@ func Due(ctx context.Context, shards []store.DB, now time.Time) ([]campaign.Job,
 	}
 	const placed = "ROW_NUMBER() OVER (PARTITION BY workspace_id, kind = '" + string(campaign.KindFix) + "' ORDER BY id)"
 	return selectAcross(ctx, shards, "SELECT "+jobColumns+" FROM (SELECT group_id AS due_group, id AS due_id, "+placed+" AS place FROM $.jobs"+
-		shards[0].UseIndex("jobs_by_due")+" WHERE due_at BETWEEN ? AND ?) due"+shards[0].OrderedJoin()+"$.jobs ON group_id = due_group AND id = due_id"+
-		" ORDER BY place, id LIMIT 16", []any{dueNow, now.UnixMilli()})
+		shards[0].UseIndex("jobs_by_due")+" WHERE "+isDue+") due"+shards[0].OrderedJoin()+"$.jobs ON group_id = due_group AND id = due_id"+
+		" ORDER BY place, id LIMIT 16", dueAt(now))
 }
 
 // Take gives a due job to a worker until the given time, and reports whether
 // no other was quicker. The lease only saves work: Advance and FinishChunk are
 // what keep two workers from doing a slice twice.
 func Take(ctx context.Context, db store.DB, j campaign.Job, worker int64, now, until time.Time) (bool, error) {
-	n, err := db.Exec(ctx, "UPDATE $.jobs SET worker = ?, due_at = ?"+theJob+" AND state = ? AND due_at BETWEEN ? AND ?",
-		worker, until.UnixMilli(), j.GroupID, j.ID, string(j.State), dueNow, now.UnixMilli())
+	n, err := db.Exec(ctx, "UPDATE $.jobs SET worker = ?, due_at = ?"+theJob+" AND state = ? AND "+isDue,
+		append([]any{worker, until.UnixMilli(), j.GroupID, j.ID, string(j.State)}, dueAt(now)...)...)
 	return n == 1, err
 }
 

@@ -58,7 +58,7 @@ func Judge(ctx context.Context, tx store.DB, group Scope, rules *verdict.Rules, 
 func (a *appender) summon(ctx context.Context, now time.Time) error {
 	var ids []int64
 	err := a.tx.Select(ctx, &ids, "SELECT link_id FROM $.click_suspects"+a.tx.UsePrimaryKey("click_suspects")+
-		" WHERE group_id = ? AND id < ? ORDER BY id LIMIT ?", a.head.GroupID, firstSuspectAt(now), judgeSlice)
+		" WHERE group_id = ? AND (id < ? OR id >= ?) ORDER BY id LIMIT ?", a.head.GroupID, firstSuspectAt(now), firstStranded(a.tx), judgeSlice)
 	if err != nil {
 		return err
 	}

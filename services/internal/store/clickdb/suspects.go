@@ -20,6 +20,11 @@ const Hold = verdict.Near * time.Millisecond
 // firstSuspectAt returns the lowest id of the suspects that may be judged from a time on.
 func firstSuspectAt(due time.Time) int64 { return due.UnixMilli() << 16 }
 
+// firstStranded returns the lowest id of the suspects that were held before a clock was
+// set back. They count as due, or they would wait for as long, and their group's later
+// suspects behind them.
+func firstStranded(db store.DB) int64 { return firstSuspectAt(db.Now().Add(Hold + time.Minute)) }
+
 // suspectDetails is the JSON of click_suspects. Its names, and those of a Row, are stored.
 type suspectDetails struct {
 	Row
@@ -37,7 +42,7 @@ func holdSuspects(ctx context.Context, tx store.DB, groupID int64, suspects []*A
 	if err := tx.Get(ctx, &id, "SELECT id FROM $.click_suspects WHERE group_id = ? ORDER BY id DESC LIMIT 1", groupID); err != nil && !store.IsMissing(err) {
 		return err
 	}
-	id = max(id, firstSuspectAt(time.Now().Add(Hold)))
+	id = max(id, firstSuspectAt(tx.Now().Add(Hold)))
 	values := make([]any, 0, 7*len(suspects))
 	for _, s := range suspects {
 		details := suspectDetails{s.Row, s.ReferrerHost, s.Day, s.Source, s.Crowd}
@@ -98,6 +103,6 @@ func execIn(ctx context.Context, tx store.DB, statement string, args []any, valu
 
 // GroupsToJudge lists the groups of a shard with a suspect that is due at the time now.
 func GroupsToJudge(ctx context.Context, db store.DB, now time.Time) (ids []int64, err error) {
-	err = db.Select(ctx, &ids, "SELECT group_id FROM $.click_suspects GROUP BY group_id HAVING MIN(id) < ?", firstSuspectAt(now))
+	err = db.Select(ctx, &ids, "SELECT group_id FROM $.click_suspects GROUP BY group_id HAVING MIN(id) < ? OR MAX(id) >= ?", firstSuspectAt(now), firstStranded(db))
 	return ids, err
 }

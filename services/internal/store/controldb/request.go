@@ -52,7 +52,7 @@ func ClaimLargeRequest(ctx context.Context, s *store.Store, workspaceID int64, k
 	id, fingerprint := sum("request key", func(w hash.Hash) { w.Write(fmt.Appendf(nil, "%d:%s", workspaceID, key)) }), sum("request body", body)
 	db := s.Control()
 	_, err := db.Insert(ctx, "requests", "request_key, fingerprint, created_at",
-		[]any{id, fingerprint, time.Now().UnixMilli()}, db.KeepExisting("request_key"))
+		[]any{id, fingerprint, db.Now().UnixMilli()}, db.KeepExisting("request_key"))
 	if err != nil {
 		return Request{}, err
 	}

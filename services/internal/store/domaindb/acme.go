@@ -43,7 +43,7 @@ func DeleteItems(ctx context.Context, db store.DB, name string) error {
 
 // TryLock takes a lock for the length of a lease, unless somebody has it.
 func TryLock(ctx context.Context, db store.DB, name, holder string, lease time.Duration) (bool, error) {
-	now := time.Now()
+	now := db.Now()
 	if _, err := db.Exec(ctx, "DELETE FROM $.acme_locks WHERE name = ? AND expires_at < ?", name, now.UnixMilli()); err != nil {
 		return false, err
 	}

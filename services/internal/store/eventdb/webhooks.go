@@ -89,15 +89,15 @@ func Rewind(ctx context.Context, db store.DB, id int64, c Cursor, at int64) erro
 // PassOver moves the cursor of a webhook that nobody holds past events that are not
 // for it, unless that is no longer w.Cursor.
 func PassOver(ctx context.Context, db store.DB, w Webhook, c Cursor, now int64) error {
-	_, err := db.Exec(ctx, "UPDATE $.webhooks SET next_cursor = ?, reached_at = ?, waiting_since = 0 WHERE id = ? AND next_cursor = ? AND due_at <= ?",
-		c.String(), now, w.ID, w.Cursor, now)
+	_, err := db.Exec(ctx, "UPDATE $.webhooks SET next_cursor = ?, reached_at = ?, waiting_since = 0 WHERE id = ? AND next_cursor = ? AND (due_at <= ? OR due_at = ?)",
+		c.String(), now, w.ID, w.Cursor, now, w.DueAt)
 	return err
 }
 
-// Take gives a due webhook to a worker until the given time, and reports whether no
-// other was quicker.
-func Take(ctx context.Context, db store.DB, id, worker, now, until int64) (bool, error) {
-	changed, err := db.Exec(ctx, "UPDATE $.webhooks SET worker = ?, due_at = ? WHERE id = ? AND due_at <= ?", worker, until, id, now)
+// Take gives a webhook that was read as due to a worker until the given time, and
+// reports whether no other was quicker.
+func Take(ctx context.Context, db store.DB, w Webhook, worker, now, until int64) (bool, error) {
+	changed, err := db.Exec(ctx, "UPDATE $.webhooks SET worker = ?, due_at = ? WHERE id = ? AND (due_at <= ? OR due_at = ?)", worker, until, w.ID, now, w.DueAt)
 	return changed == 1, err
 }
 

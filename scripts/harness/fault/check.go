@@ -165,12 +165,17 @@ func (c *checker) checkLog() {
 		}
 		rows[row.Visit]++
 	}
+	drops := slices.Clone(c.Drops)
 	for i, v := range c.Visits {
 		switch {
 		case rows[i] > 1:
 			c.report(DoubledClick, "%v is logged %d times", v, rows[i])
 		case rows[i] == 0 && v.Status == http.StatusFound:
-			c.report(LostClick, "%v is not logged", v)
+			if d := slices.IndexFunc(drops, func(d Drop) bool { return d.mayHave(v) }); d >= 0 {
+				drops[d].Count--
+			} else {
+				c.report(LostClick, "%v is not logged", v)
+			}
 		case rows[i] == 1 && v.Status != http.StatusFound && v.Status != 0:
 			c.report(InventedClick, "%v is logged as a redirect", v)
 		}

@@ -22,6 +22,7 @@ func lawful() History {
 			{ms(10000, 10100), Delete, "a", "", 204},
 		},
 		Outages: []Span{ms(10500, 15000)},
+		Drops:   []Drop{{ms(2700, 2800), "redirect0", 1}},
 		Clicks:  map[string]int{},
 	}
 	h.visit(ms(150, 160), 404, "")        // while it is being created
@@ -29,11 +30,12 @@ func lawful() History {
 	h.visit(ms(2050, 2500), 302, "first") // begun within a second of the edit
 	h.visit(ms(2600, 2700), 302, "second")
 	h.visit(ms(2800, 2900), 503, "")
-	h.visit(ms(7000, 7100), 302, "doubtful") // a write that took effect late
-	h.visit(ms(10050, 10060), 410, "")       // while it is being deleted
-	h.visit(ms(15900, 15950), 302, "third")  // from a node that was cut off
-	h.visit(ms(8000, 8100), 0, "")           // never reached the node
-	h.log(h.visit(ms(8000, 8100), 0, ""))    // recorded, but the reply was lost
+	h.visit(ms(7000, 7100), 302, "doubtful")                                            // a write that took effect late
+	h.visit(ms(10050, 10060), 410, "")                                                  // while it is being deleted
+	h.visit(ms(15900, 15950), 302, "third")                                             // from a node that was cut off
+	h.visit(ms(8000, 8100), 0, "")                                                      // never reached the node
+	h.log(h.visit(ms(8000, 8100), 0, ""))                                               // recorded, but the reply was lost
+	h.Visits = append(h.Visits, Visit{ms(2750, 2760), "redirect0", "a", 302, "second"}) // dropped, and counted as that
 	return h
 }
 
@@ -69,6 +71,7 @@ func TestCheckerCatches(t *testing.T) {
 		want  Breach
 	}{
 		"a redirect missing from the log": {func(h *History) { h.Logged = h.Logged[1:]; h.Clicks["a"]-- }, LostClick},
+		"more dropped than were counted":  {func(h *History) { h.Visits = append(h.Visits, h.Visits[len(h.Visits)-1]) }, LostClick},
 		"a counter below the log":         {func(h *History) { h.Clicks["a"]-- }, LostClick},
 		"a redirect logged twice":         {func(h *History) { h.log(h.Logged[0].Visit) }, DoubledClick},
 		"a counter above the log":         {func(h *History) { h.Clicks["a"]++ }, DoubledClick},

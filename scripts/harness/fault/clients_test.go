@@ -48,12 +48,14 @@ type clients struct {
 	history History
 	codes   []string // written to, most recent last
 	serial  int
+	// bots has the verdict on each redirect in the logs that have been read, by its id.
+	bots map[string]bool
 }
 
 // newClients makes groups enough to reach both MySQL servers. Their codes are short, so that
 // generated ones do collide.
 func newClients(t *testing.T, in *rig.Installation) *clients {
-	c := &clients{t: t, in: in, began: time.Now()}
+	c := &clients{t: t, in: in, began: time.Now(), bots: map[string]bool{}}
 	for _, strategy := range slices.Repeat([]string{"snowflake", "random", "hash", "counter"}, 3) {
 		group := rig.JSON{"name": rig.Unique(strategy), "code_strategy": strategy, "code_length": 3}
 		c.groups = append(c.groups, in.API(t).Post("/api/v1/groups", group).Want(http.StatusCreated).Text("id"))
@@ -64,8 +66,14 @@ func newClients(t *testing.T, in *rig.Installation) *clients {
 
 func (c *clients) now() time.Duration { return time.Since(c.began) }
 
-// start sets writers on each console and visitors on each node going, until stop is called.
-func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func()) {
+// client repeats a step, with a pause after each.
+type client struct {
+	pause time.Duration
+	step  func(*rand.Rand)
+}
+
+// start sets writers on each console, visitors on each node and the others going, until stop is called.
+func (c *clients) start(seed uint64, consoles, nodes []*rig.Process, others ...client) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	seeds := rand.New(rand.NewPCG(seed, 1))
@@ -94,6 +102,9 @@ func (c *clients) start(seed uint64, consoles, nodes []*rig.Process) (stop func(
 	repeat(fixPause, func(random *rand.Rand) { send.step(random) })
 	for _, node := range nodes {
 		repeat(sendVisitPause, func(random *rand.Rand) { send.open(node, random) })
+	}
+	for _, other := range others {
+		repeat(other.pause, other.step)
 	}
 	stop = func() {
 		cancel()
@@ -159,6 +170,12 @@ func (c *clients) recordOutage(outage Span) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.history.Outages = append(c.history.Outages, outage)
+}
+
+func (c *clients) recordDrop(drop Drop) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.history.Drops = append(c.history.Drops, drop)
 }
 
 // writer changes only the links that it made, one request at a time.
@@ -250,39 +267,80 @@ func (w *writer) send(write Write, method, path string, body any) Write {
 func (c *clients) finish() History {
 	codes := slices.Compact(slices.Sorted(slices.Values(c.codes)))
 	time.Sleep(Freshness)
-	for _, node := range c.in.Redirects {
-		for _, code := range codes {
-			rig.Eventually(c.t, func() error {
-				if v := c.visit(node, code); v.Status == 0 || v.Status == http.StatusServiceUnavailable {
-					return fmt.Errorf("the faults are over, yet %v", v)
-				}
-				return nil
-			})
+	const width = 8
+	together(c.t, width, func(t testing.TB, first int) {
+		for i := first; i < len(codes); i += width {
+			for _, node := range c.in.Redirects {
+				rig.Eventually(t, func() error {
+					if v := c.visit(node, codes[i]); v.Status == 0 || v.Status == http.StatusServiceUnavailable {
+						return fmt.Errorf("the faults are over, yet %v", v)
+					}
+					return nil
+				})
+			}
 		}
-	}
+	})
 	c.in.WaitForClicks(c.t)
 	c.readClicks()
 	return c.history
 }
 
 func (c *clients) readClicks() {
-	type row struct{ Code, Outcome, Referrer string }
-	api := c.in.API(c.t).Unchecked()
+	groups := append(c.groups, c.sendGroup)
 	c.history.Clicks = map[string]int{}
-	for _, group := range append(c.groups, c.sendGroup) {
-		for _, r := range rig.List[row](api, "/api/v1/groups/"+group+"/clicks?limit=1000&outcome=redirected") {
-			id, err := strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix))
-			if err != nil {
-				id = -1
+	together(c.t, 3, func(t testing.TB, first int) {
+		for i := first; i < len(groups); i += 3 {
+			log, list := c.readLog(t, groups[i]), "/api/v1/links?limit=1000&group="+groups[i]
+			api := c.in.API(t).Unchecked()
+			links := append(rig.List[rig.Link](api, list), rig.List[rig.Link](api, list+"&state=deleted")...)
+			c.mu.Lock()
+			for _, r := range log {
+				c.history.Logged = append(c.history.Logged, Logged{Code: r.Code, Visit: r.request()})
 			}
-			c.history.Logged = append(c.history.Logged, Logged{Code: r.Code, Visit: id})
-		}
-		for _, state := range []string{"", "&state=deleted"} {
-			for _, link := range rig.List[rig.Link](api, "/api/v1/links?limit=1000&group="+group+state) {
+			for _, link := range links {
 				c.history.Clicks[link.Code] = int(link.Clicks)
 			}
+			c.mu.Unlock()
+		}
+	})
+}
+
+type logRow struct {
+	Judged
+	ID, Code, Referrer string
+}
+
+// request returns the number that the request sent as its referrer, or -1.
+func (r logRow) request() int {
+	if id, err := strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix)); err == nil {
+		return id
+	}
+	return -1
+}
+
+// readLog returns the redirects in a group's log, and notes them for the check of the feed.
+func (c *clients) readLog(t testing.TB, group string) []logRow {
+	log := rig.List[logRow](c.in.API(t).Unchecked(), "/api/v1/groups/"+group+"/clicks?limit=1000&outcome=redirected")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range log {
+		c.bots[r.ID] = r.Bot
+	}
+	return log
+}
+
+// call makes a request of a console, by any number, and decodes a 2xx. It returns zero for no answer.
+func (c *clients) call(console int, method, path string, body, into any, tweaks ...rig.Tweak) (status int) {
+	answer, err := c.in.Consoles[console%len(c.in.Consoles)].API(c.t).Unchecked().Try(method, path, body, tweaks...)
+	if err != nil {
+		return 0
+	}
+	if into != nil && answer.Status/100 == 2 {
+		if err := json.Unmarshal(answer.Body, into); err != nil {
+			c.t.Errorf("%v: %v", answer, err)
 		}
 	}
+	return answer.Status
 }
 
 // tally counts requests by kind and status, such as "visit 302". Status 0 is no answer.
@@ -307,14 +365,5 @@ func wantPromisesKept(t *testing.T, h History) {
 			t.Errorf("the history has no %s", answer)
 		}
 	}
-	const examples = 5
-	byBreach := map[Breach]int{}
-	for _, violation := range Check(h) {
-		if byBreach[violation.Breach]++; byBreach[violation.Breach] <= examples {
-			t.Error(violation)
-		}
-	}
-	if len(byBreach) > 0 {
-		t.Errorf("violations: %v", byBreach)
-	}
+	wantNone(t, Check(h))
 }

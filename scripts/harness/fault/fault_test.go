@@ -11,140 +11,101 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 16, "how many faults TestPromisesHoldUnderFaults injects")
+	faultCount = flag.Int("faults", 26, "how many faults TestPromisesHoldUnderFaults injects")
 	seed       = flag.Uint64("seed", 1, "decides the faults and the clients' choices")
 	onlyHarms  = flag.String("only", "", "inject only these kinds of fault, such as switchover,go-back")
+	moveClocks = flag.Bool("clocks", false, "also move the clocks of processes, which takes a build of its own")
 )
 
-const (
-	// calm is the time between rounds. It is longer than Freshness, so that staleness shows.
-	calm = 1500 * time.Millisecond
-	// reconnection is how long after a MySQL server is back a node may still be cut off from it,
-	// waiting for a request from before to time out.
-	reconnection = 2 * time.Second
-)
+// calm is the time between rounds.
+const calm = 700 * time.Millisecond
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestPromisesHoldUnderFaults(t *testing.T) {
-	network := newNetwork(t)
-	servers, pair := network.startServers()
-	in := rig.Start(t, rig.Cluster, rig.On(servers), rig.CreatorsThrough(network.route), rig.Flags("--shards", "16", "--mysql-replicas", pair.ReplicaDSN+",-", "--trusted-proxies", "127.0.0.1"))
-	c := newClients(t, in)
-	n := nemesis{t: t, in: in, network: network, pair: pair, clients: c}
-
-	t.Logf("-seed %d -faults %d", *seed, *faultCount)
-	mail := newMailer(t, in)
-	stop, stopMail := c.start(*seed, in.Consoles, in.Redirects), mail.start(*seed)
-	rounds := plan(*seed, *faultCount)
-	if *onlyHarms != "" {
-		rounds = only(strings.Split(*onlyHarms, ","), rounds)
+	canMount := rig.CanMount(t)
+	if !canMount {
+		t.Log("no disk is filled, because this system does not let a user namespace mount a file system")
 	}
+	rounds := plan(*seed, *faultCount, func(f fault) bool {
+		return (*onlyHarms == "" || slices.Contains(strings.Split(*onlyHarms, ","), string(f.harm))) &&
+			(*moveClocks || !f.movesClock()) && (canMount || f.harm != fullDisk)
+	})
+	if len(rounds) == 0 {
+		t.Fatalf("the flags leave no fault to inject: -only %q, -clocks=%v", *onlyHarms, *moveClocks)
+	}
+	t.Logf("-seed %d -faults %d", *seed, *faultCount)
+	n := newNemesis(t, rounds)
+	c := newClients(t, n.in)
+	n.clients = c
+	// The webhook is there before the first event.
+	feed := newFollower(c)
+	mail, shop, uploads := newMailer(c, len(rounds)), newShop(c), newUploader(c, *seed)
+
+	stop, stopMail := c.start(*seed, n.in.Consoles, n.in.Redirects, append(shop.tills(), feed.client())...), mail.start(*seed)
 	for _, r := range rounds {
 		time.Sleep(calm)
+		uploads.begin()
 		n.play(r)
 	}
 	stopMail()
-	time.Sleep(reconnection + calm)
+	time.Sleep(Freshness + calm)
 	stop()
-	// The checker reads lists, which must not lag.
-	network.cut("replica0")
-	wantPromisesKept(t, c.finish())
+	played := c.now()
+
+	// The checkers read lists, which must not lag.
+	n.network.cut("replica0")
+	history := c.finish()
+	wantPromisesKept(t, history)
+	sends, sales := uploads.finish(), shop.finish()
 	mail.finish()
+	events := feed.finish(history, sends, sales)
+	uploads.openSome(sends)
 	if !c.fromRuns.Load() {
 		t.Error("no link of the send was served from a loaded run")
 	}
+
+	harms := map[harm]int{}
+	for _, f := range faultsOf(rounds) {
+		harms[f.harm]++
+	}
+	t.Logf("summary: seed %d, %d faults in %.0f s %v; %d writes, %d visits, %d campaigns of %d rows, %d mailing requests, "+
+		"%d conversions, %d refunds, %d events, %d deliveries; checked in %.0f s",
+		*seed, *faultCount, played.Seconds(), harms, len(history.Writes), len(history.Visits), len(sends.Campaigns), uploadRows, len(mail.Opens),
+		len(sales.Listed), sales.refunds(), len(events.Events), len(events.Deliveries), (c.now() - played).Seconds())
 }
 
-// nemesis injects faults.
-type nemesis struct {
-	t       *testing.T
-	in      *rig.Installation
-	network *network
-	pair    *rig.Pair
-	clients *clients
-}
-
-// play injects a round's faults, holds them, and returns once everything is ready again.
-func (n nemesis) play(r round) {
-	span := Span{Start: n.clients.now()}
-	var cures []func()
-	for _, f := range r.faults {
-		cures = append(cures, n.inject(f))
-	}
-	time.Sleep(r.hold)
-	for _, cure := range cures {
-		cure()
-	}
-	healed := n.clients.now()
-	n.in.Start(n.t)
-	span.End = n.clients.now()
-	n.t.Logf("%v: %v", span, r.faults)
-	if slices.ContainsFunc(r.faults, fault.hitsMySQL) {
-		n.clients.recordOutage(Span{span.Start, healed + reconnection})
-	}
-}
-
-func (n nemesis) inject(f fault) (cure func()) {
-	switch f.harm {
-	case cut:
-		return n.network.cut(f.target)
-	case mute:
-		return n.network.mute(f.target)
-	case delay:
-		return n.network.delay(f.target)
-	case switchover:
-		n.switchPrimary()
-		return func() {
-			n.switchPrimary()
-			n.pair.Resume(n.t)
-		}
-	case goBack:
-		n.pair.Lag(n.t)
-		time.Sleep(calm)
-		failBack := n.pair.FailOver(n.t)
-		return func() {
-			failBack()
-			n.pair.Resume(n.t)
+// wantNone fails the test on any violation, and shows a few of each breach.
+func wantNone(t *testing.T, found []Violation) {
+	t.Helper()
+	const examples = 5
+	byBreach := map[Breach]int{}
+	for _, violation := range found {
+		if byBreach[violation.Breach]++; byBreach[violation.Breach] <= examples {
+			t.Error(violation)
 		}
 	}
-	if i := slices.IndexFunc(n.in.Processes, func(p *rig.Process) bool { return p.Name == f.target }); i >= 0 {
-		return n.harmProcess(f.harm, n.in.Processes[i])
+	if len(byBreach) > 0 {
+		t.Errorf("violations: %v", byBreach)
 	}
-	return n.harmServer(f.harm, f.target)
 }
 
-// switchPrimary allows stale answers only around the switch itself.
-func (n nemesis) switchPrimary() {
-	start := n.clients.now()
-	n.pair.Switch(n.t)
-	n.clients.recordOutage(Span{start, n.clients.now() + reconnection})
+// doctored is a way to spoil a lawful record, and what a checker must then find.
+type doctored[T any] struct {
+	want  Breach
+	spoil func(*T)
 }
 
-// harmProcess leaves a process that has ended for play to start, once the servers are back.
-func (n nemesis) harmProcess(h harm, p *rig.Process) (cure func()) {
-	switch h {
-	case freeze:
-		p.Freeze(n.t)
-		return func() { p.Thaw(n.t) }
-	case kill:
-		p.Kill()
-	default:
-		p.Stop(n.t)
+func wantCaught[T any](t *testing.T, check func(T) []Violation, lawful func() T, cases map[string]doctored[T]) {
+	t.Helper()
+	if found := check(lawful()); len(found) > 0 {
+		t.Errorf("a lawful record has %v", found)
 	}
-	return func() {}
-}
-
-func (n nemesis) harmServer(h harm, name string) (cure func()) {
-	servers := n.in.Servers
-	switch h {
-	case freeze:
-		servers.Freeze(n.t, name)
-		return func() { servers.Thaw(n.t, name) }
-	case kill:
-		servers.Kill(n.t, name)
-	default:
-		servers.Stop(n.t, name)
+	for name, c := range cases {
+		record := lawful()
+		c.spoil(&record)
+		if found := check(record); !slices.ContainsFunc(found, func(v Violation) bool { return v.Breach == c.want }) {
+			t.Errorf("%s: found %v; want a %s", name, found, c.want)
+		}
 	}
-	return func() { servers.Revive(n.t) }
 }

@@ -1,9 +1,11 @@
-// Package fault holds what clients saw of a cluster under faults against Hopline's five promises.
-// Its tests make such a record and check it.
+// Package fault holds what clients saw of a cluster under faults against Hopline's five promises,
+// and what it says of campaigns, verdicts, conversions and events. Its tests make such a record
+// and check it.
 package fault
 
 import (
 	"fmt"
+	"net/http"
 	"time"
 )
 
@@ -14,6 +16,8 @@ type History struct {
 	Visits []Visit
 	// Outages are the times when redirect nodes were, or may still have been, cut off from a shard.
 	Outages []Span
+	// Drops are the clicks that nodes counted as dropped, having started on a full disk.
+	Drops []Drop
 	// Logged holds the redirects in the access log, and Clicks each link's counter, once the
 	// faults are over.
 	Logged []Logged
@@ -25,6 +29,17 @@ type Span struct{ Start, End time.Duration }
 
 func (s Span) String() string {
 	return fmt.Sprintf("%.3f-%.3f s", s.Start.Seconds(), s.End.Seconds())
+}
+
+// Drop is how many clicks a node had no room for in some time.
+type Drop struct {
+	Span
+	Node  string
+	Count int
+}
+
+func (d Drop) mayHave(v Visit) bool {
+	return d.Count > 0 && d.Node == v.Node && v.Start < d.End && d.Start < v.End
 }
 
 // Kind is what a Write asks for.
@@ -52,6 +67,11 @@ func (w Write) String() string {
 }
 
 func (w Write) acknowledged() bool { return w.Status/100 == 2 }
+
+// undecided reports whether an answer leaves open what the request has done, and invites a retry.
+func undecided(status int) bool {
+	return status == 0 || status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
+}
 
 // refused writes must have no effect. One that is neither refused nor acknowledged may take
 // effect at any later time, or never.

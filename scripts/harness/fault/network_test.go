@@ -2,7 +2,6 @@ package fault
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -25,28 +24,13 @@ func newNetwork(t *testing.T) *network {
 	return &network{t: t, server: server, proxies: map[string]*toxiproxy.Proxy{}}
 }
 
-// startServers returns servers whose addresses are those of their proxies, and
-// the pair of mysql0 and its replica.
-func (n *network) startServers() (*rig.Servers, *rig.Pair) {
-	broker := rig.FreeAddr(n.t)
-	servers := rig.StartServers(n.t, "--kafka-via", broker, "--binlog")
-	n.listen("kafka", broker, servers.Kafka)
-	servers.Kafka = broker
-
-	through := func(name, setting string) string {
-		addr := loopback.FindString(setting)
-		return strings.Replace(setting, addr, n.route(name, addr), 1)
-	}
-	servers.Redis = through("redis", servers.Redis)
-	pair := rig.Replicate(n.t, servers.Addr(n.t, "mysql0"), rig.StartServers(n.t, "mysql0", "--binlog").Addr(n.t, "mysql0"))
-	servers.MySQL[0], pair.ReplicaDSN = pair.DSN, through("replica0", pair.ReplicaDSN)
-	for i, dsn := range servers.MySQL {
-		servers.MySQL[i] = through(fmt.Sprint("mysql", i), dsn)
-	}
-	return servers, pair
-}
-
 var loopback = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+
+// through returns a DSN or URL with the address of a new proxy in place of the server's.
+func (n *network) through(name, setting string) string {
+	addr := loopback.FindString(setting)
+	return strings.Replace(setting, addr, n.route(name, addr), 1)
+}
 
 // route returns the address of a new proxy to addr.
 func (n *network) route(name, addr string) string {
@@ -63,29 +47,29 @@ func (n *network) listen(name, front, back string) {
 }
 
 // cut closes the connections and refuses new ones.
-func (n *network) cut(name string) (heal func()) {
+func (n *network) cut(name string) cure {
 	n.proxies[name].Stop()
-	return func() { must(n.t, n.proxies[name].Start()) }
+	return func(t testing.TB) { must(t, n.proxies[name].Start()) }
 }
 
 // mute lets requests through and loses their answers, so that callers cannot know what was done.
-func (n *network) mute(name string) (heal func()) {
-	return n.poison(name, `{"type": "timeout", "stream": "downstream", "attributes": {"timeout": 0}}`)
+func (n *network) mute(t testing.TB, name string) cure {
+	return n.poison(t, name, `{"type": "timeout", "stream": "downstream", "attributes": {"timeout": 0}}`)
 }
 
 // delay holds back answers, which are then old by the time that they are acted on.
-func (n *network) delay(name string) (heal func()) {
-	return n.poison(name, `{"type": "latency", "stream": "downstream", "attributes": {"latency": 400, "jitter": 350}}`)
+func (n *network) delay(t testing.TB, name string) cure {
+	return n.poison(t, name, `{"type": "latency", "stream": "downstream", "attributes": {"latency": 400, "jitter": 350}}`)
 }
 
-func (n *network) poison(name, toxic string) (heal func()) {
+func (n *network) poison(t testing.TB, name, toxic string) cure {
 	toxics := n.proxies[name].Toxics
 	_, err := toxics.AddToxicJson(strings.NewReader(toxic))
-	must(n.t, err)
-	return func() { toxics.ResetToxics(context.Background()) }
+	must(t, err)
+	return func(testing.TB) { toxics.ResetToxics(context.Background()) }
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -33,7 +33,7 @@ func TestRollingRestartFailsNoRequest(t *testing.T) {
 		p.Restart(t)
 	}
 	proxy.reload(nil)
-	time.Sleep(calm)
+	time.Sleep(Freshness + calm)
 	stop()
 
 	history := c.finish()

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	mailingRows  = 1500
+	// A mailing has rows enough to last through the rounds.
+	rowsPerRound = 70
 	mailingPause = 150 * time.Millisecond
 	// verdictTime is longer than a suspect click waits to be judged.
 	verdictTime = 14 * time.Second
@@ -28,18 +29,18 @@ type mailingRow struct{ Links []struct{ Code string } }
 // mailer has scanners and people open the links of a campaign, a row at a time.
 type mailer struct {
 	Mailing
-	t           *testing.T
-	in          *rig.Installation
+	*clients
 	path, group string
 	rows        []mailingRow
+	visits      []Visit // where and when each of Opens was
 	stopped     time.Time
 }
 
-func newMailer(t *testing.T, in *rig.Installation) *mailer {
-	api := in.API(t)
+func newMailer(c *clients, rounds int) *mailer {
+	api, rows := c.in.API(c.t), rounds*rowsPerRound
 	job := api.Upload("/api/v1/campaigns?link=offer=example.com/offer&link=stop=example.com/stop", "list.csv",
-		[]byte("name\n"+strings.Repeat("Ann\n", mailingRows)), map[string]string{"opt_out": "stop"}).Want(http.StatusAccepted)
-	m := &mailer{Mailing: Mailing{Rows: mailingRows}, t: t, in: in, path: "/api/v1/campaigns/" + job.Text("id"), group: job.Text("group")}
+		[]byte("name\n"+strings.Repeat("Ann\n", rows)), map[string]string{"opt_out": "stop"}).Want(http.StatusAccepted)
+	m := &mailer{Mailing: Mailing{Rows: rows}, clients: c, path: "/api/v1/campaigns/" + job.Text("id"), group: job.Text("group")}
 	m.await(m.path)
 	m.rows = rig.List[mailingRow](api, m.path+"/rows?limit=1000")
 	return m
@@ -65,7 +66,7 @@ func (m *mailer) start(seed uint64) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		random := rand.New(rand.NewPCG(seed, 18))
-		for row := 0; row < mailingRows && ctx.Err() == nil; row++ {
+		for row := 0; row < m.Rows && ctx.Err() == nil; row++ {
 			m.deliver(row, random)
 			time.Sleep(mailingPause)
 		}
@@ -88,10 +89,11 @@ func (m *mailer) deliver(row int, random *rand.Rand) {
 			o.Code = m.rows[row].Links[1].Code
 		}
 		tweaks = append(tweaks, rig.Header("Referer", referrerPrefix+strconv.Itoa(len(m.Opens))))
-		if answer, err := m.in.Node(random.IntN(len(m.in.Redirects))).TryOpen(o.Code, tweaks...); err == nil {
+		node, start := m.in.Node(random.IntN(len(m.in.Redirects))), m.now()
+		if answer, err := node.TryOpen(o.Code, tweaks...); err == nil {
 			o.Status = answer.Status
 		}
-		m.Opens = append(m.Opens, o)
+		m.Opens, m.visits = append(m.Opens, o), append(m.visits, Visit{Span: Span{start, m.now()}, Node: node.Name})
 	}
 	switch random.IntN(4) {
 	case 0:
@@ -109,36 +111,38 @@ func (m *mailer) deliver(row int, random *rand.Rand) {
 
 // finish fails the test on any violation. The installation must be whole, and have stored all clicks.
 func (m *mailer) finish() {
+	for i, v := range m.visits {
+		if slices.ContainsFunc(m.history.Drops, func(d Drop) bool { return d.mayHave(v) }) {
+			m.Opens[i].Status = 0 // it may or may not be logged
+		}
+	}
 	time.Sleep(time.Until(m.stopped.Add(verdictTime)))
 	// A click that was long on its way has only just begun to wait.
-	rig.Eventually(m.t, func() error {
+	for began := time.Now(); ; time.Sleep(time.Second) {
+		late := time.Since(began) > 2*verdictTime
 		m.read()
 		m.Figures[Figure{Name: "follow-up"}] = m.recount()[Figure{Name: "follow-up"}]
-		if found := CheckMailing(m.Mailing); len(found) > 0 {
-			return fmt.Errorf("%d violations, such as %v", len(found), found[:min(5, len(found))])
+		if late || len(CheckMailing(m.Mailing)) == 0 {
+			break
 		}
-		return nil
-	})
+	}
 	followUp := m.in.API(m.t).Post(m.path+"/follow-ups", rig.JSON{"who": "not_clicked"}).Want(http.StatusAccepted)
 	m.Figures[Figure{Name: "follow-up"}] = m.await("/api/v1/campaigns/" + followUp.Text("id"))
-	for _, violation := range CheckMailing(m.Mailing) {
-		m.t.Error(violation)
-	}
+	wantNone(m.t, CheckMailing(m.Mailing))
 	people, scanners := m.Figures[Figure{Name: "clicks"}], m.Figures[Figure{Name: "bot_clicks"}]
 	if m.t.Logf("the mailing has %d clicks by people and %d by scanners", people, scanners); people == 0 || scanners == 0 {
 		m.t.Error("that is too few to show a wrong verdict")
 	}
 }
 
+// throughTomorrow makes a report's series reach the times that a clock which ran ahead has given.
+func throughTomorrow() string { return "?to=" + time.Now().AddDate(0, 0, 2).Format(time.DateOnly) }
+
 func (m *mailer) read() {
-	type row struct {
-		Judged
-		Referrer string
-	}
 	api, group := m.in.API(m.t).Unchecked(), "/api/v1/groups/"+m.group
 	m.Log, m.Figures = nil, map[Figure]int{}
-	for _, r := range rig.List[row](api, group+"/clicks?limit=1000&outcome=redirected") {
-		r.Open, _ = strconv.Atoi(strings.TrimPrefix(r.Referrer, referrerPrefix))
+	for _, r := range m.readLog(m.t, m.group) {
+		r.Open = r.request()
 		m.Log = append(m.Log, r.Judged)
 	}
 	for _, l := range rig.List[rig.Link](api, "/api/v1/links?limit=1000&group="+m.group) {
@@ -151,7 +155,7 @@ func (m *mailer) read() {
 		Series           counts
 		Breakdowns       map[string]counts
 	}
-	api.Get(group + "/stats").Want(http.StatusOK).Decode(&stats)
+	api.Get(group + "/stats" + throughTomorrow()).Want(http.StatusOK).Decode(&stats)
 	for name, parts := range map[string]counts{
 		"clicks in the series": stats.Series, "clicks by device": stats.Breakdowns["device"], "scanners in the breakdown": stats.Breakdowns["bot_reason"],
 	} {
@@ -188,20 +192,11 @@ func TestTheCheckerFindsWrongVerdicts(t *testing.T) {
 			},
 		}
 	}
-	if found := CheckMailing(lawful()); len(found) > 0 {
-		t.Errorf("a lawful mailing has %v", found)
-	}
-	for breach, spoil := range map[Breach]func(*Mailing){
-		PersonLost:      func(m *Mailing) { m.Log[0].Bot = true },
-		ScannerCounted:  func(m *Mailing) { m.Log[1].Bot = false },
-		LostClick:       func(m *Mailing) { m.Log = m.Log[1:] },
-		DoubledClick:    func(m *Mailing) { m.Log = append(m.Log, m.Log[0]) },
-		FiguresDisagree: func(m *Mailing) { m.Figures[Figure{Name: "visitors"}]++ },
-	} {
-		m := lawful()
-		spoil(&m)
-		if found := CheckMailing(m); !slices.ContainsFunc(found, func(v Violation) bool { return v.Breach == breach }) {
-			t.Errorf("want a %s, got %v", breach, found)
-		}
-	}
+	wantCaught(t, CheckMailing, lawful, map[string]doctored[Mailing]{
+		"a person as a bot":      {PersonLost, func(m *Mailing) { m.Log[0].Bot = true }},
+		"half a burst":           {ScannerCounted, func(m *Mailing) { m.Log[1].Bot = false }},
+		"a missing row":          {LostClick, func(m *Mailing) { m.Log = m.Log[1:] }},
+		"a row twice":            {DoubledClick, func(m *Mailing) { m.Log = append(m.Log, m.Log[0]) }},
+		"a visitor from nowhere": {FiguresDisagree, func(m *Mailing) { m.Figures[Figure{Name: "visitors"}]++ }},
+	})
 }

@@ -53,11 +53,14 @@ func (m *mailer) await(path string) int {
 		Created int
 	}
 	rig.Eventually(m.t, func() error {
-		if m.in.API(m.t).Get(path).Want(http.StatusOK).Decode(&job); job.State != "done" {
-			return fmt.Errorf("the campaign is %s", job.State)
+		if m.in.API(m.t).Get(path).Want(http.StatusOK).Decode(&job); job.State == "running" {
+			return fmt.Errorf("%s is still running", path)
 		}
 		return nil
 	})
+	if job.State != "done" {
+		m.t.Fatalf("%s is %s", path, job.State)
+	}
 	return job.Created
 }
 
@@ -100,7 +103,8 @@ func (m *mailer) deliver(row int, random *rand.Rand) {
 		open(BurstScanner, false, office)
 		open(BurstScanner, true, office)
 	case 1:
-		open(StaleScanner, false, rig.From("54.160.1.1"), rig.UserAgent(oldExplorer))
+		// From ever other addresses, or the number of its recipients would convict it anyway.
+		open(StaleScanner, false, rig.From(fmt.Sprint("54.160.", row%256, ".1")), rig.UserAgent(oldExplorer))
 		if random.IntN(2) == 0 {
 			open(Person, false, office)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/platform/ratelimit"
 	"github.com/hopline/hopline/services/internal/platform/redis"
+	"github.com/hopline/hopline/services/internal/platform/wait"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/controldb"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -116,18 +117,12 @@ func (s *Service) authorize(ctx context.Context, role account.Role) (caller, err
 
 // Run forgets old idempotency keys and abandoned claims, once an hour, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
-	ticker := time.NewTicker(time.Hour)
-	defer ticker.Stop()
-	for {
+	wait.Every(ctx, time.Hour, func() {
 		if err := s.expireKeys(ctx); err != nil && ctx.Err() == nil {
 			s.cfg.Log.Warn("cannot remove old idempotency keys yet", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-	}
+	})
+	return nil
 }
 
 func (s *Service) expireKeys(ctx context.Context) error {

@@ -40,16 +40,13 @@ func (d disks) mysqld(t *testing.T, name string) (program string) {
 // fill goes on taking what is freed for a time, as a runaway log would.
 func (d disks) fill(t testing.TB, name string, hold time.Duration) cure {
 	d[name].Fill(t)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	await := meanwhile(t, func(t testing.TB) {
 		for began := time.Now(); time.Since(began) < hold; time.Sleep(50 * time.Millisecond) {
-			d[name].Fill(&aside{TB: t})
+			d[name].Fill(t)
 		}
-	}()
-	t.Cleanup(func() { <-done })
+	})
 	return func(t testing.TB) {
-		<-done
+		await(t)
 		d[name].Free(t)
 	}
 }

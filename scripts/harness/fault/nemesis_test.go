@@ -80,6 +80,7 @@ func (n *nemesis) play(r round) {
 	span, cures := Span{Start: n.clients.now()}, make([]cure, len(r.faults))
 	together(n.t, len(cures), func(t testing.TB, i int) { cures[i] = n.inject(t, r.faults[i], r) })
 	time.Sleep(r.hold)
+	held := n.clients.now()
 	end := func(ofMachine bool) {
 		together(n.t, len(cures), func(t testing.TB, i int) {
 			if r.faults[i].hitsMachine() == ofMachine {
@@ -92,7 +93,7 @@ func (n *nemesis) play(r round) {
 	n.in.Start(n.t)
 	end(true)
 	span.End = n.clients.now()
-	n.t.Logf("%v: %v", span, r)
+	n.t.Logf("%v, cured %.1f-%.1f s: %v", span, held.Seconds(), healed.Seconds(), r)
 	if slices.ContainsFunc(r.faults, fault.hitsMySQL) {
 		n.clients.recordOutage(Span{span.Start, healed + reconnection})
 		time.Sleep(healed + reconnection + Freshness - span.End)
@@ -150,10 +151,10 @@ func (n *nemesis) harmProcess(t testing.TB, f fault, r round, p *rig.Process) cu
 		return p.Thaw
 	case kill:
 		p.Kill()
-	default:
-		p.Stop(t)
+		return func(testing.TB) {}
 	}
-	return func(testing.TB) {}
+	// A process may wait for a silent server before it ends, and would hold that fault meanwhile.
+	return meanwhile(t, p.Stop)
 }
 
 // fillDisk lets only a node that starts on the full disk drop clicks, as many as it counts.
@@ -211,6 +212,19 @@ func (a *aside) Fatalf(format string, args ...any) {
 	a.Errorf(format, args...)
 	a.ended = true
 	runtime.Goexit()
+}
+
+// meanwhile begins a job, and returns what waits for it and passes on a fatal error.
+func meanwhile(t testing.TB, job func(testing.TB)) (await func(testing.TB)) {
+	var running sync.WaitGroup
+	own := &aside{TB: t}
+	running.Go(func() { job(own) })
+	t.Cleanup(running.Wait)
+	return func(t testing.TB) {
+		if running.Wait(); own.ended {
+			t.Fatal("a step has failed")
+		}
+	}
 }
 
 // together runs n jobs at once, and then ends the test if any had a fatal error.

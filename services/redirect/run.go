@@ -27,6 +27,8 @@ type run struct {
 	// and the length of the code), the code, and a delta after its length.
 	records     []byte
 	links, size int
+	// cut is set if the later links were left out for lack of room.
+	cut bool
 
 	heat heat
 }
@@ -80,16 +82,18 @@ type runBuilder struct {
 	byRest    map[linkdb.Rest]int // places in kinds
 	byOptions map[string]int      // the same, since titles, tags and own ids make no new kind
 	delta     []byte
+	room      int
 }
 
-func newRunBuilder(name link.Run, stamp changelog.Stamp) *runBuilder {
+// newRunBuilder returns a builder that takes no more links once they fill room bytes.
+func newRunBuilder(name link.Run, stamp changelog.Stamp, room int) *runBuilder {
 	r := &run{Run: name, stamp: stamp, hash: name.Hash(), allHash: link.AllRuns(name.GroupID).Hash()}
 	r.records = make([]byte, 0, link.RunLength*leastLinkBytes)
-	return &runBuilder{run: r, byRest: map[linkdb.Rest]int{}, byOptions: map[string]int{}}
+	return &runBuilder{run: r, byRest: map[linkdb.Rest]int{}, byOptions: map[string]int{}, room: min(room, maxOffset)}
 }
 
 func (b *runBuilder) add(row *linkdb.RunRow) error {
-	if len(b.records) >= maxOffset {
+	if b.cut = b.size+len(b.records) >= b.room; b.cut {
 		return nil
 	}
 	kind, err := b.kindOf(row.Rest)

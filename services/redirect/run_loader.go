@@ -96,6 +96,12 @@ func (l *runLoader) work() {
 // load takes and returns whether the table is full. If it is, a run is not even
 // read unless another would make way.
 func (l *runLoader) load(d *demand, full bool) bool {
+	// The links that a cut run lacks keep missing, and would be left out again.
+	if r := l.table.get(d.Run); r != nil && r.cut {
+		if _, current := l.cfg.Follower.Renew(r.stamp, r.hash, r.allHash); current {
+			return full
+		}
+	}
 	now, cooler := momentOf(l.cfg.Follower.Now()), 0.0
 	hotness := d.heat.at(now)
 	if hotness >= worthALoad {
@@ -107,7 +113,8 @@ func (l *runLoader) load(d *demand, full bool) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
 	defer cancel()
 	l.metrics.runLoads.Inc()
-	b := newRunBuilder(d.Run, l.cfg.Follower.Stamp(d.shard))
+	// A run that could never fit would put others out in vain.
+	b := newRunBuilder(d.Run, l.cfg.Follower.Stamp(d.shard), l.cfg.CacheBytes/2)
 	if err := linkdb.EachOfRun(ctx, l.cfg.Store.Shard(d.shard), d.Run, b.add); err != nil {
 		// Requests go on the ordinary way, and report an outage themselves.
 		l.cfg.Log.Debug("could not load a run of links", "group", d.GroupID, "error", err)

@@ -45,7 +45,7 @@ func personalURL(random *rand.Rand, i int) string {
 }
 
 func builtRun(number int64) *run {
-	b, random := newRunBuilder(link.Run{GroupID: 1, Number: number}, changelog.Stamp{}), rand.New(rand.NewPCG(1, uint64(number)))
+	b, random := newRunBuilder(link.Run{GroupID: 1, Number: number}, changelog.Stamp{}, maxOffset), rand.New(rand.NewPCG(1, uint64(number)))
 	for i := range link.RunLength {
 		id := b.First() + int64(i)
 		must(0, b.add(&linkdb.RunRow{ID: id, Code: fmt.Appendf(nil, "%07x", id), URL: []byte(personalURL(random, i)), Rest: linkdb.Rest{DomainID: 1}}))
@@ -189,6 +189,37 @@ func TestAnEditVoidsOnlyWhatItTouchesOfALoadedSend(t *testing.T) {
 	want("deleting the group", 0)
 	n.open(n.links)
 	want("many misses in a deleted group", 0)
+}
+
+func TestARunThatOutgrowsItsRoomIsCutAndReadOnce(t *testing.T) {
+	n := newSendNode(t, link.Settings{})
+	// A personal fallback makes each link a kind of its own.
+	var changes []linkdb.Change
+	for i := range testRunLinks {
+		before := n.links[i]
+		n.links[i].FallbackURL, n.links[i].Version = before.URL, before.Version+1
+		changes = append(changes, linkdb.Change{Before: before, After: n.links[i]})
+	}
+	must(0, n.shard.Tx(n.ctx, func(tx store.DB) error { return linkdb.Save(n.ctx, tx, changes, linkdb.Cause{}) }))
+	n.served(t)
+	loader, name := n.resolver.loader, link.RunOf(1, n.links[0].ID)
+	load := func() *run {
+		loader.load(&demand{Run: name}, false)
+		return loader.table.get(name)
+	}
+	room := load().size * 19 / 20
+	loader.cfg.CacheBytes = 2 * room
+	cut := load()
+	if served := n.served(t); served != cut.links || served >= testRunLinks || cut.size > room+room/50 {
+		t.Fatalf("%d of %d links are served, from %d bytes in a room of %d", served, cut.links, cut.size, room)
+	}
+	if load() != cut {
+		t.Error("the run was read again with no edit")
+	}
+	n.change(0, 100)
+	if n.served(t); load() == cut || n.served(t) < leastRunLinks {
+		t.Error("the run was not read again after a fix")
+	}
 }
 
 func TestLinksThatKeepComingFromOneShardNeedNoRoute(t *testing.T) {

@@ -90,6 +90,16 @@ func (t *runTable) wouldYield(name link.Run, cooler float64, now moment) bool {
 	return t.numberOf(name) >= 0 || t.coolest(cooler, now) >= 0
 }
 
+// get returns the loaded copy of a run, or nil.
+func (t *runTable) get(name link.Run) *run {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if number := t.numberOf(name); number >= 0 {
+		return t.runs[number]
+	}
+	return nil
+}
+
 // dropIdle gives back the memory of sends that are over.
 func (t *runTable) dropIdle(now moment) {
 	for number, more := 0, true; more; number++ {

@@ -130,9 +130,10 @@ func composeByKeyboard(b *tab) {
 	b.enter("#composer summary")
 	b.tabTo("#message")
 	b.press("Hi {name} ")
-	b.press(kb.Tab) // asks for a preview, which draws the next control anew
+	b.wait("window.placeholder = document.querySelector('[data-insert]')")
+	b.press(kb.Tab) // asks for a preview, which must leave the next control in place
 	b.settle()
-	b.focusIs("[data-insert]")
+	b.wait("document.activeElement == placeholder")
 	b.enter("[data-insert][value='{link}']")
 	b.focusIs("#message")
 	b.see(".bubble", "Hi Ann http")

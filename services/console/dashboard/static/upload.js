@@ -33,6 +33,8 @@ export function uploadProgress(form) {
 function fillSlots(form) {
   for (const slot of form.querySelectorAll("[data-slot]")) {
     const part = form.querySelector(`#preview > template[data-for="${slot.dataset.slot}"]`);
+    // Drawing a button again between press and release would swallow the click.
+    if (part?.innerHTML === slot.innerHTML) continue;
     if (part || !("kept" in slot.dataset))
       slot.replaceChildren(part?.content.cloneNode(true) ?? "");
   }

@@ -34,6 +34,21 @@ func TestShlinksCodesWorkWithTheirBasePathAndWithout(t *testing.T) {
 	}
 }
 
+func TestALimitSetAfterAnImportCountsItsVisitsUnderEveryName(t *testing.T) {
+	f := onSQLite(t)
+	f.finish(f.bring(shlinkHeader+",,s/abc,https://s.co/s/abc,https://a.com/x,,,3\n", confirmed))
+	var clicks int64
+	for _, code := range []string{"s/abc", "abc"} {
+		l := must(f.cfg.Creator.UpdateLink(f.ctx, link.Ref{Code: code}, link.Patch{Fields: []string{"max_clicks"}, Settings: link.Settings{MaxClicks: 3}}))
+		if clicks += l.Clicks; l.Uses != 3 {
+			t.Errorf("%s has spent %d of its 3 uses", code, l.Uses)
+		}
+	}
+	if clicks != 3 {
+		t.Errorf("the two links have %d clicks", clicks)
+	}
+}
+
 func TestAFolderThatIsNotShlinksBasePathStaysInTheCode(t *testing.T) {
 	f := onSQLite(t)
 	job := f.finish(f.bring(shlinkHeader+",,a/one,https://s.co/s/a/one,https://a.com/x,,,0\n", confirmed))

@@ -117,6 +117,9 @@ func (r *run) requestsOf(rows []sheet.Row) (requests []*request) {
 				req.alias = strings.TrimPrefix(name.Host+"/"+name.Code, "/")
 			}
 			requests = append(requests, req)
+			if record.Draft.MaxClicks == 0 { // a limit that is set later counts the clicks so far, under any name
+				record.Draft.Uses = max(record.Draft.Uses, record.Draft.Clicks)
+			}
 			record.Draft.Clicks, record.Draft.BotClicks = 0, 0 // or the totals would count once for each alias
 			record.Draft.ExternalID = ""
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -141,4 +142,40 @@ func TestAWorkspacesKeyOutlivesItsMaker(t *testing.T) {
 		shop.Patch("/api/v1/workspace", rig.JSON{"name": "mine"}).WantProblem(403)
 		api.As("").Post("/api/v1/password-resets", rig.JSON{"name": owner.name}).WantProblem(409, "sends no mail")
 	})
+}
+
+func TestNoResetIsMailedToANameFromBeforeMail(t *testing.T) {
+	t.Parallel()
+	smtp := rig.FreeAddr(t)
+	box, certificate := startMailpit(t, smtp)
+	in := rig.Start(t, rig.Single, rig.Env("SSL_CERT_FILE="+certificate))
+	old := accountsInvite(t, in.API(t), "1", "viewer")
+	console := in.Consoles[0]
+	console.Args = append(console.Args, "--smtp", "smtps://links@example.com:p%2Fss@"+smtp, "--mail-from", "links@example.com")
+	console.Restart(t)
+
+	ask := func(p accountsPerson) {
+		in.API(t).As("").Post("/api/v1/password-resets", rig.JSON{"name": p.name}).Want(204)
+	}
+	recent := accountsInvite(t, in.API(t), "1", "viewer")
+	ask(old)
+	ask(recent) // requests are served in order
+	box.token(t, 1, recent.name, "Reset", in.BaseURL+"/-/reset")
+
+	old.Client = old.Unchecked()
+	asksToConfirm := func() bool {
+		return strings.Contains(string(old.do("GET", "/-/account", nil).Want(200).Body), "This is my address")
+	}
+	confirm := func(password string) *rig.Response {
+		return old.do("POST", "/-/account/address", []byte(url.Values{"current_password": {password}}.Encode()),
+			rig.Header("Hopline-Script", "1"), rig.Header("Content-Type", "application/x-www-form-urlencoded"))
+	}
+	if confirm("wrong").Want(422); !asksToConfirm() {
+		t.Error("the account's page does not ask for the address to be confirmed")
+	}
+	if confirm(accountsPassword); asksToConfirm() {
+		t.Error("the account's page still asks")
+	}
+	ask(old)
+	box.token(t, 2, old.name, "Reset", in.BaseURL+"/-/reset")
 }

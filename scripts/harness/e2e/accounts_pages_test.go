@@ -190,6 +190,7 @@ var pagesTable = []accountsRow{
 	{"POST /-/account/second-factor", "", accountsPersonal},
 	{"POST /-/account/second-factor/confirm", "", accountsPersonal},
 	{"POST /-/account/second-factor/recovery-codes", "", accountsPersonal},
+	{"POST /-/account/address", "", accountsPersonal},
 	{"POST /-/account/second-factor/remove", "", accountsPersonal},
 	{"POST /-/account/delete", "", accountsPersonal},
 	{"POST /-/invite/accept", "token=$token", accountsPersonal},

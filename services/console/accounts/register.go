@@ -140,6 +140,7 @@ func (s *Service) createAccount(ctx context.Context, form Signup, also func(tx s
 	}
 	login.Name = form.Name
 	if form.Password != "" { // it is empty only for single sign-on
+		login.TakesMail = s.SendsMail()
 		if login.PasswordHash, err = password.Hash(ctx, form.Password); err != nil {
 			return login, err
 		}

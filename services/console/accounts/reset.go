@@ -32,8 +32,8 @@ type ResetLink struct {
 func (l ResetLink) Path() string { return "/-/reset?token=" + l.Token }
 
 // RequestReset mails a reset link, if the address is the name of an account that
-// has a password. The account is looked up afterwards, so neither the answer nor
-// its timing tells whether there is one.
+// has a password and takes mail. The account is looked up afterwards, so neither the
+// answer nor its timing tells whether there is one.
 func (s *Service) RequestReset(ctx context.Context, client Client, to Addressee) error {
 	if err := s.Policy().RequirePasswords(); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (s *Service) mailReset(ctx context.Context, to Addressee) error {
 		return nil
 	}
 	// An account with no password must stay one that its provider can shut.
-	if err != nil || login.Disabled || login.PasswordHash == "" || !mail.IsAddress(login.Name) {
+	if err != nil || login.Disabled || login.PasswordHash == "" || !login.TakesMail || !mail.IsAddress(login.Name) {
 		return err
 	}
 	open, err := accountdb.OpenResets(ctx, s.db(), login.ID, s.now().UnixMilli())
@@ -89,6 +89,23 @@ func (s *Service) mailReset(ctx context.Context, to Addressee) error {
 		return err
 	}
 	s.cfg.Guard.RecordGlobal(ctx, account.Actor{}, "account.reset_link", login.Name, "")
+	return nil
+}
+
+// ConfirmAddress takes the holder's word that the account's name is their own
+// address, so that reset links may be mailed there.
+func (s *Service) ConfirmAddress(ctx context.Context, actor account.Actor, password, code string) error {
+	if err := s.recheck(ctx, actor, password, code); err != nil {
+		return err
+	}
+	err := s.changeAccount(ctx, actor.AccountID, func(tx store.DB, login accountdb.Login) error {
+		login.TakesMail = true
+		return accountdb.UpdateAccount(ctx, tx, login)
+	})
+	if err != nil {
+		return err
+	}
+	s.cfg.Guard.RecordGlobal(ctx, actor, "account.confirm_address", actor.Name, "")
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/auth"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/platform/mail"
 	"github.com/hopline/hopline/services/internal/platform/sealed"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
@@ -60,6 +61,8 @@ type Security struct {
 	account.Account
 	HasPassword       bool
 	RecoveryCodesLeft int64
+	// Unconfirmed says that only ConfirmAddress is lacking for reset links to be mailed.
+	Unconfirmed bool
 }
 
 // Security returns how the actor's own account signs in.
@@ -72,7 +75,8 @@ func (s *Service) Security(ctx context.Context, actor account.Actor) (Security, 
 		return Security{}, err
 	}
 	left, err := accountdb.RecoveryCodesLeft(ctx, s.db(), login.ID)
-	return Security{login.Account, login.PasswordHash != "", left}, err
+	unconfirmed := s.SendsMail() && !login.TakesMail && mail.IsAddress(login.Name)
+	return Security{login.Account, login.PasswordHash != "", left, unconfirmed}, err
 }
 
 // StartSecondFactor makes a secret, which counts once ConfirmSecondFactor has

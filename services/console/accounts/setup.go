@@ -97,7 +97,7 @@ func (s *Service) Setup(ctx context.Context, client Client, token string, form S
 
 // setUp stores the first administrator together with whatever also does.
 func (s *Service) setUp(ctx context.Context, client Client, form Signup, passwordHash string, also func(tx store.DB) error) (accountdb.Login, error) {
-	first := accountdb.Login{PasswordHash: passwordHash}
+	first := accountdb.Login{PasswordHash: passwordHash, TakesMail: s.SendsMail() && passwordHash != ""}
 	err := s.cfg.Store.Change(ctx, func(tx store.DB) error {
 		if err := claimFirst(ctx, tx, &first, form); err != nil {
 			return err

@@ -24,6 +24,7 @@ func (d *Dashboard) securityRoutes() []entry {
 		{post, "account/second-factor", d.startSecondFactor, personal},
 		{post, "account/second-factor/confirm", d.confirmSecondFactor, personal},
 		{post, "account/second-factor/recovery-codes", d.renewRecoveryCodes, personal},
+		{post, "account/address", d.confirmAddress, personal},
 		{post, "account/second-factor/remove", d.removeOwnSecondFactor, personal},
 		{post, "account/delete", d.deleteOwnAccount, personal},
 		{post, "admin/accounts/:id/reset-link", d.createResetLink, personal},
@@ -152,6 +153,10 @@ func (d *Dashboard) showRecoveryCodes(r *request, codes []string, err error) err
 		return err
 	}
 	return d.fragment(r, "entry/second-factor", "codes", &secretPage{Secret: strings.Join(codes, "\n")})
+}
+
+func (d *Dashboard) confirmAddress(ctx context.Context, r *request) error {
+	return r.done(d.cfg.Accounts.ConfirmAddress(ctx, r.actor, r.currentPassword(), r.text("code")), r.T("Address confirmed"))
 }
 
 func (d *Dashboard) removeOwnSecondFactor(ctx context.Context, r *request) error {

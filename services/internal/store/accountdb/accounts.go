@@ -19,6 +19,9 @@ import (
 type Login struct {
 	account.Account
 	PasswordHash string `db:"password_hash"`
+	// TakesMail says that the holder chose or confirmed the name while mail was on. Any
+	// other name may be made up, and be a stranger's mailbox.
+	TakesMail bool `db:"takes_mail"`
 }
 
 // CanSignIn is false for the first administrator until set-up.
@@ -27,7 +30,7 @@ func (l Login) CanSignIn() bool { return l.PasswordHash != "" || l.SingleSignOn 
 const (
 	accountColumns = "id, name, admin, disabled, created_at"
 	selectAccount  = "SELECT " + accountColumns + ", second_factor, EXISTS (SELECT 1 FROM $.identities i WHERE i.account_id = a.id) AS single_sign_on"
-	selectLogin    = selectAccount + ", password_hash FROM $.accounts a"
+	selectLogin    = selectAccount + ", password_hash, takes_mail FROM $.accounts a"
 )
 
 // Account returns an account by its id.
@@ -57,15 +60,15 @@ func InsertAccount(ctx context.Context, tx store.DB, l *Login) (err error) {
 		return err
 	}
 	l.CreatedAt = time.Now().UnixMilli()
-	_, err = tx.Insert(ctx, "accounts", accountColumns+", password_hash, name_key",
-		[]any{l.ID, l.Name, l.Admin, l.Disabled, l.CreatedAt, l.PasswordHash, account.NameKey(l.Name)}, "")
+	_, err = tx.Insert(ctx, "accounts", accountColumns+", password_hash, takes_mail, name_key",
+		[]any{l.ID, l.Name, l.Admin, l.Disabled, l.CreatedAt, l.PasswordHash, l.TakesMail, account.NameKey(l.Name)}, "")
 	return err
 }
 
 // UpdateAccount stores l. The error is a duplicate if the name is taken.
 func UpdateAccount(ctx context.Context, tx store.DB, l Login) error {
-	_, err := tx.Exec(ctx, "UPDATE $.accounts SET name = ?, name_key = ?, password_hash = ?, admin = ?, disabled = ? WHERE id = ?",
-		l.Name, account.NameKey(l.Name), l.PasswordHash, l.Admin, l.Disabled, l.ID)
+	_, err := tx.Exec(ctx, "UPDATE $.accounts SET name = ?, name_key = ?, password_hash = ?, takes_mail = ?, admin = ?, disabled = ? WHERE id = ?",
+		l.Name, account.NameKey(l.Name), l.PasswordHash, l.TakesMail, l.Admin, l.Disabled, l.ID)
 	return err
 }
 

@@ -58,6 +58,7 @@ terms:
     campaign.resume: Resumed a campaign
     import.resume: Resumed an import
     workspace.set_owner: Gave a workspace a new owner
+    account.confirm_address: Confirmed their e-mail address
     account.change_password: Changed their password
     account.register: Registered
     account.reset_password: Reset a password

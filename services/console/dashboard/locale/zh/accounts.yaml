@@ -234,6 +234,7 @@ terms:
     campaign.resume: 继续活动
     import.resume: 继续导入
     workspace.set_owner: 为工作区指定新的所有者
+    account.confirm_address: 确认邮箱地址
     account.change_password: 修改密码
     account.register: 注册账号
     account.reset_password: 重置密码

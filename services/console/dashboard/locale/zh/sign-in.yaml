@@ -1,6 +1,11 @@
 sentences:
   Account deleted: 账号已删除
+  Address confirmed: 邮箱地址已确认
   Also send it by e-mail to: 同时发送到邮箱
+  An account from before mail was set up gets none until its address is confirmed. Ask an administrator for a link.: 启用邮件之前创建的账号，在确认邮箱地址前不会收到邮件，请向管理员索取链接。
+  No reset link is mailed to %s until you confirm that it is your address.: 在你确认 %s 是你的邮箱之前，重置链接不会发送到该地址。
+  This is my address: 这是我的邮箱
+  Whoever reads the mail of %s will be able to reset your password.: 能查看 %s 邮件的人都将可以重置你的密码。
   Belongs to the workspace: 归工作区所有
   Check your mail: 请查收邮件
   Code from your app, or a recovery code: 验证器中的验证码或恢复码

@@ -56,7 +56,9 @@ BACKFILL audit_log WITH UPDATE $.audit_log SET detail = CASE action
 
 -- Signing in
 
-ALTER TABLE $.accounts ADD COLUMN second_factor TINYINT NOT NULL DEFAULT 0;
+ALTER TABLE $.accounts
+  ADD COLUMN second_factor TINYINT NOT NULL DEFAULT 0,
+  ADD COLUMN takes_mail TINYINT NOT NULL DEFAULT 0; -- accountdb.Login.TakesMail
 
 ALTER TABLE $.sessions ADD COLUMN method INT NOT NULL DEFAULT 0; -- account.SignInMethod
 

@@ -440,6 +440,7 @@ paths:
         - $ref: "#/components/parameters/ClicksBrowser"
         - $ref: "#/components/parameters/ClicksSystem"
         - $ref: "#/components/parameters/ClicksBotReason"
+        - $ref: "#/components/parameters/OnlyEvent"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -524,6 +525,7 @@ paths:
         - $ref: "#/components/parameters/ClicksBrowser"
         - $ref: "#/components/parameters/ClicksSystem"
         - $ref: "#/components/parameters/ClicksBotReason"
+        - $ref: "#/components/parameters/OnlyEvent"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -560,6 +562,7 @@ paths:
         - $ref: "#/components/parameters/ClicksBrowser"
         - $ref: "#/components/parameters/ClicksSystem"
         - $ref: "#/components/parameters/ClicksBotReason"
+        - $ref: "#/components/parameters/OnlyEvent"
         - $ref: "#/components/parameters/TopLimit"
       responses:
         "200": { $ref: "#/components/responses/TopLinks" }
@@ -629,6 +632,7 @@ paths:
         - $ref: "#/components/parameters/ClicksBrowser"
         - $ref: "#/components/parameters/ClicksSystem"
         - $ref: "#/components/parameters/ClicksBotReason"
+        - $ref: "#/components/parameters/OnlyEvent"
         - $ref: "#/components/parameters/StatsInterval"
         - $ref: "#/components/parameters/StatsBots"
         - $ref: "#/components/parameters/StatsCompare"
@@ -664,6 +668,7 @@ paths:
         - $ref: "#/components/parameters/ClicksBrowser"
         - $ref: "#/components/parameters/ClicksSystem"
         - $ref: "#/components/parameters/ClicksBotReason"
+        - $ref: "#/components/parameters/OnlyEvent"
         - $ref: "#/components/parameters/TopLimit"
       responses:
         "200": { $ref: "#/components/responses/TopLinks" }
@@ -965,6 +970,7 @@ paths:
         column need the right to see recipients. Answers 409 while the campaign is running.
       parameters:
         - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/OnlyEvent"
         - { name: by, in: query, description: "`link`, `variant` or `column:HEADER`.", schema: { type: string, default: link } }
         - { name: limit, in: query, description: "How many values to list. The rest are one last item.", schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
         - { name: format, in: query, schema: { type: string, enum: [json, csv, xlsx], default: json } }
@@ -1008,6 +1014,7 @@ paths:
       summary: How many recipients clicked
       parameters:
         - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/OnlyEvent"
       responses:
         "200":
           description: The counts.
@@ -1046,6 +1053,7 @@ paths:
         Answers 409 with fewer than two variants.
       parameters:
         - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/OnlyEvent"
         - { name: metric, in: query, description: "By default `converted`, once anybody has.", schema: { type: string, enum: [clicked, converted] } }
       responses:
         "200":
@@ -2963,6 +2971,11 @@ components:
       in: query
       description: Count bots instead of people in the breakdowns.
       schema: { type: boolean, default: false }
+    OnlyEvent:
+      name: event
+      in: query
+      description: Count only the conversions of this event, such as `purchase`.
+      schema: { type: string }
     StatsCompare:
       name: compare
       in: query
@@ -3373,10 +3386,20 @@ components:
           amount: { type: string, description: "A decimal in the currency's usual places, such as 59.90." }
     Sales:
       type: object
-      description: Conversions by their `at`. A filtered report has neither field, nor has a rule.
+      description: Conversions by their `at`. A filtered report has those whose clicks pass the filter. A rule has neither field.
       properties:
         conversions: { type: integer, format: int64 }
         revenue: { $ref: "#/components/schemas/Revenue" }
+    EventSales:
+      type: array
+      description: The conversions of up to 20 events, `purchase` first and then the commonest.
+      items:
+        type: object
+        required: [event, conversions, revenue]
+        properties:
+          event: { type: string }
+          conversions: { type: integer, format: int64 }
+          revenue: { $ref: "#/components/schemas/Revenue" }
     Stats:
       allOf:
         - $ref: "#/components/schemas/ClickTotals"
@@ -3389,6 +3412,7 @@ components:
             tz: { type: string }
             interval: { type: string, enum: [hour, day] }
             previous: { $ref: "#/components/schemas/ClickTotals" }
+            events: { $ref: "#/components/schemas/EventSales" }
             previous_sales: { $ref: "#/components/schemas/Sales" }
             previous_from: { type: string, format: date-time }
             previous_to: { type: string, format: date-time }
@@ -3423,7 +3447,7 @@ components:
               type: integer
               format: int64
               description: The part of a link's all-time clicks that is in no series or breakdown.
-            exact: { type: boolean, description: "False if the answer needed log rows that have expired, or more than a filter reads." }
+            exact: { type: boolean, description: "False if the answer needed log rows that have expired, values that stored totals do not name, or more than a filter reads." }
             counted_from: { type: string, format: date-time, description: Given when a filtered report leaves out clicks from before this time. }
             notes:
               type: array
@@ -3431,7 +3455,7 @@ components:
                 type: object
                 required: [code, detail]
                 properties:
-                  code: { type: string, enum: [no_location, undated_clicks, rows_expired, visitor_zone, partial, no_comparison] }
+                  code: { type: string, enum: [no_location, undated_clicks, rows_expired, visitor_zone, partial, no_comparison, rare_values] }
                   detail: { type: string }
     Breakdown:
       type: array
@@ -3471,7 +3495,7 @@ components:
         title: { type: string }
         clicks: { type: integer, format: int64 }
         bot_clicks: { type: integer, format: int64 }
-        conversions: { type: integer, format: int64, description: "Of the period. A filtered ranking has neither this nor `revenue`." }
+        conversions: { type: integer, format: int64, description: "Of the period, and of the clicks that pass the filter." }
         revenue: { $ref: "#/components/schemas/Revenue" }
     Outcome:
       type: string
@@ -3872,6 +3896,7 @@ components:
         - type: object
           required: [opted_out, first_click, curve]
           properties:
+            events: { $ref: "#/components/schemas/EventSales" }
             opted_out: { type: integer, description: "Rows whose opt-out link a person opened." }
             scanner_only: { type: integer, description: "Rows of whose links a scanner opened any, and a person none." }
             first_click: { type: string, format: date-time, nullable: true }
@@ -4008,6 +4033,7 @@ components:
       additionalProperties: true
       properties:
         who: { type: string, enum: [not_clicked, clicked, not_converted] }
+        event: { type: string, description: "For `not_converted`, the only event that counts, such as `purchase`." }
         name: { type: string, description: "The earlier campaign's with the wave's number, unless given." }
         message: { type: string, nullable: true }
         link: { type: array, nullable: true, items: { type: string }, description: "NAME=TEMPLATE for each. They replace all of the earlier links." }

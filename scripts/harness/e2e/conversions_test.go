@@ -118,9 +118,10 @@ func TestFromClickToRefund(t *testing.T) {
 			t.Errorf("the period before has %s", got)
 		}
 		sheetWant(t, sheetColumn(t, sheetCells(t, api.Get("/api/v1/workspace/stats.csv?tz=UTC").Body), "revenue_JPY")[:3], "1200", "1200", "0")
-		if filtered := api.Get("/api/v1/workspace/stats?device=phone").Want(200).JSON(); filtered["conversions"] != nil {
-			t.Errorf("a filtered report has %v conversions", filtered["conversions"])
-		}
+		in.WaitForClicks(t)
+		wantSales(t, api, "/api/v1/workspace/stats?referrer=(none)", "2 [{CNY 60.00}]")
+		wantSales(t, api, "/api/v1/workspace/stats?referrer=example.org", "0 []")
+		wantSales(t, api, "/api/v1/workspace/stats?event=sign-up", "1 []")
 		for query, want := range map[string]int{"?limit=1": 4, lately: 3, "?group=" + group: 3, "?code=" + other.Code: 1, "?external_id=3": 2, "?event=Sign-up": 1} {
 			if got := len(rig.List[rig.JSON](shop, conversionsPath+query)); got != want {
 				t.Errorf("%s lists %d; want %d", query, got, want)
@@ -256,4 +257,38 @@ func TestConversionsOnTheCommandLine(t *testing.T) {
 	in.Run(t, "conversion", "list", "--external-id", "").WantFailure("--external-id", "is empty")
 	in.Run(t, "conversion", "delete", id).WantSuccess()
 	wantSales(t, in.API(t), rig.LinkPath(link.Code)+"/stats", "0 []")
+}
+
+func TestACartIsNotShownAsAPurchase(t *testing.T) {
+	t.Parallel()
+	in := rig.Shared(t, rig.Single)
+	api := in.API(t)
+	id := finishedJob(t, api, "/api/v1/campaigns")
+	job, editor := "/campaigns/"+id, accountsInvite(t, api, "1", "editor")
+	group := api.Get("/api/v1" + job).Text("group")
+	code := rig.List[rig.JSON](api, "/api/v1/links?group="+group)[0]["code"]
+	post := func(event string) {
+		api.Post(conversionsPath, rig.JSON{"code": code, "event": event, "external_id": rig.Unique("order"), "amount": "59.90", "currency": "CNY"}).Want(201)
+	}
+	editor.Client = editor.Unchecked()
+	see := func(path, words string) {
+		t.Helper()
+		if page := string(editor.do("GET", path, nil).Want(200).Body); !strings.Contains(page, words) || strings.Contains(page, "119.80") {
+			t.Errorf("%s lacks %q, or doubles the revenue:\n%s", path, words, page)
+		}
+	}
+	post("add_to_cart")
+	see("/-"+job+"/reach", "No event is named")
+	see("/-"+job+"/follow-up", "Have no conversion of any event")
+	post("purchase")
+	see("/-"+job+"/reach", "count only the event “purchase”")
+	for _, page := range []string{"/-/analytics", "/-/analytics/conversions"} {
+		see(page+"?group="+group, "add_to_cart")
+	}
+	see(api.Post("/api/v1/shares", rig.JSON{"group": group}).Want(201).Text("url")[len(in.BaseURL):], "add_to_cart")
+	for query, want := range map[string]string{"": "[2 [{CNY 119.80}]]", "?event=purchase": "[1 [{CNY 59.90}]]"} {
+		sheetWant(t, []string{fmt.Sprint(rig.List[salesFigures](api, "/api/v1"+job+"/results"+query))}, want)
+	}
+	api.Get("/api/v1" + job + "/reach?event=purchase").Want(200)
+	api.Post("/api/v1"+job+"/follow-ups", rig.JSON{"who": "not_converted", "event": "renewal"}).Want(202)
 }

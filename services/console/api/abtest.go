@@ -70,7 +70,7 @@ func (h testRoutes) changeLink(ctx context.Context, c *Call, change func(link.Re
 }
 
 func (h testRoutes) ofCampaign(ctx context.Context, c *Call) error {
-	return c.replyTest(h.campaigns.ABTest(ctx, c.Actor, c.id("id"), abtest.Metric(c.Query("metric"))))
+	return c.replyTest(h.campaigns.OfEvent(c.Query("event")).ABTest(ctx, c.Actor, c.id("id"), abtest.Metric(c.Query("metric"))))
 }
 
 func (h testRoutes) chooseForCampaign(ctx context.Context, c *Call) error {

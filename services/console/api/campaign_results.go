@@ -39,10 +39,11 @@ func tallyOf(t campaigns.Tally) tallyJSON {
 
 type reachJSON struct {
 	tallyJSON
-	OptedOut    int64           `json:"opted_out"`
-	ScannerOnly int64           `json:"scanner_only"`
-	FirstClick  Time            `json:"first_click"`
-	Curve       []reachStepJSON `json:"curve"`
+	OptedOut    int64                    `json:"opted_out"`
+	ScannerOnly int64                    `json:"scanner_only"`
+	FirstClick  Time                     `json:"first_click"`
+	Curve       []reachStepJSON          `json:"curve"`
+	Events      []conversion.EventTotals `json:"events,omitempty"`
 }
 
 type reachStepJSON struct {
@@ -51,7 +52,7 @@ type reachStepJSON struct {
 }
 
 func reachOf(reach campaigns.Reach) reachJSON {
-	out := reachJSON{tallyOf(reach.Tally), reach.OptedOut, reach.ScannerOnly, Time(reach.FirstClick), []reachStepJSON{}}
+	out := reachJSON{tallyOf(reach.Tally), reach.OptedOut, reach.ScannerOnly, Time(reach.FirstClick), []reachStepJSON{}, reach.Events}
 	for _, step := range reach.Curve {
 		out.Curve = append(out.Curve, reachStepJSON(step))
 	}
@@ -59,7 +60,7 @@ func reachOf(reach campaigns.Reach) reachJSON {
 }
 
 func (h sheetRoutes) reach(ctx context.Context, c *Call) error {
-	reach, err := h.service.Reach(ctx, c.Actor, c.id("id"))
+	reach, err := h.service.OfEvent(c.Query("event")).Reach(ctx, c.Actor, c.id("id"))
 	return replyWith(c, http.StatusOK, reachOf, reach, err)
 }
 
@@ -79,14 +80,14 @@ func campaignResultsOf(results campaigns.Results) map[string][]campaignResultJSO
 }
 
 func (h sheetRoutes) results(ctx context.Context, c *Call) (err error) {
-	q := campaigns.ResultsQuery{By: c.Query("by")}
+	service, q := h.service.OfEvent(c.Query("event")), campaigns.ResultsQuery{By: c.Query("by")}
 	if q.Limit, err = c.Number("limit", 0, 1, campaigns.MaxValues); err != nil {
 		return err
 	}
 	if format := c.Query("format"); format != "" && format != "json" {
-		return c.replyFile(h.service.ResultsSheet(ctx, c.Actor, c.id("id"), q, sheet.Format(format)))
+		return c.replyFile(service.ResultsSheet(ctx, c.Actor, c.id("id"), q, sheet.Format(format)))
 	}
-	results, err := h.service.Results(ctx, c.Actor, c.id("id"), q)
+	results, err := service.Results(ctx, c.Actor, c.id("id"), q)
 	return replyWith(c, http.StatusOK, campaignResultsOf, results, err)
 }
 
@@ -115,8 +116,10 @@ func (h sheetRoutes) followUp(ctx context.Context, c *Call) error {
 		return err
 	}
 	f := campaigns.FollowUp{Who: campaign.Audience(fields.Get("who")), Fields: fields}
+	service := h.service.OfEvent(fields.Get("event"))
 	fields.Del("who")
-	job, err := h.service.FollowUp(ctx, c.Actor, c.id("id"), f, c.IdempotencyKey())
+	fields.Del("event")
+	job, err := service.FollowUp(ctx, c.Actor, c.id("id"), f, c.IdempotencyKey())
 	return replyWith(c, http.StatusAccepted, sheetJobOf, job, err)
 }
 

@@ -84,7 +84,7 @@ func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) err
 	q := statsQuery{call: c}
 	asCSV, query := q.wantsCSV(), stats.Query{
 		Period: q.period(), Interval: c.Query("interval"), Bots: q.flag("bots"), Compare: q.flag("compare"), Limit: q.limit(stats.MaxBreakdown),
-		Where: dimension.Named(c.Query),
+		Where: dimension.Named(c.Query), Event: c.Query("event"),
 	}
 	if q.err != nil {
 		return q.err
@@ -102,7 +102,7 @@ func (h statsRoutes) report(ctx context.Context, c *Call, scope stats.Scope) err
 
 func (h statsRoutes) topLinks(ctx context.Context, c *Call, scope stats.Scope) error {
 	q := statsQuery{call: c}
-	query := stats.TopQuery{Period: q.period(), Where: dimension.Named(c.Query), Limit: q.limit(stats.MaxTopLinks)}
+	query := stats.TopQuery{Period: q.period(), Where: dimension.Named(c.Query), Event: c.Query("event"), Limit: q.limit(stats.MaxTopLinks)}
 	if q.err != nil {
 		return q.err
 	}

@@ -49,7 +49,7 @@ func (s *Service) FollowUp(ctx context.Context, actor account.Actor, id int64, f
 	if _, err := s.getToChange(ctx, actor, campaign.KindCampaign, id); err != nil {
 		return campaign.Job{}, err
 	}
-	sub, err := s.newSubmission(ctx, actor, campaign.KindCampaign, idempotencyKey, fmt.Appendf(nil, "follow-up of %d: %s %s", id, f.Who, f.Fields.Encode()))
+	sub, err := s.newSubmission(ctx, actor, campaign.KindCampaign, idempotencyKey, fmt.Appendf(nil, "follow-up of %d: %s %q %s", id, f.Who, s.event, f.Fields.Encode()))
 	if err != nil {
 		return campaign.Job{}, err
 	}

@@ -131,3 +131,26 @@ func TestTheWinnerAndOrdersReachEveryChunk(t *testing.T) {
 	must(f.orders(job, "order,phone\n1,13800138001\n", "match=phone"))
 	f.want(f.sold(job, "column:phone"), "13800138000 0 0 0 ", "13800138001 1 1 1 ")
 }
+
+func TestOtherEventsMakeNoBuyersBesidePurchases(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		job := f.threeLinks("name,phone,city\nAnn,1,Leeds\nBob,2,Leeds\nCy,3,York\n", nil)
+		const fields = "match=name&amount_column=total&currency=JPY"
+		buyers := func() *Service { return must(f.OfBuyers(f.ctx, f.actor, job.Kind, job.ID)) }
+		figures := func(s *Service) []string {
+			reach := must(s.Reach(f.ctx, f.actor, job.ID))
+			return []string{
+				fmt.Sprint(reach.Converted, reach.Totals, reach.Events), must(s.Results(f.ctx, f.actor, job.ID, ResultsQuery{By: "column:city"})).Total().Revenue.String(),
+				fmt.Sprint(must(s.Audiences(f.ctx, f.actor, job.ID)).NotConverted),
+			}
+		}
+		must(f.orders(job, "order,name,total\n1,Ann,50\n2,Bob,7\n", fields+"&event=add_to_cart"))
+		f.want(figures(buyers()), "2 {2 57 JPY} [{add_to_cart {2 57 JPY}}]", "57 JPY", "1")
+		must(f.orders(job, "order,name,total\n1,Ann,50\n", fields))
+		const events = " [{purchase {1 50 JPY}} {add_to_cart {2 57 JPY}}]"
+		f.want(figures(buyers()), "1 {1 50 JPY}"+events, "50 JPY", "2")
+		f.want(figures(f.Service), "2 {3 107 JPY}"+events, "107 JPY", "1")
+		_, columns := f.sheet(f.finish(buyers().FollowUp(f.ctx, f.actor, job.ID, FollowUp{Who: campaign.NotConverted, Fields: url.Values{}}, "")), RowQuery{})
+		f.want(columns["name"], "Bob", "Cy")
+	})
+}

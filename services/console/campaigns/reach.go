@@ -9,12 +9,17 @@ import (
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/campaign"
 	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/store/campaigndb"
 )
 
 // Reach says how many of a campaign's recipients clicked, how soon, and what they bought.
 type Reach struct {
 	Tally
+	// Event is the one that Tally counts, or empty for all.
+	Event string
+	// Events has every event's conversions, also those that Tally leaves out, unless all are purchases.
+	Events []conversion.EventTotals
 	// OptedOut counts the rows whose opt-out link a person opened.
 	OptedOut int64
 	// ScannerOnly counts the rows of whose links a scanner opened any, and a person none.
@@ -65,8 +70,12 @@ func (s *Service) Reach(ctx context.Context, actor account.Actor, id int64) (rea
 	if err != nil {
 		return reach, err
 	}
-	last := int64(-1)
-	err = s.eachSale(ctx, job, func(c conversion.Conversion) {
+	last, byEvent := int64(-1), conversion.Sums[string]{}
+	err = s.OfEvent("").eachSale(ctx, job, func(c conversion.Conversion) {
+		byEvent.Add(c.Event, conversion.Totals{Conversions: 1, Revenue: money.Sums{c.Amount}})
+		if !s.counts(c) {
+			return
+		}
 		if reach.Count(c.Amount); c.Recipient.Position == last {
 			return
 		}
@@ -76,6 +85,10 @@ func (s *Service) Reach(ctx context.Context, actor account.Actor, id int64) (rea
 			reach.ConvertedUnclicked++
 		}
 	})
+	if _, sold := byEvent[conversion.DefaultEvent]; !sold || len(byEvent) > 1 {
+		reach.Events = conversion.RankEvents(byEvent)
+	}
+	reach.Event = s.event
 	reach.Recipients, reach.Clicked = job.Done, int64(len(firstClicks))
 	reach.FirstClick, reach.Curve = curveOf(slices.Sorted(maps.Values(firstClicks)))
 	return reach, err

@@ -18,6 +18,9 @@ import (
 func (r *rowReader) addSales(ctx context.Context, db store.DB, seq int64, rows []Row) error {
 	send := &r.job.Spec.Layout.Send
 	return conversiondb.EachOfJob(ctx, db, r.job.GroupID, r.job.ID, campaign.Position(seq, 0), campaign.Position(seq+1, 0), func(c conversion.Conversion) {
+		if !r.service.counts(c) {
+			return
+		}
 		_, index := campaign.SplitPosition(c.Recipient.Position)
 		row := &rows[index]
 		if row.linkSales == nil {
@@ -46,7 +49,7 @@ func (s *Service) eachSale(ctx context.Context, job campaign.Job, visit func(con
 		return err
 	}
 	return conversiondb.EachOfJob(ctx, db, job.GroupID, job.ID, 0, math.MaxInt64, func(c conversion.Conversion) {
-		if !job.Spec.Layout.Send.IsOptOut(c.Recipient.Link) {
+		if s.counts(c) && !job.Spec.Layout.Send.IsOptOut(c.Recipient.Link) {
 			visit(c)
 		}
 	})

@@ -65,14 +65,16 @@ type Service struct {
 	uploads, downloads *slots.Pool
 	parsing            *fair.Queue
 	// reserving keeps repeats of one request from each making a group.
-	reserving [64]sync.Mutex
+	reserving *[64]sync.Mutex
+	// event, unless it is empty, is the only one whose conversions count. See OfEvent.
+	event string
 }
 
 // New returns the service.
 func New(cfg Config) *Service {
 	cfg.Limits = cfg.Limits.OrDefault()
 	return &Service{
-		cfg:     cfg,
+		cfg: cfg, reserving: new([64]sync.Mutex),
 		uploads: slots.New("uploads", maxUploads), downloads: slots.New("downloads", maxDownloads), parsing: fair.New(maxParsing, spareParsing),
 	}
 }

@@ -56,7 +56,11 @@ func (d *Dashboard) linkTest(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) campaignTest(ctx context.Context, r *request) error {
-	test, err := d.cfg.Campaigns.ABTest(ctx, r.actor, r.id(), abtest.Metric(r.text("by")))
+	buyers, err := d.cfg.Campaigns.OfBuyers(ctx, r.actor, campaign.KindCampaign, r.id())
+	if err != nil {
+		return err
+	}
+	test, err := buyers.ABTest(ctx, r.actor, r.id(), abtest.Metric(r.text("by")))
 	return d.showTest(r, testCard{test, false, "/-/campaigns/" + strconv.FormatInt(r.id(), 10) + "/winner"}, err)
 }
 

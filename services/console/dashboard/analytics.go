@@ -151,7 +151,7 @@ func (d *Dashboard) analyticsPage(ctx context.Context, r *request) error {
 func (d *Dashboard) report(ctx context.Context, r *request, p *scopedPage, rows int) (*stats.Report, error) {
 	return d.cfg.Stats.Report(ctx, r.actor, p.scope, stats.Query{
 		Period: p.Period.Period, Interval: p.Period.interval, HourlyDays: hourlyDays, Where: p.where, TopLinks: breakdownRows,
-		Bots: r.text("metric") == "bots", Compare: p.Period.From != "", Limit: rows,
+		Bots: r.text("metric") == "bots", Compare: p.Period.From != "", Limit: rows, Event: r.text("event"),
 	})
 }
 
@@ -191,6 +191,9 @@ var noteWords = map[string]func(*locale.Locale, *stats.Report) string{
 		return l.T("This period has too many clicks to filter, so only those since %s are counted. Choose a shorter period, or one group.", l.Format("second", r.CountedFrom))
 	},
 	stats.NoteNoComparison: func(*locale.Locale, *stats.Report) string { return "" }, // the figures show no change
+	stats.NoteRareValues: func(l *locale.Locale, _ *stats.Report) string {
+		return l.T("This period has too many referrers or networks to keep them all, so their counts may be too low. Click one for its exact count.")
+	},
 	stats.NoteVisitorZone: func(l *locale.Locale, r *stats.Report) string {
 		return l.T("Visitors are counted once a day in the workspace's time zone, %s, whose days differ from those shown here.", r.VisitorZone)
 	},

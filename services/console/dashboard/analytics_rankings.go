@@ -55,7 +55,7 @@ func (d *Dashboard) addRankings(ctx context.Context, r *request, page *analytics
 	case report.Top != nil:
 		first = []ranking{k.topLinks(report.Top)}
 	default:
-		top, err := d.cfg.Stats.TopLinks(ctx, r.actor, page.scope, stats.TopQuery{Period: page.Period.Period, Limit: breakdownRows})
+		top, err := d.cfg.Stats.TopLinks(ctx, r.actor, page.scope, stats.TopQuery{Period: page.Period.Period, Event: r.text("event"), Limit: breakdownRows})
 		if err != nil {
 			return err
 		}
@@ -73,6 +73,9 @@ func (k ranker) topLinks(top *stats.Top) ranking {
 		row := rank{Label: "/" + l.Code, Note: k.r.T("Deleted for good"), Value: l.Clicks}
 		if !l.Purged {
 			row.Note, row.Href = cmp.Or(l.Title, bare(l.URL)), k.Scoped("/-/analytics", "group", "", "code", l.Code, "domain", l.Domain)
+		}
+		if k.report.Events != nil { // their amounts may be the same money
+			l.Sales = &stats.Sales{Conversions: l.Conversions}
 		}
 		if sold := salesNote(k.r.Locale, l.Sales); sold != "" {
 			row.Note = sold + " · " + row.Note

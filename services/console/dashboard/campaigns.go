@@ -114,7 +114,11 @@ func (d *Dashboard) addWaves(ctx context.Context, r *request, page *jobPage) err
 
 func (s jobSection) sheet(ctx context.Context, r *request) error {
 	query := campaigns.SheetQuery{Format: sheet.Format(r.text("format")), Zone: r.zone.String(), RowQuery: r.rowQuery()}
-	file, err := s.cfg.Campaigns.Sheet(ctx, r.actor, s.kind, r.id(), query)
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	file, err := buyers.Sheet(ctx, r.actor, s.kind, r.id(), query)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,9 @@ import (
 type followUpPage struct {
 	jobPage
 	campaigns.Audiences
-	Name string
+	// OtherEvents says that nobody has bought, and NotConverted leaves out some who did something else.
+	OtherEvents bool
+	Name        string
 	// Expires is the earlier links' expiry in their campaign's zone, or empty.
 	Expires string
 	// Placeholders are what a message can have.
@@ -35,9 +37,14 @@ func (s jobSection) followUpPage(ctx context.Context, r *request) (err error) {
 	if err := r.actor.Require(account.Editor); err != nil {
 		return err
 	}
-	if page.Audiences, err = s.cfg.Campaigns.Audiences(ctx, r.actor, r.id()); err != nil {
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
 		return err
 	}
+	if page.Audiences, err = buyers.Audiences(ctx, r.actor, r.id()); err != nil {
+		return err
+	}
+	page.OtherEvents = buyers.Event() == "" && page.NotConverted < page.Clicked+page.NotClicked
 	layout := &page.Job.Spec.Layout
 	if at := layout.Send.Shared.ExpiresAt; at != 0 {
 		zone, err := timezone.Load("tz", layout.Zone)
@@ -62,7 +69,11 @@ func (r *request) followUp() campaigns.FollowUp {
 }
 
 func (s jobSection) previewFollowUp(ctx context.Context, r *request) error {
-	preview, err := s.cfg.Campaigns.PreviewFollowUp(ctx, r.actor, r.id(), r.followUp())
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	preview, err := buyers.PreviewFollowUp(ctx, r.actor, r.id(), r.followUp())
 	if err != nil {
 		return err
 	}
@@ -77,7 +88,11 @@ func (s jobSection) previewFollowUp(ctx context.Context, r *request) error {
 }
 
 func (s jobSection) followUp(ctx context.Context, r *request) error {
-	job, err := s.cfg.Campaigns.FollowUp(ctx, r.actor, r.id(), r.followUp(), r.idempotencyKey())
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	job, err := buyers.FollowUp(ctx, r.actor, r.id(), r.followUp(), r.idempotencyKey())
 	if err != nil {
 		return err
 	}

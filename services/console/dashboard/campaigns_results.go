@@ -37,7 +37,11 @@ func (s jobSection) reach(ctx context.Context, r *request) (err error) {
 	if page.Job, err = s.cfg.Campaigns.Get(ctx, r.actor, s.kind, r.id()); err != nil {
 		return err
 	}
-	if page.Reach, err = s.cfg.Campaigns.Reach(ctx, r.actor, r.id()); err != nil {
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	if page.Reach, err = buyers.Reach(ctx, r.actor, r.id()); err != nil {
 		return err
 	}
 	if page.Clicked > 0 {
@@ -151,14 +155,22 @@ func (p resultsTable) Width(item campaigns.Result) int {
 
 func (s jobSection) results(ctx context.Context, r *request) (err error) {
 	page := &resultsPage{jobPage: jobPage{jobFrame: s.frame(), Job: campaign.Job{ID: r.id()}}, Table: resultsTable{By: r.text("by")}}
-	if page.Table.Results, err = s.cfg.Campaigns.Results(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by"), Limit: shownValues}); err != nil {
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	if page.Table.Results, err = buyers.Results(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by"), Limit: shownValues}); err != nil {
 		return err
 	}
 	return s.fragment(r, "campaigns/results", "results", page)
 }
 
 func (s jobSection) resultsSheet(ctx context.Context, r *request) error {
-	file, err := s.cfg.Campaigns.ResultsSheet(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by")}, sheet.Format(r.text("format")))
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	file, err := buyers.ResultsSheet(ctx, r.actor, r.id(), campaigns.ResultsQuery{By: r.text("by")}, sheet.Format(r.text("format")))
 	if err != nil {
 		return err
 	}

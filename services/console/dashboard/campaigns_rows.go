@@ -29,7 +29,11 @@ func (s jobSection) rows(ctx context.Context, r *request) (err error) {
 	if page.Job, err = s.cfg.Campaigns.Get(ctx, r.actor, s.kind, r.id()); err != nil {
 		return err
 	}
-	if page.Page, err = s.cfg.Campaigns.Rows(ctx, r.actor, s.kind, r.id(), r.rowQuery(), "", shownRows); err != nil {
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, r.actor, s.kind, r.id())
+	if err != nil {
+		return err
+	}
+	if page.Page, err = buyers.Rows(ctx, r.actor, s.kind, r.id(), r.rowQuery(), "", shownRows); err != nil {
 		return err
 	}
 	return s.fragment(r, "campaigns/rows", "rows", page)

@@ -21,6 +21,7 @@ type salesFigure struct {
 	Label, Href   string
 	Value, Before string
 	Change, Trend string
+	Note          string
 	Current       bool
 }
 
@@ -49,16 +50,23 @@ func (p *scopedPage) salesFigures(report *stats.Report, current string) (figures
 	if !report.HasSales() {
 		return nil
 	}
-	for _, currency := range append([]string{""}, report.Currencies()...) {
+	currencies := report.Currencies()
+	if report.Events != nil { // their amounts may be the same money, so each shows its own
+		currencies = nil
+	}
+	for _, currency := range append([]string{""}, currencies...) {
 		c := salesCurve(p.r.Locale, currency)
 		value := c.of(stats.Point{Sales: report.Sales})
-		f := salesFigure{Label: c.label, Href: p.Scoped(conversionsPath, "currency", currency), Value: c.text(value), Current: c.label == current}
+		f := salesFigure{Label: c.label, Href: p.Scoped(conversionsPath, "currency", currency, "event", p.Param("event")), Value: c.text(value), Current: c.label == current}
 		if report.PreviousSales != nil {
 			before := c.of(stats.Point{Sales: report.PreviousSales})
 			f.Before = c.text(before)
 			f.Change, f.Trend = trend(before, value)
 		}
 		figures = append(figures, f)
+	}
+	for _, e := range report.Events {
+		figures = append(figures, salesFigure{Label: e.Event, Href: p.Scoped(conversionsPath, "event", e.Event), Value: p.r.Number(e.Conversions), Note: e.Revenue.String()})
 	}
 	return figures
 }
@@ -79,7 +87,7 @@ type shownConversion struct {
 
 func (d *Dashboard) conversionsPage(ctx context.Context, r *request) error {
 	ctx = r.allowPartial(ctx)
-	for _, filter := range dimension.All { // a conversion has no country or device
+	for _, filter := range dimension.All { // the list of conversions cannot be filtered by their clicks
 		r.values.Del(filter.Name)
 	}
 	scoped, err := d.scopedPage(ctx, r)
@@ -96,6 +104,9 @@ func (d *Dashboard) conversionsPage(ctx context.Context, r *request) error {
 	}
 	shown := salesCurve(r.Locale, currency)
 	page := &conversionsPage{scopedPage: scoped, Figures: scoped.salesFigures(report, shown.label), Chart: drawCurve(r.Locale, report, shown), Variants: report.Variants}
+	if report.Events != nil { // the variants are compared once an event is chosen
+		page.Variants = nil
+	}
 	if err := d.listConversions(ctx, r, page); err != nil {
 		return err
 	}
@@ -103,7 +114,7 @@ func (d *Dashboard) conversionsPage(ctx context.Context, r *request) error {
 }
 
 func (d *Dashboard) listConversions(ctx context.Context, r *request, p *conversionsPage) (err error) {
-	q := ledger.Query{Link: r.ref(), GroupID: p.scope.GroupID, ExternalID: r.text("order"), Cursor: r.text("cursor"), Limit: pageSize}
+	q := ledger.Query{Link: r.ref(), GroupID: p.scope.GroupID, Event: r.text("event"), ExternalID: r.text("order"), Cursor: r.text("cursor"), Limit: pageSize}
 	if q.ExternalID == "" { // whoever looks for an order to refund may not know its date
 		if q.From, q.To, err = d.cfg.Stats.Span(ctx, r.actor, p.Period.Period); err != nil {
 			return err

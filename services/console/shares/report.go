@@ -91,12 +91,16 @@ func (s *Service) addCampaign(ctx context.Context, r *Report, share account.Shar
 	if err != nil {
 		return err
 	}
-	if r.Reach, err = s.cfg.Campaigns.Reach(ctx, reader, job.ID); err != nil || job.Busy() {
+	buyers, err := s.cfg.Campaigns.OfBuyers(ctx, reader, job.Kind, job.ID)
+	if err != nil {
+		return err
+	}
+	if r.Reach, err = buyers.Reach(ctx, reader, job.ID); err != nil || job.Busy() {
 		return err
 	}
 	var by []string
 	if len(job.Spec.Layout.Send.Variants) > 1 {
-		test, err := s.cfg.Campaigns.ABTest(ctx, reader, job.ID, "")
+		test, err := buyers.ABTest(ctx, reader, job.ID, "")
 		if err != nil {
 			return err
 		}
@@ -110,7 +114,7 @@ func (s *Service) addCampaign(ctx context.Context, r *Report, share account.Shar
 	}
 	reader.ViewersSeeRecipients = true // of the columns that the sharer chose
 	for _, what := range by {
-		results, err := s.cfg.Campaigns.Results(ctx, reader, job.ID, campaigns.ResultsQuery{By: what, Limit: campaigns.MaxValues})
+		results, err := buyers.Results(ctx, reader, job.ID, campaigns.ResultsQuery{By: what, Limit: campaigns.MaxValues})
 		if err != nil {
 			return err
 		}

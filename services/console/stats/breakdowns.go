@@ -28,7 +28,9 @@ func (r *Report) addBreakdowns(t tally.Tally, limit int) {
 func sharesOf(t tally.Tally, d dimension.Dimension, measure func(tally.Count) int64) (shares []Share, sum int64) {
 	clicks := map[Share]int64{}
 	for key, count := range t.Values(d.Number) {
-		if measure(count) > 0 {
+		if len(key) == 0 { // values that are too rare to be named
+			sum += measure(count)
+		} else if measure(count) > 0 {
 			value, country := d.Decode(key)
 			clicks[Share{Value: value, Country: country}] += measure(count)
 		}

@@ -31,10 +31,34 @@ func (s *Service) Span(ctx context.Context, actor account.Actor, asked Period) (
 
 // addConversions comes last, since it fills in the series and the variants.
 func (r *Report) addConversions(ctx context.Context, t target, q query, clicks tally.Tally, before clickdb.Span) error {
-	byBucket, err := t.sales(ctx, q.Span)
+	byBucket, err := sumSales(ctx, t, q.Span, conversiondb.ByBucket)
 	if err != nil {
 		return err
 	}
+	r.addSales(q, clicks, byBucket)
+	if r.Conversions > 1 && t.event == "" {
+		byEvent, err := sumSales(ctx, t, q.Span, conversiondb.ByEvent)
+		if err != nil {
+			return err
+		}
+		r.Events = conversion.ListEvents(byEvent)
+	}
+	if r.Previous != nil {
+		if byBucket, err = sumSales(ctx, t, before, conversiondb.ByBucket); err != nil {
+			return err
+		}
+		r.PreviousSales = sumOf(byBucket)
+	}
+	if len(r.Variants) == 0 {
+		return nil
+	}
+	byVariant, err := sumSales(ctx, t, q.Span, conversiondb.ByVariant)
+	r.addVariantSales(byVariant)
+	return err
+}
+
+// addSales fills in the total and the series.
+func (r *Report) addSales(q query, clicks tally.Tally, byBucket map[int64]Sales) {
 	r.Sales = sumOf(byBucket)
 	first := r.From.UnixMilli()
 	for start := range byBucket {
@@ -46,38 +70,35 @@ func (r *Report) addConversions(ctx context.Context, t target, q query, clicks t
 		r.From, r.To, r.Interval, r.Series = longer.From, longer.To, longer.Interval, longer.Series
 	}
 	r.spreadSales(byBucket)
-	if r.Previous != nil {
-		if byBucket, err = t.sales(ctx, before); err != nil {
-			return err
-		}
-		r.PreviousSales = sumOf(byBucket)
-	}
-	if len(r.Variants) == 0 {
-		return nil
-	}
-	byVariant, err := conversiondb.ByVariant(ctx, t.shards[0].Replica(), t.Scope, q.Span)
+}
+
+func (r *Report) addVariantSales(byVariant map[int]Sales) {
 	for i := range r.Variants {
 		r.Variants[i].Sales = new(byVariant[r.Variants[i].ID])
 	}
-	return err
 }
 
-// sales returns those of a span over all the target's shards, by the start of their bucket.
-func (t target) sales(ctx context.Context, span clickdb.Span) (map[int64]Sales, error) {
-	byShard, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (map[int64]Sales, error) {
-		return conversiondb.ByBucket(ctx, db, t.Scope, span)
+// conversions selects the target's within a span.
+func (t target) conversions(span clickdb.Span) conversiondb.Filter {
+	return conversiondb.Filter{Scope: t.Scope, Span: span, Event: t.event}
+}
+
+// sumSales adds up what by gives for a span, over all the target's shards.
+func sumSales[Key comparable](ctx context.Context, t target, span clickdb.Span,
+	by func(context.Context, store.DB, conversiondb.Filter) (conversion.Sums[Key], error),
+) (conversion.Sums[Key], error) {
+	byShard, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (conversion.Sums[Key], error) {
+		return by(ctx, db, t.conversions(span))
 	})
-	all := map[int64]Sales{}
+	all := conversion.Sums[Key]{}
 	for _, some := range byShard {
-		for start, sales := range some {
-			sales.Add(all[start])
-			all[start] = sales
-		}
+		all.Merge(some)
 	}
 	return all, err
 }
 
 // SalesOf returns all the conversions of a page of links that the actor has listed, by link id.
+// The revenue of a link with purchases is theirs alone, since other events may carry the same money.
 func (s *Service) SalesOf(ctx context.Context, actor account.Actor, links []link.Link) (map[int64]Sales, error) {
 	t, err := s.resolve(ctx, actor, Scope{})
 	if err != nil {
@@ -91,14 +112,23 @@ func (s *Service) SalesOf(ctx context.Context, actor account.Actor, links []link
 		}
 		wanted.add(group.Shard, l.GroupID, l.ID)
 	}
-	return t.salesByLink(ctx, wanted, clickdb.AllTime())
+	all, err := t.salesByLink(ctx, wanted, clickdb.AllTime())
+	if err != nil || len(all) == 0 {
+		return all, err
+	}
+	t.event = conversion.DefaultEvent
+	purchases, err := t.salesByLink(ctx, wanted, clickdb.AllTime())
+	for id, bought := range purchases {
+		all[id] = Sales{Conversions: all[id].Conversions, Revenue: bought.Revenue}
+	}
+	return all, err
 }
 
 // salesByLink asks only the shards that have one of the links, since another may be down.
 func (t target) salesByLink(ctx context.Context, wanted linkSet, span clickdb.Span) (map[int64]Sales, error) {
 	shards := slices.DeleteFunc(slices.Clone(t.shards), func(db store.DB) bool { return wanted[db.Index] == nil })
 	byShard, err := gather(ctx, shards, func(ctx context.Context, db store.DB) (map[int64]Sales, error) {
-		return conversiondb.ByLink(ctx, db, wanted[db.Index], span)
+		return conversiondb.ByLink(ctx, db, wanted[db.Index], t.conversions(span))
 	})
 	all := map[int64]Sales{}
 	for _, some := range byShard {

@@ -147,6 +147,9 @@ func (r *Report) rows() (rows [][]string) {
 	if r.Previous != nil {
 		add("previous", "", *r.Previous, r.PreviousSales, "", "", "")
 	}
+	for _, e := range r.Events {
+		rows = append(rows, r.withSales(&e.Totals, "event", e.Event, "", "", "", "", "", "", ""))
+	}
 	for _, p := range r.Series {
 		add(r.Interval, p.Start.Format(time.RFC3339), p.Totals, p.Sales, "", "", "")
 	}

@@ -6,13 +6,17 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
+	"github.com/hopline/hopline/services/internal/store/conversiondb"
 )
 
 const (
 	// MaxFilteredRows is how many of a shard's log rows a filter reads for one period.
 	MaxFilteredRows = 2_000_000
+	// rowsPerConversion is how many of them cost as much as looking up a conversion's click.
+	rowsPerConversion = 10
 	// maxScans is how many filters a process counts at a time. Others wait.
 	maxScans = 4
 )
@@ -23,7 +27,8 @@ func (r *Report) Filtered() bool { return r.where != dimension.Values{} }
 // matches is the clicks of a span that pass a filter, over all of a target's shards.
 type matches struct {
 	clickdb.Totals
-	top []clickdb.Ranked
+	top   []clickdb.Ranked
+	sales conversiondb.Matches
 	// from is the span's start unless the count is partial, and stops there.
 	from             int64
 	partial, expired bool
@@ -35,7 +40,11 @@ func (m matches) exact() bool { return !m.partial && !m.expired }
 // that what is counted is whole.
 func (s *Service) reach(ctx context.Context, t target, span clickdb.Span) (matches, error) {
 	starts, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (int64, error) {
-		return clickdb.Reach(ctx, db, t.Scope, span, s.filteredRows)
+		from, err := clickdb.Reach(ctx, db, t.Scope, span, s.filteredRows)
+		if err != nil {
+			return 0, err
+		}
+		return conversiondb.Reach(ctx, db, t.conversions(clickdb.Span{From: from, To: span.To}), s.filteredRows/rowsPerConversion)
 	})
 	if err != nil {
 		return matches{}, err
@@ -60,12 +69,23 @@ func (s *Service) match(ctx context.Context, t target, span clickdb.Span, where 
 	if err != nil || whole && !m.exact() {
 		return m, err
 	}
-	found, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (clickdb.Matches, error) {
-		return clickdb.CountMatches(ctx, db, t.Scope, clickdb.Span{From: m.from, To: span.To}, where, topLinks)
+	type counted struct {
+		clickdb.Matches
+		sales conversiondb.Matches
+	}
+	span.From, m.sales = m.from, conversiondb.NewMatches()
+	found, err := gather(ctx, t.shards, func(ctx context.Context, db store.DB) (c counted, err error) {
+		if c.Matches, err = clickdb.CountMatches(ctx, db, t.Scope, span, where, topLinks); err != nil {
+			return c, err
+		}
+		c.sales, err = conversiondb.CountMatches(ctx, db, t.conversions(span), where)
+		return c, err
 	})
 	for _, shard := range found {
+		m.sales.Add(shard.sales)
 		m.Parts, m.top = append(m.Parts, shard.Tally), clickdb.Rank(append(m.top, shard.Top...), topLinks)
 	}
+	m.expired = m.expired || m.sales.Expired
 	return m, err
 }
 
@@ -76,7 +96,7 @@ func (s *Service) filteredReport(ctx context.Context, t target, q query, asked Q
 	}
 	all := q.sum(m.Totals)
 	r := q.report(all)
-	r.Exact, r.VisitorZone, r.where, r.pastLog = m.exact(), t.zone, q.where, m.expired
+	r.VisitorZone, r.where, r.pastLog = t.zone, q.where, m.expired
 	if m.partial {
 		r.CountedFrom = time.UnixMilli(m.from).In(q.zone)
 	}
@@ -90,6 +110,9 @@ func (s *Service) filteredReport(ctx context.Context, t target, q query, asked Q
 	} else if asked.TopLinks > 0 {
 		r.Top, err = t.topOf(ctx, m)
 	}
+	r.addSales(q, all, m.sales.ByBucket)
+	r.addVariantSales(m.sales.ByVariant)
+	r.Events = conversion.ListEvents(m.sales.ByEvent)
 	r.addNotes()
 	return r, err
 }
@@ -102,19 +125,21 @@ func (s *Service) compareFiltered(ctx context.Context, t target, q query, r *Rep
 	if err != nil || !before.exact() {
 		return err
 	}
-	r.uncompared = false
+	r.uncompared, r.PreviousSales = false, sumOf(before.sales.ByBucket)
 	r.compareWith(q, span, before.Totals)
 	return nil
 }
 
 func (t target) topOf(ctx context.Context, m matches) (*Top, error) {
-	items, err := t.nameRanked(ctx, m.top, nil)
+	items, err := t.nameRanked(ctx, m.top, func(linkSet) (map[int64]Sales, error) { return m.sales.ByLink, nil })
 	return &Top{Items: items, Exact: m.exact()}, err
 }
 
 // filterRows say in a CSV file what it is filtered by, and what it leaves out.
 func (r *Report) filterRows() (rows [][]string) {
-	add := func(section, value string) { rows = append(rows, []string{section, value, "", "", "", "", "", "", ""}) }
+	add := func(section, value string) {
+		rows = append(rows, r.withSales(nil, section, value, "", "", "", "", "", "", ""))
+	}
 	for _, d := range dimension.All {
 		if value := *d.In(&r.where); value != "" {
 			add("filter", d.Name+"="+value)
@@ -123,8 +148,11 @@ func (r *Report) filterRows() (rows [][]string) {
 	if !r.CountedFrom.IsZero() {
 		add("counted_from", r.CountedFrom.Format(time.RFC3339Nano))
 	}
-	if r.pastLog {
+	if r.pastLog && r.Filtered() {
 		add("note", NoteRowsExpired)
+	}
+	if r.trimmed {
+		add("note", NoteRareValues)
 	}
 	return rows
 }

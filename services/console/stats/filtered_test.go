@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/hopline/hopline/services/analytics"
 	"github.com/hopline/hopline/services/internal/click"
 	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/click/tally"
 )
 
 // drawFilter picks one or two of some click's values.
@@ -77,4 +79,23 @@ func TestAFilterSaysWhatItLeavesOut(t *testing.T) {
 		check("2025-03-04", 3, false, NoteNoComparison)
 		check("2025-03-01", 4, false, NoteRowsExpired, NoteNoComparison)
 	})
+}
+
+func TestRareReferrersAreNotedAndNotCalledDirect(t *testing.T) {
+	f := onSQLite(t)
+	l, now := f.link(), instant("2025-03-01T12:00:00Z")
+	clicks := []click.Click{clickOn(l, now)}
+	for i := range tally.MaxValues + 5 {
+		clicks = append(clicks, clickOn(l, now, func(c *click.Click) { c.Referrer = fmt.Appendf(nil, "https://h%d.example/", i) }))
+	}
+	f.record(clicks...)
+	for _, scope := range []Scope{{Code: l.Code}, {GroupID: l.GroupID}, {}} {
+		r := f.report(scope, Query{Limit: MaxBreakdown})
+		if r.Exact || !hasNote(r, NoteRareValues) || hasNote(r, NoteRowsExpired) || r.Unknown["referrer"] != 1 || len(r.Breakdowns["referrer"]) != tally.MaxValues {
+			t.Errorf("%+v: exact %v, notes %v, %d direct, %d hosts", scope, r.Exact, r.Notes, r.Unknown["referrer"], len(r.Breakdowns["referrer"]))
+		}
+	}
+	if r := f.report(Scope{}, Query{Where: where{ReferrerHost: "h999.example"}}); !r.Exact || r.Clicks != 1 {
+		t.Errorf("a host that was dropped has %+v, exact %v", r.Totals, r.Exact)
+	}
 }

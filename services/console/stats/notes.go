@@ -19,6 +19,7 @@ const (
 	NoteVisitorZone  = "visitor_zone"
 	NotePartial      = "partial"
 	NoteNoComparison = "no_comparison"
+	NoteRareValues   = "rare_values"
 )
 
 var notes = []struct {
@@ -40,19 +41,24 @@ var notes = []struct {
 	{
 		Note{NoteRowsExpired, "The period reaches back past the access log. There, times are rounded up to a quarter of an hour, " +
 			"and clicks that have lost their date are left out."},
-		func(r *Report) bool { return !r.Exact && !r.Filtered() },
+		func(r *Report) bool { return r.pastLog && !r.Filtered() },
 	},
 	{
-		Note{NoteRowsExpired, "The period reaches back past the access log. A filter counts from the log, so it leaves out the clicks that have expired."},
-		func(r *Report) bool { return r.pastLog },
+		Note{NoteRowsExpired, "The period reaches back past the access log. A filter counts from the log, so it leaves out the clicks that have expired, and their conversions."},
+		func(r *Report) bool { return r.pastLog && r.Filtered() },
 	},
 	{
-		Note{NotePartial, "The period has more requests than a filter reads, so only those since counted_from are counted. Ask for a shorter period, or one group."},
+		Note{NotePartial, "The period has more requests or conversions than a filter reads, so only those since counted_from are counted. Ask for a shorter period, or one group."},
 		func(r *Report) bool { return !r.CountedFrom.IsZero() },
 	},
 	{
 		Note{NoteNoComparison, "A filter cannot count all of this period and the one before, so previous is left out."},
 		func(r *Report) bool { return r.uncompared },
+	},
+	{
+		Note{NoteRareValues, "The period has more referrers or networks than stored totals name, so those breakdowns lack the rarest, " +
+			"and their counts may be too low. Filter by one for its exact count."},
+		func(r *Report) bool { return r.trimmed },
 	},
 	{
 		Note{NoteVisitorZone, "A person counts once in each day of the workspace's time zone, whose days are not this report's."},
@@ -68,7 +74,9 @@ func NoteCodes() (codes []string) {
 	return codes
 }
 
+// addNotes comes last, and also settles Exact.
 func (r *Report) addNotes() {
+	r.Exact = !r.pastLog && !r.trimmed && r.CountedFrom.IsZero()
 	for _, n := range notes {
 		if n.applies(r) {
 			r.Notes = append(r.Notes, n.Note)

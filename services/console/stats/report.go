@@ -3,12 +3,14 @@ package stats
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/dimension"
 	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -68,6 +70,7 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	if err != nil {
 		return nil, err
 	}
+	t.event = conversion.CleanEvent(asked.Event)
 	if q.where != (dimension.Values{}) {
 		return s.filteredReport(ctx, t, q, asked)
 	}
@@ -82,11 +85,11 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, scope Scope, 
 	}
 	all := q.sum(totals[0])
 	r := q.report(all)
-	r.Exact, r.VisitorZone = !totals[0].Rounded, t.zone
+	r.pastLog, r.trimmed, r.VisitorZone = totals[0].Rounded, slices.ContainsFunc(totals[0].Parts, tally.Tally.Trimmed), t.zone
 	if asked.Compare {
 		r.compareWith(q, before, totals[1])
 		// The end that we chose may as well be the next quarter of an hour.
-		r.Exact = r.Exact && (cut || !totals[1].Rounded)
+		r.pastLog = r.pastLog || !cut && totals[1].Rounded
 	}
 	if t.link != nil {
 		if err := r.addLink(ctx, t, all, q.Span); err != nil {
@@ -195,7 +198,7 @@ func (r *Report) addUndated(ctx context.Context, db store.DB, link clickdb.Scope
 		if err != nil {
 			return err
 		}
-		r.Exact = r.Exact && lost == tally.Count{}
+		r.pastLog = r.pastLog || lost != tally.Count{}
 		undated.Add(lost)
 	}
 	if span == clickdb.AllTime() {

@@ -59,6 +59,8 @@ func (s *Service) Zone(ctx context.Context, actor account.Actor) (*time.Location
 
 // target is a Scope that the actor may read.
 type target struct {
+	// event, unless it is empty, is the only one whose conversions count.
+	event string
 	clickdb.Scope
 	view   *directory.View
 	shards []store.DB // those that hold some of it

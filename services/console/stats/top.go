@@ -7,6 +7,7 @@ import (
 	"github.com/hopline/hopline/services/console/paging"
 	"github.com/hopline/hopline/services/internal/account"
 	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/problem"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
@@ -30,6 +31,7 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	if err != nil {
 		return nil, err
 	}
+	t.event = conversion.CleanEvent(q.Event)
 	if where != (dimension.Values{}) {
 		m, err := s.match(ctx, t, p.Span, where, limit, false)
 		if err != nil {
@@ -52,12 +54,14 @@ func (s *Service) TopLinks(ctx context.Context, actor account.Actor, scope Scope
 	for _, r := range rankings {
 		ranked = append(ranked, r.links...)
 	}
-	items, err := t.nameRanked(ctx, clickdb.Rank(ranked, limit), &p.Span)
+	items, err := t.nameRanked(ctx, clickdb.Rank(ranked, limit), func(wanted linkSet) (map[int64]Sales, error) {
+		return t.salesByLink(ctx, wanted, p.Span)
+	})
 	return &Top{Items: items, Exact: !slices.ContainsFunc(rankings, func(r ranking) bool { return !r.exact })}, err
 }
 
-// nameRanked adds the conversions of a span, unless that is nil.
-func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked, span *clickdb.Span) ([]TopLink, error) {
+// nameRanked also gives each link its conversions.
+func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked, salesOf func(linkSet) (map[int64]Sales, error)) ([]TopLink, error) {
 	wanted := linkSet{}
 	for _, r := range ranked {
 		wanted.add(r.Shard, r.GroupID, r.LinkID)
@@ -73,10 +77,10 @@ func (t target) nameRanked(ctx context.Context, ranked []clickdb.Ranked, span *c
 		l := links[r.LinkID]
 		items[i] = TopLink{LinkName: nameOf(l), URL: l.URL, Title: l.Title, Clicks: r.Clicks, BotClicks: r.Bots}
 	}
-	if err != nil || span == nil {
+	if err != nil {
 		return items, err
 	}
-	sales, err := t.salesByLink(ctx, wanted, *span)
+	sales, err := salesOf(wanted)
 	for i, r := range ranked {
 		items[i].Sales = new(sales[r.LinkID])
 	}

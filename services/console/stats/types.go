@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hopline/hopline/services/internal/click/dimension"
+	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
 )
 
@@ -38,6 +39,8 @@ type Query struct {
 	Limit int
 	// Where holds the value that clicks must have in each dimension.
 	Where dimension.Values
+	// Event, unless it is empty, is the only one whose conversions count.
+	Event string
 	// HourlyDays turns a series of at most that many days into one of hours.
 	HourlyDays int
 	// TopLinks asks a filtered report for so many links, which then cost no second pass.
@@ -64,9 +67,11 @@ type Totals struct {
 // Report is the statistics of a scope over a period.
 type Report struct {
 	Totals
-	// Sales is nil in a filtered report, and in its points and variants too.
+	// Sales are, in a filtered report, the conversions whose clicks pass the filter.
 	*Sales
 	PreviousSales *Sales `json:"previous_sales,omitempty"`
+	// Events divide Sales, if that is of more than one.
+	Events []conversion.EventTotals `json:"events,omitempty"`
 	// From and To are what Series spans. With no From asked for, it starts at
 	// the first click; with no To, it ends now.
 	From     time.Time `json:"from"`
@@ -89,8 +94,9 @@ type Report struct {
 	// UndatedClicks are those of a link's all-time Clicks that are in no series
 	// or breakdown: imported totals, and those whose dates format 1 let expire.
 	UndatedClicks int64 `json:"undated_clicks"`
-	// Exact is false when the answer needed log rows that have expired, or more than
-	// a filter reads. In that case no click from before CountedFrom is counted.
+	// Exact is false when the answer needed log rows that have expired, values that
+	// stored totals do not name, or more than a filter reads. In that last case nothing
+	// from before CountedFrom is counted.
 	Exact       bool      `json:"exact"`
 	CountedFrom time.Time `json:"counted_from,omitzero"`
 	// Top is given if Query.TopLinks applies.
@@ -102,9 +108,9 @@ type Report struct {
 
 	ofBots bool
 	where  dimension.Values
-	// Of a filtered report: clicks of its period have left the log; Previous was
-	// asked for and cannot be given.
-	pastLog, uncompared bool
+	// It needed clicks that have left the log; its totals lack rare values; Previous
+	// was asked for and cannot be given.
+	pastLog, trimmed, uncompared bool
 }
 
 // Point is one hour or day of a series.
@@ -141,7 +147,8 @@ type Choice struct {
 type TopQuery struct {
 	Period
 	Where dimension.Values
-	Limit int // zero means DefaultTopLinks
+	Event string // as in Query
+	Limit int    // zero means DefaultTopLinks
 }
 
 // Top ranks links by people's clicks.
@@ -158,7 +165,6 @@ type TopLink struct {
 	Title     string `json:"title,omitempty"`
 	Clicks    int64  `json:"clicks"`
 	BotClicks int64  `json:"bot_clicks"`
-	// Sales is nil in a ranking that is filtered.
 	*Sales
 }
 

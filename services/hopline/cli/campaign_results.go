@@ -80,6 +80,7 @@ campaign unless they are given; one that is given as '' is taken away.`,
 	flags.SortFlags = false
 	output := flags.StringP("output", "o", "", "`file` for the sheet with its links, .xlsx or .csv (default ID-follow-up.csv)")
 	form.add(flags, "who", "the `audience`: not_clicked, clicked or not_converted (default not_clicked)")
+	form.add(flags, "event", "for not_converted, the only event that counts, by its `name` (default every event)")
 	form.add(flags, "name", "a name (default the earlier campaign's, with the wave's number)")
 	form.add(flags, "group", "`id` of an existing group for the links")
 	form.add(flags, "domain", "`host` of the short domain for every link")

@@ -182,7 +182,8 @@ func (t Tally) Without(dimensions ...Dimension) (rest Tally) {
 const MaxValues = 2000
 
 // Bounded returns t without its least common referrers and networks, if it has more
-// than MaxValues of either. Their clicks still count in every other dimension.
+// than MaxValues of either. Their clicks are summed up under the empty value, and
+// still count in every other dimension.
 func (t Tally) Bounded() Tally { return t.bounded(Referrer).bounded(Network) }
 
 func (t Tally) bounded(d Dimension) Tally {
@@ -192,7 +193,7 @@ func (t Tally) bounded(d Dimension) Tally {
 	}
 	var values []entry
 	for e := range t.entries {
-		if Dimension(e.key[0]) == d {
+		if e.names(d) {
 			values = append(values, e)
 		}
 	}
@@ -201,12 +202,32 @@ func (t Tally) bounded(d Dimension) Tally {
 	}
 	slices.SortFunc(values, commonestFirst)
 	bounded := make(Tally, 0, len(t))
+	rest := entry{key: []byte{byte(d)}}
 	for e := range t.entries {
-		if Dimension(e.key[0]) != d || commonestFirst(e, values[MaxValues]) < 0 {
+		if !e.names(d) || commonestFirst(e, values[MaxValues]) < 0 {
 			bounded = bounded.with(e)
+		} else {
+			rest.Add(e.Count)
 		}
 	}
-	return bounded
+	return merge(bounded, Tally(nil).with(rest))
+}
+
+// names reports whether e is that of one value of d.
+func (e entry) names(d Dimension) bool { return Dimension(e.key[0]) == d && len(e.key) > 1 }
+
+// Trimmed reports whether Bounded may have taken values out of t. Format 1 did
+// not sum them up, so a full list counts too.
+func (t Tally) Trimmed() bool {
+	return slices.ContainsFunc([]Dimension{Referrer, Network}, func(d Dimension) bool {
+		named := 0
+		for value := range t.Values(d) {
+			if named++; len(value) == 0 {
+				return true
+			}
+		}
+		return named == MaxValues
+	})
 }
 
 func commonestFirst(a, b entry) int {

@@ -86,13 +86,16 @@ func TestRarestReferrersAreDropped(t *testing.T) {
 		b.Add(Referrer, strconv.Itoa(i), Count{Clicks: int64(i)})
 	}
 	bounded, hosts := b.Tally().Bounded(), 0
+	var rest int64
 	for host, c := range bounded.Values(Referrer) {
-		if hosts++; c.Clicks < 50 {
+		if len(host) == 0 {
+			rest = c.Clicks
+		} else if hosts++; c.Clicks < 50 {
 			t.Errorf("kept %s", host)
 		}
 	}
-	if hosts != MaxValues || bounded.Total() != b.Tally().Total() {
-		t.Errorf("%d hosts and %+v", hosts, bounded.Total())
+	if hosts != MaxValues || rest != 49*50/2 || !bounded.Trimmed() || b.Tally().Trimmed() || bounded.Total() != b.Tally().Total() {
+		t.Errorf("%d hosts, %d clicks of others, and %+v", hosts, rest, bounded.Total())
 	}
 }
 

@@ -64,10 +64,19 @@ func CountMatches(ctx context.Context, db store.DB, scope Scope, span Span, valu
 	return Matches{c.builder.Tally(), c.top(db.Index, topLinks)}, nil
 }
 
+// PackedValues is an expression for all the stored dimensions of a log row, which
+// Unpack reads. A Row's text has no tabs.
+var PackedValues = "CONCAT(" + strings.ReplaceAll(strings.TrimPrefix(withDimensions(""), ", "), ", ", ", '\t', ") + ")"
+
+// Unpack sets the stored dimensions of v.
+func Unpack(packed string, v *dimension.Values) {
+	for i := range dimension.Stored {
+		*dimension.Stored[i].In(v), packed, _ = strings.Cut(packed, "\t")
+	}
+}
+
 // selectPacked joins the small columns, because a driver's cost is by the column.
-// A Row's text has no tabs.
-var selectPacked = "SELECT at, group_id, link_id, visitor, outcome | (firsts << 8) | (rule << 16) | (variant << 32), CONCAT(" +
-	strings.ReplaceAll(strings.TrimPrefix(withDimensions(""), ", "), ", ", ", '\t', ") + ")"
+var selectPacked = "SELECT at, group_id, link_id, visitor, outcome | (firsts << 8) | (rule << 16) | (variant << 32), " + PackedValues
 
 type counter struct {
 	filter  dimension.Values
@@ -95,9 +104,7 @@ func (c *counter) scanner() func(*sqlx.Rows) error {
 			return err
 		}
 		r.Outcome, r.Firsts, r.Rule, r.Variant = click.Outcome(numbers&0xff), Firsts(numbers>>8&0xff), int(numbers>>16&0xffff), int(numbers>>32)
-		for i := range dimension.Stored {
-			*dimension.Stored[i].In(&r.Values), texts, _ = strings.Cut(texts, "\t")
-		}
+		Unpack(texts, &r.Values)
 		if matches(&r.Values) {
 			c.add(&r)
 		}

@@ -1,4 +1,5 @@
 sentences:
+  This period has too many referrers or networks to keep them all, so their counts may be too low. Click one for its exact count.: 这段时间的来源或网络过多，无法全部保留，因此它们的数字可能偏低。点击其中一项可查看准确数字。
   "%s over time. The arrow keys read the values.": "%s趋势图，可用方向键查看数值。"
   against %s before: 上期 %s
   Any result: 全部结果

@@ -1,11 +1,14 @@
 sentences:
   Adds each click's id to the destination under this name, so that your shop can report what was bought.: 把每次点击的 ID 以此参数名加到目标网址上，供你的商城回传订单。
   Amount: 金额
+  Buyers, orders and earnings count only the event “%s”.: 购买人数、订单和收入只统计“%s”事件。
   Click id parameter: 点击 ID 参数
   "%d conversions": "%d 次转化"
   Conversion deleted: 转化已删除
   Conversion recorded: 转化已记录
   Conversions: 转化
+  Have no conversion of any event: 没有任何事件的转化
+  No event is named “purchase”, so buyers, orders and earnings count all of these.: 没有名为“purchase”的事件，因此购买人数、订单和收入统计以下全部事件。
   Conversions only: 仅限转化
   Currency: 货币
   Delete this conversion, as for a refund? It leaves every total, and the same order and amount will not count again.: 确定删除这条转化（例如因为退款）吗？它将从所有汇总中扣除，相同的订单和金额也不会再次计入。

@@ -196,8 +196,8 @@ CREATE TABLE IF NOT EXISTS $.conversions (
   deleted TINYINT NOT NULL,
   PRIMARY KEY (group_id, id),
   KEY conversions_by_link (group_id, link_id, deleted, at, id),
-  KEY conversions_by_group (group_id, deleted, at, id, currency, amount),
-  KEY conversions_by_workspace (workspace_id, deleted, at, id, currency, amount),
+  KEY conversions_by_group (group_id, deleted, at, id, currency, amount, event),
+  KEY conversions_by_workspace (workspace_id, deleted, at, id, currency, amount, event),
   KEY conversions_by_row (group_id, job_id, job_row),
   KEY conversions_by_order (workspace_id, external_id)
 );

@@ -12,7 +12,7 @@ import (
 // voidMarks are what exports write where there is no value. Case counts, since Null
 // and Nan are names, and "none" may be somebody's plan.
 var voidMarks = append(strings.Fields(`NULL null (null) (NULL) [NULL] <null> <nil> \N None NaN nan NaT <NA> undefined
-	N/A n/a N.A. n.a. (blank) (空) (空白) （空） 无 無 暂无 暫無`), "[object Object]")
+	N/A n/a N.A. n.a. - -- --- – — —— / (blank) (空) (空白) （空） 无 無 暂无 暫無`), "[object Object]")
 
 // masked matches a number or an address of which an export has hidden the middle.
 var masked = regexp.MustCompile(`\d[ -]?[*＊]{2,}[ -]?\d|^\+?\d{3,}[ -]?[xX]{4}[ -]?\d{3,4}$|[*＊]{2,}[^@ ]*@`)
@@ -48,9 +48,9 @@ func (m *Mapper) fillValue(row sheet.Row, column int) string {
 // noValue is the error for a cell that gives nothing to a placeholder with no default.
 func noValue(name, cell string) *problem.Error {
 	if cell == "" {
-		return problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty", name)
+		return problem.New(problem.Invalid, "missing_value", "the cell for {{column}} is empty; fill it in, or give a default", name)
 	}
-	return problem.New(problem.Invalid, "missing_value:mark", "the cell says that there is no value; fill it in, or give a default, as in {example}", "{"+name+"|"+cell+"}")
+	return problem.New(problem.Invalid, "missing_value:mark", "the cell says that there is no value; fill it in, or give a default, as in {example}", "{"+name+"|…}")
 }
 
 // checkMasked is for URLs alone: a message may well greet 138****8002.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAMarkForNoValueFillsNoPlaceholder(t *testing.T) {
-	for _, cell := range []string{"NULL", "null", "N/A", "无", "undefined", "nan", "None", `\N`} {
+	for _, cell := range []string{"NULL", "null", "N/A", "无", "undefined", "nan", "None", `\N`, "-", "—", "/"} {
 		file := "phone,name\n13800138000," + cell
 		wantLinks(t, file, withTemplate("a.com/{name}"), "missing_value")
 		wantLinks(t, file, withTemplate("a.com/{name|guest}"), "https://a.com/guest")

@@ -94,7 +94,7 @@ func TestOptionsSpareTheOptOutLink(t *testing.T) {
 
 func TestARowFailsBeforeItsLinksIfItsMessageWould(t *testing.T) {
 	m, rows := loadSend(t, customers, "template=https://a.com/", "message={name} in {city}: {link}", "bare_links=true")
-	wantDestinations(t, m, rows, 0, "https://a.com/", `row 3, column "city", value "": the cell for {city} is empty`)
+	wantDestinations(t, m, rows, 0, "https://a.com/", `row 3, column "city", value "": the cell for {city} is empty; fill it in, or give a default`)
 	if text, err := m.Message(rows[0], []message.Link{{URL: "https://s.cn/x", Code: "x"}}); text != "Ann in São Paulo: s.cn/x" {
 		t.Errorf("the message is %q, %v", text, err)
 	}

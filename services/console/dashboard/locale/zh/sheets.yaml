@@ -114,7 +114,7 @@ errors:
   invalid_template:brace: 花括号不成对。请用 {列名} 表示单元格。
   missing_file: 请选择文件。
   missing_url:cell: 网址单元格是空的。
-  missing_value: "“{column}”列的单元格是空的。"
+  missing_value: "“{column}”列的单元格是空的。请补全，或者给出默认值。"
   no_rows: 文件只有表头，没有数据。
   no_url_column: 没有找到网址列。请选择一列，或填写网址模板。
   not_multipart: 请以 multipart/form-data 形式上传文件。

@@ -86,7 +86,7 @@ func (columns sheetColumns) String() string {
 		}
 	}
 	if len(uses) == 0 {
-		return "no column is read directly"
+		return "all are kept as they are"
 	}
 	return strings.Join(uses, ", ")
 }

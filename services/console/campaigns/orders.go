@@ -106,14 +106,14 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 }
 
 // refunded returns the ids of the recorded orders that a sheet shows as refunded or
-// cancelled. If some of an order's items still count, it is among them only when that
+// cancelled. If a part of an order still counts, it is among them only when that
 // changes its amount, and is then recorded anew.
 func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, err error) {
 	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]money.Amount{}
 	for i := range orders {
 		o := &orders[i]
 		all, seen := whole[o.ID]
-		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed, o.Reversed && (all || !seen)
+		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed || o.Reduced, o.Reversed && (all || !seen)
 	}
 	for _, c := range matched {
 		left[c.ExternalID] = c.Amount

@@ -50,6 +50,7 @@ func ordersCommand(client *jobClient) *cobra.Command {
 	o.add(flags, "match_column", "that `column` of the orders, if its header differs")
 	o.add(flags, "id_column", "`column` of the orders' ids")
 	o.add(flags, "amount_column", "`column` of the amounts")
+	o.add(flags, "refund_column", "`column` of the refunds to take off the amounts, or none")
 	o.add(flags, "currency", "ISO 4217 `code` of the amounts that name no currency")
 	o.add(flags, "currency_column", "`column` of each order's currency, or none")
 	o.add(flags, "decimal_mark", "the `mark` before the decimals in an amount such as 1,200: . or ,")
@@ -76,7 +77,7 @@ func (r *ordersReport) print(dryRun bool) error {
 	if dryRun {
 		notice("%s would count, and %d would not. Nothing was recorded.", counted(r.Matched, "order"), r.Unmatched)
 	} else {
-		notice("%s matched, of which %d had been recorded before, and %d did not.", counted(r.Matched, "order"), r.Repeated, r.Unmatched)
+		notice("%s matched, of which %d had been recorded before. Left out: %s.", counted(r.Matched, "order"), r.Repeated, counted(r.Unmatched, "row"))
 	}
 	if r.Refunded > 0 {
 		notice("Refunds take back %s recorded before.", counted(r.Refunded, "order"))

@@ -104,6 +104,7 @@ func (all *Orders) addItem(first, o *Order) {
 		return
 	}
 	first.Amount.Minor += o.Amount.Minor
+	first.Reduced = first.Reduced || o.Reduced
 	if first.Amount.Minor > money.MaxMinor {
 		all.Refuse(o, Amount, money.OverLimit(o.Amount.Currency))
 	}

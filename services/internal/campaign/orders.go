@@ -23,6 +23,7 @@ const (
 	Buyer    Field = "match"
 	OrderID  Field = "id"
 	Amount   Field = "amount"
+	Refund   Field = "refund"
 	Currency Field = "currency"
 	Ordered  Field = "date"
 )
@@ -47,6 +48,8 @@ type Order struct {
 	Problem *problem.Error
 	// Reversed says that its Problem is a refund or a cancellation.
 	Reversed bool
+	// Reduced says that a refund has been taken off its Amount.
+	Reduced bool
 
 	row sheet.Row
 	// rest is a hash of the cells that are not read, in which two items differ.
@@ -153,11 +156,14 @@ func (l *Layout) orderCells(row sheet.Row) (_ sheet.Row, rest uint64) {
 			rest = murmur3.SeedStringSum64(rest, cell)
 		}
 	}
-	if stored := row.Stored(l.Column(Amount)); stored == "" {
-		row.Numbers = nil
-	} else {
-		row.Numbers = append(make([]string, l.Column(Amount), l.Column(Amount)+1), stored)
+	var numbers []string
+	for _, column := range []int{l.Column(Amount), l.Column(Refund)} {
+		if stored := row.Stored(column); stored != "" {
+			numbers = append(numbers, make([]string, max(0, column+1-len(numbers)))...)
+			numbers[column] = stored
+		}
 	}
+	row.Numbers = numbers
 	return row, rest
 }
 
@@ -191,12 +197,18 @@ func (all *Orders) fill(o *Order) (at Field, err error) {
 	if err != nil {
 		return Currency, err
 	}
-	if stored := o.row.Stored(m.layout.Column(Amount)); stored != "" {
-		o.Amount, err = storedAmount(stored, cells[Amount], currency)
-	} else {
-		o.Amount, err = all.amounts.read(cells[Amount], currency)
+	if o.Amount, err = all.amount(cells[Amount], o.row.Stored(m.layout.Column(Amount)), currency); err != nil {
+		return Amount, err
 	}
-	return Amount, err
+	return Refund, all.takeOffRefund(o)
+}
+
+// amount prefers the number that a workbook stores to the text that it shows.
+func (all *Orders) amount(shown, stored, currency string) (money.Amount, error) {
+	if stored != "" {
+		return storedAmount(stored, shown, currency)
+	}
+	return all.amounts.read(shown, currency)
 }
 
 // orderCell returns "" for a field that the sheet has no column for.
@@ -231,9 +243,25 @@ func (d *detector) findOrderColumns() error {
 	if err := cmp.Or(d.findByName(OrderID), d.findByName(Currency), d.findByName(Ordered), d.findByName(Status)); err != nil {
 		return err
 	}
+	if names := l.headed("name"); l.Column(OrderID) < 0 && len(names) == 1 && l.fromShopify() {
+		l.Columns[OrderID] = names[0]
+	}
 	if l.Column(OrderID) < 0 {
 		return problem.Field(OrderID.Param(), "missing_field:order_id", "choose the column of the orders' ids, by which each counts once; the columns are {columns}", l.describeAll())
 	}
+	return cmp.Or(d.findOrderDates(), d.findRefunds())
+}
+
+// headed returns the free columns that have one of these folded headers.
+func (l *Layout) headed(names ...string) []int {
+	return l.where(func(i int) bool { return !l.taken(i) && slices.Contains(names, fold(l.Name(i))) })
+}
+
+// fromShopify knows its export of orders, in which Name is the order's number.
+func (l *Layout) fromShopify() bool { return len(l.headed("lineitemname")) > 0 }
+
+func (d *detector) findOrderDates() error {
+	l := d.layout
 	if l.Column(Ordered) >= 0 || d.opt.Columns[Ordered] != "" {
 		return nil
 	}

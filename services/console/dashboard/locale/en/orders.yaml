@@ -9,6 +9,7 @@ terms:
     match_column: The same in the orders
     id_column: Order id
     amount_column: Amount
+    refund_column: Refunds to take off
     currency_column: Column of currencies
     date_column: Order date
     status_column: Order status
@@ -33,6 +34,7 @@ terms:
     other: A cell cannot be read
 
 errors:
+  ambiguous_column:refund: Choose “{header}” to take its refunds off the amounts, or “None” if they have been taken off already.
   ambiguous_amount:equal: The order in row {first} has more rows, with the same amount. Choose whether an amount is the order's total or one item's.
   ambiguous_amount:items: The order in row {first} has more rows, with other amounts. Choose whether an amount is the order's total or one item's.
   missing_currency:order: The amounts name no currency. Enter one, such as CNY or USD.

@@ -71,6 +71,7 @@ terms:
     match_column: 订单中对应的列
     id_column: 订单号
     amount_column: 金额
+    refund_column: 要扣除的退款
     currency_column: 币种列
     date_column: 下单时间
     status_column: 订单状态
@@ -98,6 +99,8 @@ errors:
   ambiguous_amount: 金额 {amount} 有歧义：其中的符号可能是小数点，也可能是千位分隔符。请选择金额写法。
   ambiguous_amount:equal: 第 {first} 行的订单还有其他行，且金额相同。请选择每行金额是订单总额还是单件商品的金额。
   ambiguous_amount:items: 第 {first} 行的订单还有其他行，且金额不同。请选择每行金额是订单总额还是单件商品的金额。
+  ambiguous_column:refund: 如果金额尚未扣除退款，请选择“{header}”列；如果已经扣除，请选择“无”。
+  invalid_currency:refund: 退款的币种与订单不同。
   ambiguous_currency: 符号 {sign} 有歧义，可能是 {choices}。请填写币种。
   before_campaign: 下单时间早于活动。
   conflicting_options:share: 请在活动、分组和链接中只指定一个。

@@ -2,6 +2,7 @@ package campaigns
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -171,8 +172,11 @@ func (r *rowReader) byValue(ctx context.Context, heading string, limit int, valu
 	return Results{heading, items}, err
 }
 
-// GroupingColumn returns the first column whose values repeat in a campaign's first
-// rows without all being the same, or -1.
+// personsName matches the header of a column that repeats, but that nobody compares by.
+var personsName = regexp.MustCompile(`(?i)^(?:(?:first|last|given|family|full|customer|fore|sur|nick)[ _-]?)?name$|(?:姓名|名字|昵称)$`)
+
+// GroupingColumn returns the first column, other than of people's names, whose values
+// repeat in a campaign's first rows without all being the same, or -1.
 func (s *Service) GroupingColumn(ctx context.Context, actor account.Actor, id int64) (int, error) {
 	job, err := s.Get(ctx, actor, campaign.KindCampaign, id)
 	if err != nil {
@@ -190,7 +194,7 @@ func (s *Service) GroupingColumn(ctx context.Context, actor account.Actor, id in
 		for _, row := range rows {
 			values[row.Text(column)] = true
 		}
-		if len(values) > 1 && len(values) <= len(rows)/2 && !slices.Contains(layout.Stale, column) {
+		if len(values) > 1 && len(values) <= len(rows)/2 && !slices.Contains(layout.Stale, column) && !personsName.MatchString(layout.Label(column)) {
 			return column, nil
 		}
 	}

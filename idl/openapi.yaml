@@ -3928,6 +3928,7 @@ components:
         match_column: { type: string, description: "That column of the orders, if its header differs." }
         id_column: { type: string, example: B, description: "The orders' own ids." }
         amount_column: { type: string }
+        refund_column: { type: string, description: "Refunds to take off the amounts. Found in a Shopify export. In another file with such a header it is needed, and takes 'none'." }
         currency: { type: string, description: "The ISO 4217 code of amounts that name none, or only a sign such as $." }
         currency_column: { type: string, description: "Found by its header unless given. Takes 'none'." }
         decimal_mark: { type: string, enum: [".", ","], description: "Settles an amount such as 1,200." }

@@ -3,6 +3,7 @@ package redirect
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store/linkdb"
@@ -17,7 +18,9 @@ const (
 	// leastRunLinks keeps links that were made one by one on the ordinary path.
 	leastRunLinks = 256
 	maxDemands    = 1 << 14
-	loadersAtOnce = 2
+	// loadGap lies between two reads, so that the look-ups of the links which are still
+	// missing wait behind one at most.
+	loadGap = 3 * time.Millisecond
 )
 
 // runLoader watches the misses of the cache, and loads in the background the
@@ -30,7 +33,7 @@ type runLoader struct {
 	mu      sync.Mutex // guards the rest
 	demands map[link.Run]*demand
 	queue   []*demand
-	loaders int
+	working bool
 	full    bool   // the last run found no room
 	swept   uint64 // the half in which idle runs were last dropped
 }
@@ -61,8 +64,8 @@ func (l *runLoader) missed(e *entry, now moment) {
 		return
 	}
 	d.tried, d.queued, l.queue = true, true, append(l.queue, d)
-	if l.loaders < loadersAtOnce {
-		l.loaders++
+	if !l.working {
+		l.working = true
 		go l.work()
 	}
 }
@@ -87,10 +90,11 @@ func (l *runLoader) work() {
 		l.queue = l.queue[1:]
 		l.mu.Unlock()
 		full = l.load(d, full)
+		time.Sleep(loadGap)
 		l.mu.Lock()
 		l.full, d.queued, d.misses = full, false, 0
 	}
-	l.loaders--
+	l.working = false
 }
 
 // load takes and returns whether the table is full. If it is, a run is not even

@@ -123,7 +123,7 @@ func (n *sendNode) open(links []link.Link) int64 {
 	}
 	for loader, busy := n.resolver.loader, true; busy; time.Sleep(time.Millisecond) {
 		loader.mu.Lock()
-		busy = loader.loaders > 0
+		busy = loader.working
 		loader.mu.Unlock()
 	}
 	return n.resolver.runs.links.Load()

@@ -101,6 +101,21 @@ func TestOnePersonsRequest(t *testing.T) {
 	})
 }
 
+func TestTheAuditLogHidesARecipientsCodeWithASlash(t *testing.T) {
+	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
+		person := accountsInvite(t, in.API(t), accountsWorkspace(t, in.API(t)), "owner")
+		_, key := person.newKey(rig.JSON{})
+		_, readOnly := person.newKey(rig.JSON{"read_only": true})
+		owner, code := in.API(t).As(key), rig.Unique("vip")+"/annabel"
+		startSheetJob(owner, campaignsPath, "code,url\n"+code+",https://example.com/o\n", map[string]string{"code_column": "code"}).wait(t, 1, 0)
+		owner.Patch(rig.LinkPath(code), rig.JSON{"forward_query": true}).Want(200)
+		if whole := string(owner.Get("/api/v1/audit").Want(200).Body); !strings.Contains(whole, code) {
+			t.Errorf("the owner's audit log is %s", whole)
+		}
+		wantNone(t, "the audit log", string(in.API(t).As(readOnly).Get("/api/v1/audit").Want(200).Body), code)
+	})
+}
+
 func TestViewersGetOnlyTotals(t *testing.T) {
 	rig.BothModes(t, func(t *testing.T, in *rig.Installation) {
 		workspace := accountsWorkspace(t, in.API(t))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"net/url"
-	"path"
 	"strings"
 
 	"github.com/hopline/hopline/services/console/paging"
@@ -37,7 +36,7 @@ func (s *Service) hideRecipients(ctx context.Context, actor account.Actor, event
 		if err != nil || !strings.HasPrefix(e.Action, "link.") {
 			continue
 		}
-		_, _, err = view.Link(ctx, actor, link.Ref{Domain: shortURL.Hostname(), Code: path.Base(shortURL.Path)})
+		_, _, err = view.Link(ctx, actor, link.Ref{Domain: shortURL.Hostname(), Code: strings.TrimPrefix(shortURL.Path, "/")})
 		if problem.Is(err, problem.Forbidden) {
 			events[i].Subject, events[i].Detail = "", ""
 		} else if err != nil && !problem.Is(err, problem.NotFound) {

@@ -2080,7 +2080,8 @@ paths:
       operationId: deleteConversion
       summary: Delete a conversion, as for a refund
       description: >-
-        A later repeat does not bring it back, unless it has another amount, as after a part refund.
+        A later repeat does not bring it back, unless it has a new amount, as after a part refund.
+        An amount from before a part refund is not new.
       parameters:
         - $ref: "#/components/parameters/Id"
       responses:

@@ -101,6 +101,28 @@ func TestAnOrderCountsOnceInItsWorkspace(t *testing.T) {
 	})
 }
 
+func TestALateRepeatUndoesNoRefund(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		shop := openTill(t, s)
+		id := shop.record(shop.order(0, "A", 5000))[0].ID
+		// Corrections go either way, and 38.00 is lowered twice.
+		for _, fen := range []int64{3800, 3000, 6000, 3800, 2000} {
+			must(0, shop.Delete(shop.ctx, shop.actor, id))
+			shop.record(shop.order(0, "A", fen))
+			shop.want("after a correction", fmt.Sprintf("1 for %d.00 CNY", fen/100))
+		}
+		must(0, shop.Delete(shop.ctx, shop.actor, id))
+		bare := conversion.Conversion{Source: shop.sources[0], ExternalID: "A"}
+		for _, late := range []conversion.Conversion{shop.order(0, "A", 5000), shop.order(1, "A", 3800), bare} {
+			if got := shop.record(late)[0]; !got.Repeat || !got.Deleted || got.ID != id {
+				t.Errorf("a late repeat with %q: %+v", late.Amount, got)
+			}
+		}
+		shop.want("after the last refund", "0 for ")
+	})
+}
+
 func TestAnOrderThroughCrashRefundAndDeletion(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, s *store.Store) {

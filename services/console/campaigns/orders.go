@@ -11,7 +11,6 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -107,16 +106,17 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 
 // refunded returns the ids of the recorded orders that a sheet shows as refunded or
 // cancelled. If a part of an order still counts, it is among them only when that
-// changes its amount, and is then recorded anew.
+// changes its amount without raising it, as an older sheet would. It is then recorded
+// anew, so its entry in matched is given the time that it had.
 func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, err error) {
-	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]money.Amount{}
+	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]*conversion.Conversion{}
 	for i := range orders {
 		o := &orders[i]
 		all, seen := whole[o.ID]
 		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed || o.Reduced, o.Reversed && (all || !seen)
 	}
-	for _, c := range matched {
-		left[c.ExternalID] = c.Amount
+	for i := range matched {
+		left[matched[i].ExternalID] = &matched[i]
 	}
 	var asked []conversion.Conversion
 	for id, is := range reversed {
@@ -127,9 +127,13 @@ func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []ca
 	}
 	found, err := s.cfg.Ledger.Find(ctx, actor, asked)
 	for i, c := range found {
-		if amount, partly := left[asked[i].ExternalID]; !partly || amount != c.Amount && amount.Currency != "" {
-			ids = append(ids, c.ID)
+		if rest, partly := left[asked[i].ExternalID]; partly {
+			if rest.Amount.Currency == "" || rest.Amount == c.Amount || c.Amount.Less(rest.Amount) {
+				continue
+			}
+			rest.At = c.At
 		}
+		ids = append(ids, c.ID)
 	}
 	return ids, err
 }

@@ -31,10 +31,11 @@ var (
 )
 
 // overruler returns the status that a cell puts in the place of its row's, or "".
-type overruler func(cell string) string
+// refund is the row's cell in the column of refunds.
+type overruler func(cell, refund string) string
 
 func oneOf(statuses []string) overruler {
-	return func(cell string) string {
+	return func(cell, _ string) string {
 		if slices.Contains(statuses, foldStatus(cell)) {
 			return cell
 		}
@@ -42,12 +43,23 @@ func oneOf(statuses []string) overruler {
 	}
 }
 
-func cancelledIfDated(cell string) string {
-	if isBlank(cell) || !strings.ContainsAny(cell, "123456789") {
+func cancelledIfDated(cell, _ string) string {
+	if !hasFigure(cell) {
 		return ""
 	}
 	return "cancelled"
 }
+
+// refundedUnlessCounted lets a refund's amount decide, since shops also call the
+// refund of a part successful.
+func refundedUnlessCounted(cell, refund string) string {
+	if hasFigure(refund) {
+		return ""
+	}
+	return oneOf(refundedStatuses)(cell, refund)
+}
+
+func hasFigure(cell string) bool { return strings.ContainsAny(cell, "123456789") }
 
 // overruling returns the columns in which a shop keeps the state of the payment, of
 // a refund or of a cancellation apart from the order's.
@@ -58,7 +70,7 @@ func (l *Layout) overruling() map[int]overruler {
 		case "paymentstatus", "financialstatus", "zahlungsstatus", "支付状态", "付款状态":
 			columns[i] = oneOf(slices.Concat(openStatuses, reversedStatuses))
 		case "refundstatus", "退款状态", "售后状态": // where "cancelled" is said of the refund
-			columns[i] = oneOf(refundedStatuses)
+			columns[i] = refundedUnlessCounted
 		case "cancelledat", "canceledat":
 			columns[i] = cancelledIfDated
 		}
@@ -70,7 +82,7 @@ func (l *Layout) overruling() map[int]overruler {
 func (l *Layout) overrule(row *sheet.Row, columns map[int]overruler) {
 	for i, overrules := range columns {
 		settled := slices.Contains(reversedStatuses, foldStatus(row.Text(l.Column(Status))))
-		if status := overrules(row.Text(i)); !settled && status != "" {
+		if status := overrules(row.Text(i), row.Text(l.Column(Refund))); !settled && status != "" {
 			row.Set(l.Column(Status), status, "")
 		}
 	}

@@ -53,6 +53,9 @@ func OverLimit(currency string) error {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
+// Less reports whether a is less than b, in the same currency.
+func (a Amount) Less(b Amount) bool { return a.Currency == b.Currency && a.Minor < b.Minor }
+
 // Decimal returns the amount in its currency's usual places, such as "59.90", or ""
 // for no amount.
 func (a Amount) Decimal() string {

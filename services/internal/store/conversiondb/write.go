@@ -43,7 +43,7 @@ func each(ctx context.Context, db store.DB, visit func(conversion.Conversion), r
 
 // Add stores those of a group's claimed conversions that are new, and returns all of
 // them as they are stored, by id. No two may have one id. A deleted conversion stays
-// so, unless it comes with another amount: that is what is left after a part refund.
+// so, unless it comes with a new amount, such as what is left after a part refund.
 func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conversion) (map[string]conversion.Result, error) {
 	var ids []string
 	var linkIDs []int64
@@ -58,11 +58,15 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 	if err != nil {
 		return nil, err
 	}
+	marks, err := marksOf(ctx, tx, groupID, all, stored)
+	if err != nil {
+		return nil, err
+	}
 	results := make(map[string]conversion.Result, len(all))
-	var added []conversion.Conversion
+	var added, newMarks []conversion.Conversion
 	for _, c := range all {
 		old, known := stored[c.ID]
-		if known && (!old.Deleted || old.Amount == c.Amount) {
+		if known && (!old.Deleted || !hasNewAmount(c, old, marks)) {
 			results[c.ID] = conversion.Result{Conversion: old, Repeat: true}
 			continue
 		}
@@ -73,10 +77,14 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 		if c.Recipient = l.Recipient; l.erased {
 			c.ExternalID = ""
 		}
+		if known && c.Amount.Less(old.Amount) {
+			old.ID = markID(old)
+			newMarks = append(newMarks, old)
+		}
 		added, results[c.ID] = append(added, c), conversion.Result{Conversion: c}
 	}
 	announce(tx, eventdb.ConversionCreated, added...)
-	return results, save(ctx, tx, added)
+	return results, save(ctx, tx, append(added, newMarks...))
 }
 
 // announce adds an event for each of some conversions of one group.
@@ -94,7 +102,7 @@ func save(ctx context.Context, tx store.DB, added []conversion.Conversion) error
 	for _, c := range added {
 		values = appendValues(values, c)
 	}
-	again := "deleted = 0"
+	again := "deleted = " + tx.Inserted("deleted")
 	for _, column := range []string{"external_id", "currency", "amount", "at", "created_at"} {
 		again += ", " + column + " = " + tx.Inserted(column)
 	}

@@ -40,6 +40,7 @@ const (
 	mysqlAccountLimit    = 1226
 	mysqlReadOnly        = 1290
 	mysqlInterrupted     = 1317
+	mysqlTooManyPrepared = 1461
 	mysqlKilled          = 1927
 )
 
@@ -114,5 +115,5 @@ func isOutage(err error) bool {
 	}
 	// A schema or table is unknown while its shard moves to another server.
 	return isMySQL(err, mysqlTooManyClients, mysqlTooManyForUser, mysqlAccountLimit, mysqlUnknownSchema, mysqlShuttingDown,
-		mysqlUnknownTable, mysqlLockWaitTimeout, mysqlReadOnly, mysqlInterrupted, mysqlKilled)
+		mysqlUnknownTable, mysqlLockWaitTimeout, mysqlReadOnly, mysqlInterrupted, mysqlTooManyPrepared, mysqlKilled)
 }

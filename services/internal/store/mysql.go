@@ -96,7 +96,7 @@ func (s *Store) parseDSN(dsn string) (cfg *mysql.Config, prefix string, err erro
 	if cfg.TLS == nil && cfg.TLSConfig == "" && s.cfg.TLS != nil {
 		cfg.TLS = s.cfg.TLS.Clone()
 	}
-	// Commit ignores its context, so only these end a wait on a frozen server.
+	// These end a wait on a frozen server where no context does.
 	cfg.Timeout = cmp.Or(cfg.Timeout, 3*time.Second)
 	cfg.ReadTimeout, cfg.WriteTimeout = cmp.Or(cfg.ReadTimeout, time.Minute), cmp.Or(cfg.WriteTimeout, time.Minute)
 	return cfg, prefix, nil

@@ -55,3 +55,13 @@ func TestAnAccountWithGrantsByNameAndALimit(t *testing.T) {
 		t.Errorf("a connection over the account's limit gave %v", err)
 	}
 }
+
+// The limit is the whole server's, so the test raises its error and leaves it alone.
+func TestTheLimitOnPreparedStatementsIsAnOutage(t *testing.T) {
+	cfg := storetest.MySQL(t)
+	cfg.Shards, cfg.MySQL = 1, cfg.MySQL[:1]
+	_, err := storetest.Open(t, cfg).Control().Exec(t.Context(), "SIGNAL SQLSTATE '42000' SET MYSQL_ERRNO = 1461")
+	if !problem.Is(err, problem.Unavailable) {
+		t.Errorf("it gave %v, which would fail a job for good", err)
+	}
+}

@@ -52,7 +52,7 @@ func (s till) want(when, want string) {
 	s.Helper()
 	var all conversion.Totals
 	for _, shard := range s.cfg.Store.Shards() {
-		for _, some := range must(conversiondb.ByBucket(s.ctx, shard, clickdb.Scope{WorkspaceID: s.actor.WorkspaceID}, clickdb.AllTime())) {
+		for _, some := range must(conversiondb.ByBucket(s.ctx, shard, conversiondb.Filter{Scope: clickdb.Scope{WorkspaceID: s.actor.WorkspaceID}, Span: clickdb.AllTime()})) {
 			all.Add(some)
 		}
 	}

@@ -49,10 +49,13 @@ func TestAMessageIsSentAsItStandsOrNotAtAll(t *testing.T) {
 
 func TestARowOfTotalsGetsNoLink(t *testing.T) {
 	const file, first = "name,id,mail\nAnn,10001,ann@a.com\n", "https://a.com/10001"
-	for _, row := range []string{"合计,10001", "总 计：,1", "合\u3000计,1", "Total,10001", "TOTAL:,1", "Grand Total,1", "共1条,1", ",合计", "1,Total", "合计 1 人,1"} {
+	for _, row := range []string{
+		"合计,10001", "总 计：,1", "合\u3000计,1", "Total,10001", "TOTAL:,1", "Grand Total,1", "共1条,1", ",合计", "1,Total", "合计 1 人,1",
+		"制表人：王芳,2027", "导出时间: 2027-03-04 10:00,1", "Generated on 2027-03-04 10:00 by the newsletter tool,1", "Exported by Ann,1",
+	} {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "total_row")
 	}
-	for _, row := range []string{"Total,7,info@total.example", "Total Fitness,7", "Sum,7", "合计通,7"} {
+	for _, row := range []string{"Total,7,info@total.example", "Total Fitness,7", "Sum,7", "合计通,7", "Printed Matter,7", "Printed by Us,7,hi@us.example", "打印店,7"} {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "https://a.com/7")
 	}
 }

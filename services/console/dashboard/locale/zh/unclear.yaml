@@ -6,5 +6,5 @@ errors:
   pasted_url:divider: "{text} 不能用来分隔参数，页面将收不到该参数。请改用半角的 ? 或 &。"
   pasted_url:ending: 网址以 {text} 结尾，可能不完整，或后面带了其他文字。请改正，或对这部分做百分号编码。
   pasted_url:second: 单元格里还有第二个网址。请只保留一个；如果它是第一个网址的一部分，请做百分号编码。
-  total_row: 这是合计行，不是收件人。
+  total_row: 这是合计行或表尾，不是收件人。
   unfilled_placeholder:foreign: 网址中的 {text} 在短链接里不会被替换。请填入实际的值，或使用网址模板。

@@ -186,6 +186,14 @@ func TestOddPhonesAreCountedInTheWholeFile(t *testing.T) {
 	}
 }
 
+func TestAZeroInBracketsIsNotOdd(t *testing.T) {
+	file := "name,phone\n" + strings.Repeat("Ann,+447700900001\n", 9) + "Bo,+44 (0)7700 900002\nCy,07700 900003\nDi,+44 7700 9000\n"
+	odd, err := openText(t, file, "").OddPhones(t.Context(), nil)
+	if got, want := fmt.Sprint(odd), "[{1 1 [{13 +44 7700 9000}]}]"; err != nil || got != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
 func TestOneSharedStringCannotPassTheUnpackedLimit(t *testing.T) {
 	for _, text := range []string{strings.Repeat("x", 32_000), strings.Repeat(" ", 32_000)} {
 		file := workbook(t, append([][]any{{"url"}, {"a.com"}}, slices.Repeat([][]any{{text}}, 100)...))

@@ -21,6 +21,7 @@ var (
 	// an address or an id, or before the words with which apps share a link.
 	wordsAfter   = regexp.MustCompile(`^[^\s\p{Zs}]*(?:/|\.html?|\d{4}|[=/]\d+|[=/](?:\w*\d[A-Za-z]|[A-Z]*\d)\w{3,})[\s\p{Zs}]+([\pL\p{So}(（【][^/?&=#]*)$`)
 	sharingWords = regexp.MustCompile(`[\s\p{Zs}]((?:[^/?&=#]*(?:复制|複製|打开|打開|点击|點擊|领取|提取码|退订|拒收)|(?i:(?:click|tap) (?:here|to|the|this)|copy (?:and|this|the)|open (?:in|this)|reply stop)\b)[^/?&=#]*)$`)
+	freeText     = regexp.MustCompile(`(?i)[?&](?:q|query|search|keywords?|address|utm_\w+)=[^&#]*$`)
 	fileEnding   = regexp.MustCompile(`\.[A-Za-z]\w{1,3}$`)
 )
 
@@ -47,6 +48,9 @@ func checkPasted(destination string) *problem.Error {
 // textAfter returns the end of a cell that is no part of its URL, or "".
 func textAfter(destination string) string {
 	for _, pattern := range []*regexp.Regexp{trailingText, wordsAfter, sharingWords} {
+		if pattern == wordsAfter && freeText.MatchString(destination) {
+			continue
+		}
 		if m := pattern.FindStringSubmatch(destination); m != nil && !fileEnding.MatchString(destination) {
 			return strings.Join(m[1:], "")
 		}

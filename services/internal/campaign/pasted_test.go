@@ -21,6 +21,7 @@ func TestACellWithMoreOrLessThanOneURLFails(t *testing.T) {
 		"https://a.com/2027 价目表.pdf", "https://a.com/?q=iPhone 手机", "https://a.com/item/你好，李焕英！", "https://a.com/compare/a...b",
 		"https://a.com/a b", "https://a.com/?city=New York", "https://a.com/?q=iPhone15 Pro", "https://a.com/?u=138 0013 8000", "https://a.com/2027 prices/x",
 		"https://a.com/?id={A1B2C3D4-0000-4000-8000-000000000000}", "https://a.com/?f={a:1}", "https://a.com/x;jsessionid=1",
+		"https://a.com/?q=221 Baker Street", "https://a.com/?utm_campaign=2027 Spring Sale",
 	} {
 		wantLinks(t, "name,url\nAnn,\""+url+"\"\n", "", url)
 	}

@@ -41,7 +41,7 @@ type phoneForm struct {
 // phoneFormOf returns false for what is no phone number.
 func phoneFormOf(text string) (form phoneForm, ok bool) {
 	text = unmarked(visible(text))
-	digits, plus, ok := phoneDigits(text)
+	digits, plus, ok := phoneDigits(strings.Replace(text, " (0)", "", 1)) // as in +44 (0)20
 	number, zeros := strings.CutPrefix(digits, "00")
 	form = phoneForm{digits: len(number), international: plus || zeros || isChineseWithoutPlus(number)}
 	return form, ok && fewestDigits <= form.digits && form.digits <= 15 && !decimalID.MatchString(width.Fold.String(text))

@@ -103,7 +103,7 @@ func namedEncoding(label string) (encoding.Encoding, error) {
 func encodingNeeded(line int64, label string) error {
 	if label == "" {
 		return problem.Field("encoding", "encoding_needed",
-			"line {line} is not UTF-8, so name the file's encoding: gb18030 is what Chinese Excel saves, and others are big5, shift_jis and windows-1252", line)
+			"line {line} is not UTF-8, so name the file's encoding: gb18030 is what Chinese Excel saves, windows-1252 what English Excel does, and others are big5 and shift_jis", line)
 	}
 	return problem.Field("encoding", "encoding_needed:named",
 		"line {line} is not {encoding:.40s}, so name another encoding, or save the file as XLSX; gb18030 is what Chinese Excel saves", line, label)

@@ -42,6 +42,7 @@ func TestResultsAndAFollowUpOfRealClicks(t *testing.T) {
 	answer := api.Post(first+"/follow-ups", rig.JSON{
 		"who": "clicked", "message": "Thanks {name} {link:offer}", "bare_links": true, "max_clicks": 1, "tags": []string{"a", "b"},
 		"variants": []rig.JSON{{"name": "new", "url": "https://example.com/new", "weight": 1}},
+		"metadata": rig.JSON{"wave": "thanks"}, "preview": rig.JSON{"title": "Thank you"},
 	}).Want(202)
 	answer.Decode(thanks)
 	sheetWant(t, []string{fmt.Sprint(answer.JSON()["follows"])}, "map[campaign:"+id+" name:spring wave:2 who:clicked]")
@@ -49,6 +50,8 @@ func TestResultsAndAFollowUpOfRealClicks(t *testing.T) {
 	rows = thanks.wait(t, 1, 0).sheet(t, "")
 	offer := sheetColumn(t, rows, "short_url_offer")[0]
 	sheetWant(t, sheetColumn(t, rows, "message"), "Thanks Ann "+offer[strings.Index(offer, "//")+2:])
+	made := api.Get(rig.LinkPath(path.Base(offer))).Want(200).JSON()
+	sheetWant(t, []string{fmt.Sprint(made["metadata"]), fmt.Sprint(made["preview"].(map[string]any)["title"])}, "map[wave:thanks]", "Thank you")
 	in.Open(t, path.Base(offer)).WantRedirect("https://example.com/new")
 	in.Open(t, path.Base(offer)).Want(410)
 	for _, body := range []rig.JSON{{"who": "everyone"}, {"who": "clicked", "message": 5}, {"who": "clicked", "mesage": "Hi"}, {"who": "clicked", "link": rig.JSON{}}} {

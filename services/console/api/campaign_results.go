@@ -123,8 +123,8 @@ func (h sheetRoutes) followUp(ctx context.Context, c *Call) error {
 	return replyWith(c, http.StatusAccepted, sheetJobOf, job, err)
 }
 
-// listFields are those that an upload takes as JSON.
-var listFields = []string{"rules", "variants", "tags"}
+// jsonFields are those that an upload takes as JSON, with the byte that each starts with.
+var jsonFields = map[string]byte{"rules": '[', "variants": '[', "tags": '[', "metadata": '{', "preview": '{'}
 
 // formOf writes a JSON object's members as the fields of an upload.
 func formOf(body map[string]json.RawMessage) (url.Values, error) {
@@ -140,7 +140,7 @@ func formOf(body map[string]json.RawMessage) (url.Values, error) {
 			fields.Set(name, "")
 		case name == "link" && json.Unmarshal(raw, &texts) == nil:
 			fields[name] = texts
-		case isList && slices.Contains(listFields, name):
+		case raw[0] == jsonFields[name]:
 			compact, _ := json.Marshal(raw) // it was parsed
 			fields.Set(name, string(compact))
 		case isList || raw[0] == '{' || name == "link" || name == "message":

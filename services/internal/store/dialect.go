@@ -214,7 +214,8 @@ func (db DB) insertMany(ctx context.Context, statement func(rows int) string, wi
 		defer prepared.Close()
 	}
 	for len(values) > 0 {
-		rows, n := db.rowsThatFit(values, width, most), int64(0)
+		var n int64
+		rows := db.rowsThatFit(values, width, most)
 		if args := values[:rows*width]; rows < most {
 			n, err = db.Exec(ctx, statement(rows), args...)
 		} else {

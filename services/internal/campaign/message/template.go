@@ -135,9 +135,10 @@ func isBlank(r rune) bool { return r < ' ' || unicode.IsSpace(r) }
 // CheckStart refuses a row whose cells make its message start like a formula, and
 // returns the column at fault.
 func (t *Template) CheckStart(cell func(column int) string) (int, *problem.Error) {
-	column, start := -1, ""
+	column := -1
 	for _, p := range t.parts {
-		if start = p.Before; p.word != "" || strings.TrimFunc(start, isBlank) != "" {
+		start := p.Before
+		if p.word != "" || strings.TrimFunc(start, isBlank) != "" {
 			return column, checkSign(start)
 		}
 		if column, start = p.index, cmp.Or(cell(p.index), p.Default); strings.TrimFunc(start, isBlank) != "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
+	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -84,8 +85,8 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 		return report, err
 	}
 	matched := report.match(&rows.job, orders, credits, up.field("event"))
-	refunded, err := s.refunded(ctx, actor, orders.Items, matched, up.field("event"))
-	if report.Refunded = int64(len(refunded)); err != nil || report.DryRun {
+	refunded, lowered, err := s.refunds(ctx, actor, orders.Items, matched, up.field("event"))
+	if report.Refunded = int64(len(refunded) + lowered); err != nil || report.DryRun {
 		return report, err
 	}
 	for _, id := range refunded {
@@ -104,19 +105,19 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 	return report, err
 }
 
-// refunded returns the ids of the recorded orders that a sheet shows as refunded or
-// cancelled. If a part of an order still counts, it is among them only when that
-// changes its amount without raising it, as an older sheet would. It is then recorded
-// anew, so its entry in matched is given the time that it had.
-func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, err error) {
-	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]*conversion.Conversion{}
+// refunds returns the ids of the recorded orders that a sheet shows as refunded or
+// cancelled, and how many others it lowers. It tells each of matched about its refunds.
+func (s *Service) refunds(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, lowered int, err error) {
+	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]money.Amount{}
 	for i := range orders {
 		o := &orders[i]
 		all, seen := whole[o.ID]
 		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed || o.Reduced, o.Reversed && (all || !seen)
 	}
-	for i := range matched {
-		left[matched[i].ExternalID] = &matched[i]
+	for i, c := range matched {
+		if left[c.ExternalID] = c.Amount; reversed[c.ExternalID] {
+			matched[i].Refund = conversion.PartRefund
+		}
 	}
 	var asked []conversion.Conversion
 	for id, is := range reversed {
@@ -127,15 +128,13 @@ func (s *Service) refunded(ctx context.Context, actor account.Actor, orders []ca
 	}
 	found, err := s.cfg.Ledger.Find(ctx, actor, asked)
 	for i, c := range found {
-		if rest, partly := left[asked[i].ExternalID]; partly {
-			if rest.Amount.Currency == "" || rest.Amount == c.Amount || c.Amount.Less(rest.Amount) {
-				continue
-			}
-			rest.At = c.At
+		if rest, partly := left[asked[i].ExternalID]; !partly {
+			ids = append(ids, c.ID)
+		} else if rest.Less(c.Amount) {
+			lowered++
 		}
-		ids = append(ids, c.ID)
 	}
-	return ids, err
+	return ids, lowered, err
 }
 
 // readOrders also returns the campaign's column that the orders are matched by.
@@ -203,6 +202,9 @@ func (r *OrdersReport) match(job *campaign.Job, orders *campaign.Orders, credits
 		o := &orders.Items[i]
 		to, isRecipient := credits[o.Buyer]
 		c := conversion.Conversion{Source: conversion.Source{GroupID: job.GroupID, LinkID: to.linkID}, Event: event, ExternalID: o.ID, Amount: o.Amount}
+		if r.Layout.Column(campaign.Refund) >= 0 {
+			c.Refund = conversion.NoRefund
+		}
 		if o.From != 0 {
 			c.At = max(o.From, job.CreatedAt)
 		}

@@ -30,6 +30,16 @@ func TestALaterSheetTakesAPartOfAnOrderBack(t *testing.T) {
 	f.want([]string{fmt.Sprint(must(f.Reach(f.ctx, f.actor, job.ID)).Totals)}, "{0 }")
 }
 
+func TestNoOlderSheetBringsARefundedOrderBack(t *testing.T) {
+	f := onSQLite(t)
+	job := f.finish(f.create("name,url\nAnn,a.com/\n", ""))
+	const header, fields = "order,name,total,refund\n", "match=name&amount_column=total&currency=CNY&refund_column=refund"
+	for _, rows := range []string{"1,Ann,50,12\n2,Ann,50,0\n", "1,Ann,50,50\n2,Ann,50,50\n", "1,Ann,50,0\n2,Ann,50,12\n"} {
+		must(f.orders(job, header+rows, fields))
+	}
+	f.want([]string{fmt.Sprint(must(f.Reach(f.ctx, f.actor, job.ID)).Totals)}, "{0 }")
+}
+
 func TestAPartRefundLeavesAnOrderOnItsDay(t *testing.T) {
 	f := onSQLite(t)
 	job := f.finish(f.create("name,url\nAnn,a.com/\n", ""))

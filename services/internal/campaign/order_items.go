@@ -24,6 +24,7 @@ func (all *Orders) joinRows() error {
 		o.ID = id
 		at, later := firsts[id]
 		if later && m.text(o.row, Amount) == "" && o.row.Hidden(m.layout.Column(Amount)) == "" {
+			all.takeOffItemsRefund(&all.Items[at], o.row)
 			continue // an item below its order's total
 		}
 		if later {

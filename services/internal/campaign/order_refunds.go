@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -65,4 +66,17 @@ func (all *Orders) takeOffRefund(o *Order) error {
 	o.Amount.Minor -= refund.Minor
 	o.Reduced = true
 	return nil
+}
+
+// takeOffItemsRefund is takeOffRefund for a later row of an order, which has no amount.
+func (all *Orders) takeOffItemsRefund(order *Order, item sheet.Row) {
+	if order.Problem != nil || order.Amount.Currency == "" {
+		return
+	}
+	first := order.row
+	order.row = item
+	if err := all.takeOffRefund(order); err != nil {
+		all.Refuse(order, Refund, err)
+	}
+	order.row = first
 }

@@ -80,9 +80,13 @@ func (l *Layout) overruling() map[int]overruler {
 
 // overrule puts in a row's status what one of those columns says against it.
 func (l *Layout) overrule(row *sheet.Row, columns map[int]overruler) {
+	refund := ""
+	if l.Column(Amount) >= 0 { // or there is nothing to take it off
+		refund = row.Text(l.Column(Refund))
+	}
 	for i, overrules := range columns {
 		settled := slices.Contains(reversedStatuses, foldStatus(row.Text(l.Column(Status))))
-		if status := overrules(row.Text(i), row.Text(l.Column(Refund))); !settled && status != "" {
+		if status := overrules(row.Text(i), refund); !settled && status != "" {
 			row.Set(l.Column(Status), status, "")
 		}
 	}

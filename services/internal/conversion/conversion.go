@@ -47,7 +47,21 @@ type Conversion struct {
 	CreatedAt  int64
 	// Deleted ones count nowhere. They are kept so that a late repeat does not undo a refund.
 	Deleted bool
+	// Refund is said of one that is being recorded, and is not stored.
+	Refund Refund
 }
+
+// Refund is what the source of a conversion knows of refunds. A source that knows of
+// them may be older than a deletion, and so never undoes one.
+type Refund uint8
+
+// The values of Refund.
+const (
+	RefundUnknown Refund = iota
+	NoRefund
+	// PartRefund lowers a stored amount to the one that is left.
+	PartRefund
+)
 
 // Clean checks what a caller gave, and puts it in its stored form. At is never left
 // later than now.

@@ -30,8 +30,11 @@ func marksOf(ctx context.Context, tx store.DB, groupID int64, given []conversion
 	return ByID(ctx, tx, groupID, ids...)
 }
 
-// hasNewAmount reports whether c corrects a deleted conversion, and is not a repeat of it.
-func hasNewAmount(c, deleted conversion.Conversion, marks map[string]conversion.Conversion) bool {
+// corrects reports whether c takes the place of the stored conversion, and is not a repeat of it.
+func corrects(c, stored conversion.Conversion, marks map[string]conversion.Conversion) bool {
+	if !stored.Deleted {
+		return c.Refund == conversion.PartRefund && c.Amount.Less(stored.Amount)
+	}
 	_, refunded := marks[markID(c)]
-	return c.Amount.Currency != "" && c.Amount != deleted.Amount && !refunded
+	return c.Refund == conversion.RefundUnknown && c.Amount.Currency != "" && c.Amount != stored.Amount && !refunded
 }

@@ -63,10 +63,10 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 		return nil, err
 	}
 	results := make(map[string]conversion.Result, len(all))
-	var added, newMarks []conversion.Conversion
+	var added, lowered, newMarks []conversion.Conversion
 	for _, c := range all {
 		old, known := stored[c.ID]
-		if known && (!old.Deleted || !hasNewAmount(c, old, marks)) {
+		if known && !corrects(c, old, marks) {
 			results[c.ID] = conversion.Result{Conversion: old, Repeat: true}
 			continue
 		}
@@ -77,12 +77,16 @@ func Add(ctx context.Context, tx store.DB, groupID int64, all []conversion.Conve
 		if c.Recipient = l.Recipient; l.erased {
 			c.ExternalID = ""
 		}
+		if known && !old.Deleted {
+			c.At, lowered = old.At, append(lowered, old)
+		}
 		if known && c.Amount.Less(old.Amount) {
-			old.ID = markID(old)
+			old.ID, old.Deleted = markID(old), true
 			newMarks = append(newMarks, old)
 		}
 		added, results[c.ID] = append(added, c), conversion.Result{Conversion: c}
 	}
+	announce(tx, eventdb.ConversionDeleted, lowered...)
 	announce(tx, eventdb.ConversionCreated, added...)
 	return results, save(ctx, tx, append(added, newMarks...))
 }

@@ -117,6 +117,9 @@ func (r Ref) InBin() error {
 	return problem.New(problem.NotFound, "link_not_found:in_bin", "the link {code:q} has been deleted; it can be restored from the recycle bin", r.Code)
 }
 
+// IsInBin reports whether p is the error of Ref.InBin.
+func IsInBin(p *problem.Error) bool { return p.Code == "link_not_found" && p.Variant == "in_bin" }
+
 // Revision is one change in a link's history.
 type Revision struct {
 	Version int64 // the version that the change replaced

@@ -191,9 +191,13 @@ func (c *Client) UpdateLink(ctx context.Context, ref link.Ref, patch link.Patch)
 // ChangeLink implements link.Creator.
 func (c *Client) ChangeLink(ctx context.Context, ref link.Ref, action link.Action, version int64) (link.Link, error) {
 	in := &pb.ChangeLinkRequest{Code: ref.Code, Domain: ref.Domain, Action: string(action), Version: version, IfVersion: ref.IfVersion}
-	return c.callForLink(ctx, ref, broken, func(ctx context.Context, again bool, to ...callopt.Option) (*pb.LinkResponse, error) {
+	policy := broken
+	if action == link.Purge { // a repeat could not tell the link that it purged from a mistyped code
+		policy = unsent
+	}
+	return c.callForLink(ctx, ref, policy, func(ctx context.Context, again bool, to ...callopt.Option) (*pb.LinkResponse, error) {
 		out, err := c.kitex.ChangeLink(ctx, in, to...)
-		if again && (action == link.Delete || action == link.Purge) && client.Code(err) == client.CodeLinkNotFound {
+		if refused, ok := kerrors.FromBizStatusError(err); ok && again && action == link.Delete && link.IsInBin(problemOfRefusal(refused)) {
 			// The earlier attempt did it.
 			return &pb.LinkResponse{Link: &pb.Link{Code: ref.Code, State: string(link.StateDeleted)}}, nil
 		}

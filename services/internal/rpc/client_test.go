@@ -95,8 +95,9 @@ func loseFirstAnswer(front net.Listener, address string) {
 	}
 }
 
-func TestGroupsAreMadeOnceAndListedInPages(t *testing.T) {
-	creator, listener, front := grouping{keys: &sync.Map{}}, listen(t), listen(t)
+// withFirstAnswerLost returns a client of creator, and the creator's own listener.
+func withFirstAnswerLost(t *testing.T, creator Creator) (*Client, net.Listener) {
+	listener, front := listen(t), listen(t)
 	var wg sync.WaitGroup
 	wg.Go(func() { _ = NewServer(creator, slog.New(slog.DiscardHandler), nil).Run(t.Context(), listener) })
 	t.Cleanup(wg.Wait)
@@ -105,6 +106,39 @@ func TestGroupsAreMadeOnceAndListedInPages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return console, listener
+}
+
+// binned is a creator whose only link is in the recycle bin.
+type binned struct{ Creator }
+
+func (binned) ChangeLink(_ context.Context, ref link.Ref, _ link.Action, _ int64) (link.Link, error) {
+	if ref.Code == "binned" {
+		return link.Link{}, ref.InBin()
+	}
+	return link.Link{}, ref.NotFound()
+}
+
+func TestALostAnswerCallsNoUnknownCodeDeleted(t *testing.T) {
+	change := func(code string, action link.Action) error {
+		console, _ := withFirstAnswerLost(t, binned{})
+		_, err := console.ChangeLink(t.Context(), link.Ref{Code: code}, action, 0)
+		return err
+	}
+	if err := change("binned", link.Delete); err != nil {
+		t.Errorf("the repeat of a deletion gave %v", err)
+	}
+	if err := change("mistyped", link.Delete); !problem.Is(err, problem.NotFound) {
+		t.Errorf("deleting an unknown code gave %v", err)
+	}
+	if err := change("mistyped", link.Purge); !problem.Is(err, problem.Unavailable) {
+		t.Errorf("purging an unknown code gave %v", err)
+	}
+}
+
+func TestGroupsAreMadeOnceAndListedInPages(t *testing.T) {
+	creator := grouping{keys: &sync.Map{}}
+	console, listener := withFirstAnswerLost(t, creator)
 	if group, err := console.CreateGroup(t.Context(), link.Group{Name: "once"}, ""); err != nil || group.Name != "once" {
 		t.Fatalf("got %+v, %v", group, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/hopline/hopline/scripts/harness/rig"
 )
@@ -23,8 +24,15 @@ func startABTest(t *testing.T, in *rig.Installation) *abTest {
 	a := &abTest{api: in.API(t).Unchecked(), served: map[string]int{}}
 	a.variants = []rig.JSON{{"url": site + "common", "weight": 9}, {"url": site + "rare", "weight": 1}}
 	a.workspace = rig.Header("Hopline-Workspace", a.api.Post("/api/v1/workspaces", rig.JSON{"name": "Test"}).Want(201).Text("id"))
-	a.api.Post("/api/v1/links", rig.JSON{"url": site, "code": "swapped", "variants": a.variants}, a.workspace).Want(201)
+	_, rules := a.marker()
+	a.api.Post("/api/v1/links", rig.JSON{"url": site, "code": "swapped", "variants": a.variants, "rules": rules}, a.workspace).Want(201)
 	return a
+}
+
+// marker returns a rule that shows when a node has the latest edit. Its clicks are no variant's.
+func (a *abTest) marker() (url string, rules []rig.JSON) {
+	url = fmt.Sprint(site, "swap/", a.swaps)
+	return url, []rig.JSON{{"when": rig.JSON{"os": []string{"ios"}}, "url": url}}
 }
 
 // swapAndVisit makes a different number of visits each time, so that errors cannot cancel out.
@@ -32,18 +40,12 @@ func (a *abTest) swapAndVisit(t *testing.T, nodes ...*rig.Process) {
 	t.Helper()
 	slices.Reverse(a.variants)
 	a.swaps++
-	// The rule shows when a node has the edit, and its clicks are no variant's.
-	marker := fmt.Sprint(site, "swap/", a.swaps)
-	rules := []rig.JSON{{"when": rig.JSON{"os": []string{"ios"}}, "url": marker}}
+	marker, rules := a.marker()
 	a.api.Patch(rig.LinkPath("swapped"), rig.JSON{"variants": a.variants, "rules": rules}, a.workspace).Want(200)
+	// The first release stored nothing that tells the clicks after an edit from those before it in the same millisecond.
+	time.Sleep(time.Millisecond)
 	for _, node := range nodes {
-		rig.Eventually(t, func() error {
-			answer := node.Open(t, "swapped", rig.UserAgent(rig.IPhone))
-			if answer.Location() != marker && a.swaps == 1 {
-				a.served[answer.Location()]++ // There was no rule before.
-			}
-			return answer.CheckRedirect(marker)
-		})
+		rig.Eventually(t, func() error { return node.Open(t, "swapped", rig.UserAgent(rig.IPhone)).CheckRedirect(marker) })
 		for i := range 10 * a.swaps {
 			a.served[node.Open(t, "swapped", rig.From(fmt.Sprint("198.51.100.", i))).Want(302).Location()]++
 		}

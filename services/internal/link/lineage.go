@@ -43,15 +43,6 @@ func Trace(l *Link, history []Revision) Lineage {
 	return lineage
 }
 
-// At returns the numbering of the version that held at a time.
-func (l Lineage) At(time int64) Numbering {
-	i := slices.IndexFunc(l.Versions, func(n Numbering) bool { return time < n.Until })
-	if i < 0 {
-		i = len(l.Versions) - 1
-	}
-	return l.Versions[i]
-}
-
 // Numbered returns a revision of the traced history with the ids filled in.
 func (l Lineage) Numbered(r Revision) Revision {
 	if i, ok := slices.BinarySearchFunc(l.Versions, r.Version, func(n Numbering, v int64) int { return cmp.Compare(n.Version, v) }); ok {

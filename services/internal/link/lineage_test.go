@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -99,9 +100,12 @@ func TestLineageOfALinkStoredByPosition(t *testing.T) {
 	e := byPosition("A B C", "B", "D B")
 	e.save(Fix, Settings{Variants: variants("D b")})
 	lineage := e.lineage()
-	for time, want := range map[int64][]int{999: {4, 2, 5}, 1000: {2}, 2500: {1, 2}, 9000: {1, 2}} {
-		if got := lineage.At(time).Variants; !slices.Equal(got, want) {
-			t.Errorf("at %d the ids were %v; want %v", time, got, want)
+	for i, want := range []Numbering{
+		{Until: 1000, Variants: []int{4, 2, 5}}, {Until: 2000, Variants: []int{2}},
+		{Until: 3000, Variants: []int{1, 2}}, {Until: math.MaxInt64, Variants: []int{1, 2}},
+	} {
+		if got := lineage.Versions[i]; got.Until != want.Until || !slices.Equal(got.Variants, want.Variants) {
+			t.Errorf("version %d is %+v; want %+v", i+1, got, want)
 		}
 	}
 	if want := variants("D:1 b:2 A:4 C:5"); !slices.Equal(lineage.Variants, want) {

@@ -53,14 +53,15 @@ type era struct {
 	rules, variants []int
 }
 
-// erasOf leaves out no time. A node may have served a longer list for a moment
-// after its edit, so a position that a version lacks keeps its earlier meaning.
+// erasOf leaves out no time. An edit is dated before it commits, so the clicks of
+// its own millisecond are the old version's. A node may have served a longer list
+// for a moment more, so a position that a version lacks keeps its earlier meaning.
 func erasOf(lineage link.Lineage) (eras []era) {
 	overlay := func(ids, earlier []int) []int { return slices.Concat(ids, earlier[min(len(ids), len(earlier)):]) }
 	var last era
 	for _, version := range lineage.Versions {
 		next := era{
-			Span{last.To, max(last.To, min(version.Until, AllTime().To))},
+			Span{last.To, max(last.To, min(version.Until, AllTime().To-1)+1)},
 			overlay(version.Rules, last.rules), overlay(version.Variants, last.variants),
 		}
 		if len(eras) > 0 && slices.Equal(next.rules, last.rules) && slices.Equal(next.variants, last.variants) {

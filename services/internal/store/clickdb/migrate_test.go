@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hopline/hopline/services/internal/click/tally"
+	"github.com/hopline/hopline/services/internal/link"
 	"github.com/hopline/hopline/services/internal/store"
 	"github.com/hopline/hopline/services/internal/store/clickdb"
 	"github.com/hopline/hopline/services/internal/testkit/clicktest"
@@ -16,12 +17,13 @@ import (
 // oldClicks is some clicks of format 1 that took the same position in both lists.
 type oldClicks struct{ at, position, n int64 }
 
-// The link's first rule and variant are removed at edited. Its log has expired
-// before noon.
+// The link's first rule and variant are removed at edited, and still served in
+// that millisecond. Its log has expired before noon.
 var (
 	edited  = noon + 5*minute
 	oldPast = []oldClicks{
-		{noon - 9*day, 1, 60}, {noon - 9*day, 2, 10}, {edited - 1, 1, 25}, {edited - 1, 2, 5}, {edited, 1, 7}, {noon + day, 1, 100},
+		{noon - 9*day, 1, 60}, {noon - 9*day, 2, 10}, {edited - 1, 1, 25}, {edited - 1, 2, 5},
+		{edited, 1, 7}, {edited + 1, 1, 3}, {noon + day, 1, 100},
 	}
 )
 
@@ -85,26 +87,32 @@ func fillOld(t *testing.T, s *store.Store) {
 	}
 }
 
+// The one that is left has its position as its id, and the removed one the next free id.
+const kept, removed = 1, 3
+
+// wantChoices checks the clicks of the rules and of the variants of a link of fillOld, by id.
+func (f fixture) wantChoices(id int64, want map[int]int64) {
+	f.t.Helper()
+	for _, d := range []tally.Dimension{tally.Rule, tally.Variant} {
+		got := map[int]int64{}
+		for value, count := range f.totals(clickdb.Scope{GroupID: id, LinkID: id}, clickdb.AllTime()).Values(d) {
+			n, _ := strconv.Atoi(string(value))
+			got[n] = count.Clicks
+		}
+		if !maps.Equal(got, want) {
+			f.t.Errorf("link %d has %v in dimension %d, want %v", id, got, d, want)
+		}
+	}
+}
+
 func TestClicksOfFormat1AreMigrated(t *testing.T) {
 	storetest.EachOld(t, fillOld, func(t *testing.T, s *store.Store) {
 		f := fixture{clicktest.New(t, s), t}
-		// The one that is left has its position as its id, and the removed one the next free id.
-		const kept, removed = 1, 3
-		for id, want := range map[int64]map[int]int64{1: {kept: 122, removed: 85}, 3: {kept: 112, removed: 25}} {
-			for _, d := range []tally.Dimension{tally.Rule, tally.Variant} {
-				got := map[int]int64{}
-				for value, count := range f.totals(clickdb.Scope{GroupID: id, LinkID: id}, clickdb.AllTime()).Values(d) {
-					n, _ := strconv.Atoi(string(value))
-					got[n] = count.Clicks
-				}
-				if !maps.Equal(got, want) {
-					t.Errorf("link %d has %v in dimension %d, want %v", id, got, d, want)
-				}
-			}
-		}
+		f.wantChoices(1, map[int]int64{kept: 118, removed: 92})
+		f.wantChoices(3, map[int]int64{kept: 108, removed: 32})
 
 		workspace := clickdb.Scope{WorkspaceID: 7}
-		if clicks, rows := f.totals(workspace, clickdb.AllTime()).Total().Clicks, f.logged(workspace); clicks != 2*207 || rows != 2*137 {
+		if clicks, rows := f.totals(workspace, clickdb.AllTime()).Total().Clicks, f.logged(workspace); clicks != 2*210 || rows != 2*140 {
 			t.Errorf("the workspace has %d clicks and %d rows", clicks, rows)
 		}
 		head, err := clickdb.HeadOf(t.Context(), s.Shard(0), clickdb.Scope{GroupID: 3})
@@ -115,6 +123,18 @@ func TestClicksOfFormat1AreMigrated(t *testing.T) {
 			t.Errorf("the link with no tree has lost %+v, %v", lost, err)
 		}
 		f.wantSound()
+	})
+}
+
+func TestClicksOfFormat1AreNumberedWhenTheyComeLate(t *testing.T) {
+	storetest.EachOld(t, fillOld, func(t *testing.T, s *store.Store) {
+		f := fixture{clicktest.New(t, s), t}
+		for _, at := range []int64{edited - 1, edited, edited + 1} {
+			r := clickOn(link.Link{WorkspaceID: 7, GroupID: 1, ID: 1}, at)
+			r.Rule, r.Variant = 1, 1
+			f.add(r)
+		}
+		f.wantChoices(1, map[int]int64{kept: 118 + 1, removed: 92 + 2})
 	})
 }
 

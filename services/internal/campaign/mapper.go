@@ -109,8 +109,10 @@ func (m *Mapper) checkCells(row sheet.Row) error {
 	if l.HeaderRow > 0 && sameCells(row, sheet.Row{Cells: l.Header}) {
 		return m.blameCell(row, row.Width()-1, problem.New(problem.Invalid, "repeated_header", "the row repeats the header, and is no recipient"))
 	}
-	if column := footerColumn(row); column >= 0 && m.checksCampaign() {
-		return m.blameCell(row, column, problem.New(problem.Invalid, "total_row", "the row is a total or a footer, and is no recipient"))
+	if m.checksCampaign() {
+		if column := l.footerColumn(row); column >= 0 {
+			return m.blameCell(row, column, problem.New(problem.Invalid, "total_row", "the row is a total or a footer, and is no recipient"))
+		}
 	}
 	for _, f := range [...]Field{URL, Code, Expires, Title, Tags, ExternalID, Metadata} {
 		if (f == Title || f == Tags) && l.Purpose == ForImport {

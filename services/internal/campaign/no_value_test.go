@@ -52,12 +52,19 @@ func TestARowOfTotalsGetsNoLink(t *testing.T) {
 	for _, row := range []string{
 		"合计,10001", "总 计：,1", "合\u3000计,1", "Total,10001", "TOTAL:,1", "Grand Total,1", "共1条,1", ",合计", "1,Total", "合计 1 人,1",
 		"制表人：王芳,2027", "导出时间: 2027-03-04 10:00,1", "Generated on 2027-03-04 10:00 by the newsletter tool,1", "Exported by Ann,1",
+		"Total (3 records)", "Grand Totals (3 records)", "Total records: 3", "(3 rows)", "Page 1 of 1", "Generated 1 Jan 2027", "*** End of Report ***",
+		"Exported from HubSpot on 1 Jan 2027", "Confidential Information - Do Not Distribute", "Copyright (c) 2000-2027 Acme",
+		"合计人数,2", "制表人,张三", "总计3条记录", "本页合计", "制表单位：市场部", "#导出时间：[2027年01月01日]", "经办人：张三", "备注：以上为会员",
 	} {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "total_row")
 	}
 	for _, row := range []string{"Total,7,info@total.example", "Total Fitness,7", "Sum,7", "合计通,7", "Printed Matter,7", "Printed by Us,7,hi@us.example", "打印店,7"} {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "https://a.com/7")
 	}
+	for _, name := range []string{"Printed On Demand", "Total", "审核：已通过", "备注：老客户"} {
+		wantLinks(t, "name,phone\nAcme,212-555-0101\n"+name+",212-555-0102", withTemplate("a.com/{phone}"), "https://a.com/212-555-0101", "https://a.com/212-555-0102")
+	}
+	wantLinks(t, file+"审核：已通过,13800138001", withTemplate("a.com/{id}"), first, "https://a.com/13800138001")
 }
 
 func TestAPhoneNumberInACellForDatesKeepsItsDigits(t *testing.T) {

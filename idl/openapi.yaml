@@ -2081,7 +2081,7 @@ paths:
       summary: Delete a conversion, as for a refund
       description: >-
         A later repeat does not bring it back, unless it has a new amount, as after a part refund.
-        An amount from before a part refund is not new.
+        An amount from before a part refund is not new, and none is once a sheet of orders has taken it back whole.
       parameters:
         - $ref: "#/components/parameters/Id"
       responses:
@@ -3929,7 +3929,7 @@ components:
         match_column: { type: string, description: "That column of the orders, if its header differs." }
         id_column: { type: string, example: B, description: "The orders' own ids." }
         amount_column: { type: string }
-        refund_column: { type: string, description: "Refunds to take off the amounts. Found in a Shopify export. In another file with such a header it is needed, and takes 'none'." }
+        refund_column: { type: string, description: "Refunds to take off the amounts. Found in a Shopify export. In another file that shows a refund it is needed, and takes 'none'." }
         currency: { type: string, description: "The ISO 4217 code of amounts that name none, or only a sign such as $." }
         currency_column: { type: string, description: "Found by its header unless given. Takes 'none'." }
         decimal_mark: { type: string, enum: [".", ","], description: "Settles an amount such as 1,200." }

@@ -11,7 +11,6 @@ import (
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
 	"github.com/hopline/hopline/services/internal/conversion"
 	"github.com/hopline/hopline/services/internal/link"
-	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/problem"
 )
 
@@ -84,57 +83,26 @@ func (s *Service) AddOrders(ctx context.Context, actor account.Actor, id int64, 
 	if err != nil {
 		return report, err
 	}
-	matched := report.match(&rows.job, orders, credits, up.field("event"))
-	refunded, lowered, err := s.refunds(ctx, actor, orders.Items, matched, up.field("event"))
-	if report.Refunded = int64(len(refunded) + lowered); err != nil || report.DryRun {
+	refunds, err := s.findRefunds(ctx, actor, orders, up.field("event"))
+	if err != nil {
 		return report, err
 	}
-	for _, id := range refunded {
-		if err := s.cfg.Ledger.Delete(ctx, actor, id); err != nil && !problem.Is(err, problem.NotFound) {
-			return report, err
-		}
+	matched := report.match(&rows.job, orders, credits, up.field("event"))
+	if report.Refunded = int64(len(refunds.whole) + len(refunds.lowered)); report.DryRun {
+		return report, nil
 	}
-	results, err := s.cfg.Ledger.RecordAll(ctx, actor, matched)
+	var results []conversion.Result
+	if err = s.takeBack(ctx, actor, refunds); err == nil {
+		results, err = s.cfg.Ledger.RecordAll(ctx, actor, matched)
+	}
 	for _, result := range results {
-		if result.Repeat {
+		if result.Repeat && !refunds.lowers(result.ID) {
 			report.Repeated++
 		}
 	}
 	// After a failure too, since some may have been stored.
 	s.record(ctx, actor, rows.job, "add_orders", fmt.Sprint(len(matched), " rows"))
 	return report, err
-}
-
-// refunds returns the ids of the recorded orders that a sheet shows as refunded or
-// cancelled, and how many others it lowers. It tells each of matched about its refunds.
-func (s *Service) refunds(ctx context.Context, actor account.Actor, orders []campaign.Order, matched []conversion.Conversion, event string) (ids []string, lowered int, err error) {
-	reversed, whole, left := map[string]bool{}, map[string]bool{}, map[string]money.Amount{}
-	for i := range orders {
-		o := &orders[i]
-		all, seen := whole[o.ID]
-		reversed[o.ID], whole[o.ID] = reversed[o.ID] || o.Reversed || o.Reduced, o.Reversed && (all || !seen)
-	}
-	for i, c := range matched {
-		if left[c.ExternalID] = c.Amount; reversed[c.ExternalID] {
-			matched[i].Refund = conversion.PartRefund
-		}
-	}
-	var asked []conversion.Conversion
-	for id, is := range reversed {
-		c := conversion.Conversion{Event: event, ExternalID: id}
-		if _, partly := left[id]; is && (whole[id] || partly) && c.Clean(time.Now().UnixMilli()) == nil {
-			asked = append(asked, c)
-		}
-	}
-	found, err := s.cfg.Ledger.Find(ctx, actor, asked)
-	for i, c := range found {
-		if rest, partly := left[asked[i].ExternalID]; !partly {
-			ids = append(ids, c.ID)
-		} else if rest.Less(c.Amount) {
-			lowered++
-		}
-	}
-	return ids, lowered, err
 }
 
 // readOrders also returns the campaign's column that the orders are matched by.
@@ -201,8 +169,8 @@ func (r *OrdersReport) match(job *campaign.Job, orders *campaign.Orders, credits
 	for i := range orders.Items {
 		o := &orders.Items[i]
 		to, isRecipient := credits[o.Buyer]
-		c := conversion.Conversion{Source: conversion.Source{GroupID: job.GroupID, LinkID: to.linkID}, Event: event, ExternalID: o.ID, Amount: o.Amount}
-		if r.Layout.Column(campaign.Refund) >= 0 {
+		c := conversion.Conversion{Source: conversion.Source{GroupID: job.GroupID, LinkID: to.linkID}, Event: event, ExternalID: o.ID, Amount: o.Amount, Uploaded: true}
+		if o.Reduced || r.Layout.Column(campaign.Refund) >= 0 {
 			c.Refund = conversion.NoRefund
 		}
 		if o.From != 0 {

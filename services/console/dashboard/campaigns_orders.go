@@ -55,7 +55,7 @@ func (p *ordersPage) NeedsMore() bool {
 func (p *ordersPage) Why() map[string]int64 {
 	counts := map[string]int64{}
 	for code, count := range p.Reasons {
-		if !slices.Contains([]string{"not_a_recipient", "before_campaign", "repeated_order", "not_paid", "unknown_status"}, code) {
+		if !slices.Contains([]string{"not_a_recipient", "before_campaign", "repeated_order", "not_paid", "unknown_status", "partial_order"}, code) {
 			code = "other"
 		}
 		counts[code] += count

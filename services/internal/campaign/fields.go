@@ -83,7 +83,6 @@ var headerNames = map[Field][]string{
 
 	OrderID: strings.Fields(`order orderid orderno ordernumber 订单号 订单编号 订单id 主订单编号 訂單號 訂單編號
 		bestellnummer bestellnr auftragsnummer numérodecommande`),
-	Refund:   strings.Fields(`refundedamount refundamount amountrefunded orderrefundamount 退款金额 已退款金额 订单已退款金额 退款金額`),
 	Currency: strings.Fields(`currency currencycode 币种 货币 货币类型 币别 幣別 幣種 währung waehrung devise divisa moneda moeda valuta waluta`),
 	Ordered: strings.Fields(`date orderdate ordertime ordered orderedat created createdat placedat
 		日期 下单时间 下单日期 订单时间 订单日期 创建时间 订单创建时间 下單時間 bestelldatum datedecommande`),

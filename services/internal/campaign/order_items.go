@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hopline/hopline/services/internal/campaign/sheet"
@@ -17,37 +18,137 @@ const (
 // joinRows reads every row, and leaves one Order for the rows that have one id, besides
 // those that are to be listed with a problem. It fails for what the user must decide.
 func (all *Orders) joinRows() error {
-	m, rows, firsts := all.mapper, all.Items, map[string]int{}
-	all.Items = rows[:0]
-	for _, o := range rows {
-		id, _ := m.orderCell(o.row, OrderID) // fill reports a bad one
-		o.ID = id
-		at, later := firsts[id]
-		if later && m.text(o.row, Amount) == "" && o.row.Hidden(m.layout.Column(Amount)) == "" {
-			all.takeOffItemsRefund(&all.Items[at], o.row)
+	var joined []Order
+	for _, rows := range all.byOrder() {
+		for _, o := range all.joinOrder(rows) {
+			if p := o.Problem; p != nil && slices.Contains([]string{"ambiguous_amount", "ambiguous_currency", "missing_currency"}, p.Code) {
+				p.Detail += " (row " + p.Values["row"] + ")"
+				return p
+			}
+			joined = append(joined, o)
+		}
+	}
+	slices.SortFunc(joined, func(a, b Order) int { return cmp.Compare(a.row.Number, b.row.Number) })
+	all.Items = joined
+	return nil
+}
+
+// byOrder groups the rows by their ids. One that has no id, buyer or amount is an item of
+// the order right above it, whose cells may be merged.
+func (all *Orders) byOrder() (orders [][]Order) {
+	m, places := all.mapper, map[string]int{}
+	var above Order
+	for _, o := range all.Items {
+		o.ID, _ = m.orderCell(o.row, OrderID) // fill reports a bad one
+		if o.row.Number == above.row.Number+1 && m.text(o.row, OrderID)+m.text(o.row, Buyer) == "" && !all.hasAmount(o) {
+			o.ID = above.ID
+		}
+		at, known := places[o.ID]
+		if !known || o.ID == "" {
+			at, orders = len(orders), append(orders, nil)
+		}
+		places[o.ID], orders[at], above = at, append(orders[at], o), o
+	}
+	return orders
+}
+
+func (all *Orders) hasAmount(o Order) bool {
+	return o.row.Value(all.mapper.layout.Column(Amount)) != ""
+}
+
+// joinOrder returns the order that some rows make, and those of them that are to be listed.
+func (all *Orders) joinOrder(rows []Order) (joined []Order) {
+	rows, credits := all.withoutCredits(rows)
+	for i := 1; i < len(rows); i++ {
+		all.inherit(&rows[i].row, rows[0].row)
+	}
+	priced := all.mapper.layout.Column(Amount) >= 0
+	counted := len(credits) > 0 || all.per != perItem && slices.ContainsFunc(rows, all.hasRefund)
+	var standing []Order // the rows whose refunds are yet to be taken off
+	at, reversed, read := 0, 0, 0
+	for i, o := range rows {
+		state, column := all.stateOf(o.row, counted || all.hasRefund(o))
+		if all.per != perItem || state == paidOrder {
+			standing = append(standing, o)
+		}
+		if i > 0 && !all.hasAmount(o) && (priced || state != paidOrder || joined[at].Problem == nil) {
 			continue // an item below its order's total
 		}
-		if later {
-			all.inherit(&o.row, all.Items[at].row)
+		if read++; state.reversed() {
+			reversed++
 		}
-		if field, err := all.fill(&o); err != nil {
-			all.Refuse(&o, field, err)
+		all.read(&o, state, column)
+		if i == 0 || all.givesWay(&joined[at]) {
+			at, joined = len(joined), append(joined, o)
+		} else if all.join(&joined[at], &o) {
+			joined = append(joined, o)
 		}
-		keep := true
-		if later && !all.givesWay(&all.Items[at]) {
-			keep = all.join(&all.Items[at], &o)
-		} else if id != "" {
-			firsts[id] = len(all.Items)
+	}
+	order := &joined[at]
+	order.Reversed, order.Reduced = reversed == read, reversed > 0 || slices.ContainsFunc(rows, func(o Order) bool { return o.net })
+	if p := all.checkMixed(rows); priced && !counted && p != nil {
+		order.Problem, order.Reversed, order.Reduced = p, false, false
+		return []Order{*order}
+	}
+	if priced && order.Problem == nil {
+		if err := all.takeOffRefunds(order, standing, credits); err != nil {
+			order.Problem = problem.From(err)
 		}
-		if p := o.Problem; p != nil && slices.Contains([]string{"ambiguous_amount", "ambiguous_currency", "missing_currency"}, p.Code) {
-			p.Detail += " (row " + p.Values["row"] + ")"
-			return p
+	}
+	if order.Reversed || order.Reduced {
+		order.Gross = all.grossOf(rows)
+	}
+	return joined
+}
+
+// withoutCredits sets apart the rows that refund a part of an order, and drops those whose
+// refund has not been made. With no other row they stay, to be listed.
+func (all *Orders) withoutCredits(rows []Order) (others, credits []Order) {
+	for _, o := range rows {
+		if len(rows) == 1 || !all.isCredit(o) {
+			others = append(others, o)
+		} else if state, _ := all.stateOf(o.row, true); state < openOrder {
+			credits = append(credits, o)
 		}
-		if keep {
-			all.Items = append(all.Items, o)
+	}
+	if len(others) == 0 {
+		return rows, nil
+	}
+	return others, credits
+}
+
+// checkMixed refuses an order with one total, of whose rows some are paid and some refunded.
+func (all *Orders) checkMixed(rows []Order) *problem.Error {
+	if all.per == perItem || len(rows) == 1 {
+		return nil
+	}
+	paid := slices.IndexFunc(rows, func(o Order) bool {
+		state, _ := all.stateOf(o.row, false)
+		return state == paidOrder
+	})
+	for _, o := range rows {
+		if state, column := all.stateOf(o.row, false); paid >= 0 && state.refunded() {
+			return all.mapper.blameCell(o.row, column, problem.New(problem.Invalid, "unknown_status:mixed",
+				"the order is paid in row {first} and refunded in this one; if the amounts are those of items, choose to add them up, or else give the refund in a column of its own",
+				rows[paid].row.Number))
 		}
 	}
 	return nil
+}
+
+// grossOf returns Order.Gross.
+func (all *Orders) grossOf(rows []Order) (gross money.Amount) {
+	for _, o := range rows {
+		if !all.hasAmount(o) {
+			continue
+		}
+		amount, _, err := all.amountOf(o.row)
+		if err != nil || o.net || all.per == perOrder || all.totals || cmp.Or(gross.Currency, amount.Currency) != amount.Currency {
+			return money.Amount{}
+		}
+		gross = money.Amount{Currency: amount.Currency, Minor: gross.Minor + amount.Minor}
+	}
+	return gross
 }
 
 // givesWay reports whether a later row of an order may count in the place of this one.
@@ -57,12 +158,18 @@ func (all *Orders) givesWay(first *Order) bool {
 
 // inherit fills in what a shop writes only on the first row of an order.
 func (all *Orders) inherit(row *sheet.Row, first sheet.Row) {
-	for _, f := range []Field{Buyer, Currency, Ordered, Status} {
-		column := all.mapper.layout.Column(f)
-		if column < 0 || row.Value(column) != "" {
-			continue
+	l := &all.mapper.layout
+	columns := []int{l.Column(Buyer), l.Column(Currency), l.Column(Ordered)}
+	for _, c := range all.states {
+		// Beside a status of its own, an item's empty cell means that it has no refund.
+		if !c.kind.ofRefund() || l.Column(Status) >= 0 && row.Value(l.Column(Status)) == "" {
+			columns = append(columns, c.index)
 		}
-		row.Set(column, first.Text(column), first.Hidden(column))
+	}
+	for _, column := range columns {
+		if column >= 0 && row.Value(column) == "" {
+			row.Set(column, first.Text(column), first.Hidden(column))
+		}
 	}
 }
 
@@ -78,7 +185,7 @@ func (all *Orders) join(first, o *Order) (listed bool) {
 			first.Problem = o.Problem
 		}
 		return false
-	case all.per == perOrder || o.Amount == first.Amount && (o.rest == first.rest || o.Amount.Minor == 0 || all.namesTotals()):
+	case all.per == perOrder || o.Amount == first.Amount && (o.rest == first.rest || o.Amount.Minor == 0 || all.totals):
 		all.Refuse(o, OrderID, problem.New(problem.Invalid, "repeated_order",
 			"the order is also in row {first}, and only that row's amount counts; if the amounts are those of items, choose to add them up", first.row.Number))
 	case o.Amount == first.Amount:
@@ -94,9 +201,8 @@ func (all *Orders) join(first, o *Order) (listed bool) {
 // totalHeaders are the folded headers that cannot be of an item's amount.
 var totalHeaders = []string{"ordertotal", "ordertotalamount", "orderamount", "grandtotal", "订单金额", "订单总额", "订单总金额", "訂單金額"}
 
-func (all *Orders) namesTotals() bool {
-	l := &all.mapper.layout
-	return slices.Contains(totalHeaders, fold(l.Name(l.Column(Amount))))
+func (l *Layout) namesTotals() bool {
+	return slices.Contains(totalHeaders, fold(l.Name(l.Column(Amount)))) || l.hasShopifyTotal()
 }
 
 func (all *Orders) addItem(first, o *Order) {
@@ -105,7 +211,6 @@ func (all *Orders) addItem(first, o *Order) {
 		return
 	}
 	first.Amount.Minor += o.Amount.Minor
-	first.Reduced = first.Reduced || o.Reduced
 	if first.Amount.Minor > money.MaxMinor {
 		all.Refuse(o, Amount, money.OverLimit(o.Amount.Currency))
 	}

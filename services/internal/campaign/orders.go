@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/twmb/murmur3"
 
@@ -46,12 +45,17 @@ type Order struct {
 	From, To int64
 	// Problem says why the order does not count, as Blame words it, or is nil.
 	Problem *problem.Error
-	// Reversed says that its Problem is a refund or a cancellation.
+	// Reversed says that its Problem is the refund or cancellation of all its rows.
 	Reversed bool
 	// Reduced says that a refund has been taken off its Amount.
 	Reduced bool
+	// Gross is, for either of those, what its rows came to before. It is zero if that is not
+	// known, or if the amounts are known to be of whole orders.
+	Gross money.Amount
 
 	row sheet.Row
+	// net says that the shop has taken a refund off the row's amount.
+	net bool
 	// rest is a hash of the cells that are not read, in which two items differ.
 	rest uint64
 }
@@ -68,6 +72,9 @@ type Orders struct {
 	currency string
 	per      string
 	alsoPaid []string
+	totals   bool // the header says that the amounts are of whole orders
+
+	states, refundNotes []stateColumn
 }
 
 // OrderOptions say how to read amounts. Any may be empty.
@@ -95,7 +102,7 @@ func (t *Table) Orders(ctx context.Context, opt OrderOptions) (all *Orders, err 
 	if !slices.Contains([]string{"", ".", ","}, opt.DecimalMark) {
 		return nil, problem.Field("decimal_mark", "invalid_option:one_of", "must be one of {choices}", `"." ","`)
 	}
-	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer}
+	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer, totals: t.Layout.namesTotals()}
 	if err := link.CheckText("paid_statuses", opt.PaidStatuses, maxPaidStatuses); err != nil {
 		return nil, err
 	}
@@ -121,7 +128,11 @@ func namedCurrency(text, usual string) (string, error) {
 }
 
 func (all *Orders) load(ctx context.Context, t *Table) error {
-	overruling := t.Layout.overruling()
+	columns := t.Layout.stateColumns()
+	all.refundNotes = slices.DeleteFunc(slices.Clone(columns), func(c stateColumn) bool { return c.kind != refundNote })
+	if t.chosen[Status] != None {
+		all.states = columns
+	}
 	for size := 0; ctx.Err() == nil; {
 		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
@@ -132,12 +143,15 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 		if !t.Layout.WantsLink(row) {
 			continue
 		}
-		t.Layout.overrule(&row, overruling)
-		row, rest := t.Layout.orderCells(row)
+		row, rest := t.Layout.orderCells(row, columns)
 		if size += RowSize(row); len(all.Items) == MaxOrders || size > maxOrderBytes {
 			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
 		}
-		all.Items = append(all.Items, Order{row: row, rest: rest})
+		o := Order{row: row, rest: rest}
+		if err := all.noteRefunds(t, &o); err != nil {
+			return err
+		}
+		all.Items = append(all.Items, o)
 		if column := t.Layout.Column(Amount); row.Stored(column) == "" {
 			all.amounts.observe(row.Text(column))
 		}
@@ -148,9 +162,9 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 // orderCells blanks the cells of a row that say nothing of its order. Those beyond
 // the header stay, since they show that the others have shifted. It also returns a
 // hash of what it blanked.
-func (l *Layout) orderCells(row sheet.Row) (_ sheet.Row, rest uint64) {
+func (l *Layout) orderCells(row sheet.Row, states []stateColumn) (_ sheet.Row, rest uint64) {
 	for i, cell := range row.Cells {
-		if row.Cells[i] = ""; l.taken(i) || i >= len(l.Header) {
+		if row.Cells[i] = ""; l.taken(i) || i >= len(l.Header) || slices.ContainsFunc(states, func(c stateColumn) bool { return c.index == i }) {
 			row.Cells[i] = strings.Clone(cell)
 		} else if cell = strings.TrimSpace(cell); cell != "" {
 			rest = murmur3.SeedStringSum64(rest, cell)
@@ -167,16 +181,22 @@ func (l *Layout) orderCells(row sheet.Row) (_ sheet.Row, rest uint64) {
 	return row, rest
 }
 
+// read fills in an order from one row, whose state the given column says.
+func (all *Orders) read(o *Order, state orderState, column int) {
+	if err := state.problem(); err != nil {
+		o.Problem = all.mapper.blameCell(o.row, column, problem.From(err))
+	} else if field, err := all.fill(o); err != nil {
+		all.Refuse(o, field, err)
+	}
+}
+
 // fill returns with an error the field that is at fault.
 func (all *Orders) fill(o *Order) (at Field, err error) {
 	m, cells := all.mapper, map[Field]string{}
 	if err := m.checkWidth(o.row); err != nil {
 		return "", err
 	}
-	if err := all.checkStatus(o, m.plainValue(o.row, m.layout.Column(Status))); err != nil {
-		return Status, err
-	}
-	for _, f := range []Field{Buyer, OrderID, Amount, Currency, Ordered} {
+	for _, f := range []Field{Buyer, OrderID, Ordered} {
 		if cells[f], err = m.orderCell(o.row, f); err != nil {
 			return f, err
 		}
@@ -190,17 +210,25 @@ func (all *Orders) fill(o *Order) (at Field, err error) {
 		to, _ := m.dates.end(Ordered, m.date(o.row, Ordered))
 		o.From, o.To = from.UnixMilli(), to.UnixMilli()
 	}
-	if cells[Amount] == "" {
-		return "", nil
+	o.Amount, at, err = all.amountOf(o.row)
+	return at, err
+}
+
+// amountOf returns with an error the field that is at fault.
+func (all *Orders) amountOf(row sheet.Row) (amount money.Amount, at Field, err error) {
+	shown, err := all.mapper.orderCell(row, Amount)
+	if err != nil || shown == "" {
+		return amount, Amount, err
 	}
-	currency, err := namedCurrency(cells[Currency], all.currency)
+	currency, err := all.mapper.orderCell(row, Currency)
+	if err == nil {
+		currency, err = namedCurrency(currency, all.currency)
+	}
 	if err != nil {
-		return Currency, err
+		return amount, Currency, err
 	}
-	if o.Amount, err = all.amount(cells[Amount], o.row.Stored(m.layout.Column(Amount)), currency); err != nil {
-		return Amount, err
-	}
-	return Refund, all.takeOffRefund(o)
+	amount, err = all.amount(shown, row.Stored(all.mapper.layout.Column(Amount)), currency)
+	return amount, Amount, err
 }
 
 // amount prefers the number that a workbook stores to the text that it shows.
@@ -249,7 +277,8 @@ func (d *detector) findOrderColumns() error {
 	if l.Column(OrderID) < 0 {
 		return problem.Field(OrderID.Param(), "missing_field:order_id", "choose the column of the orders' ids, by which each counts once; the columns are {columns}", l.describeAll())
 	}
-	return cmp.Or(d.findOrderDates(), d.findRefunds())
+	d.findRefunds()
+	return d.findOrderDates()
 }
 
 // headed returns the free columns that have one of these folded headers.
@@ -260,35 +289,8 @@ func (l *Layout) headed(names ...string) []int {
 // fromShopify knows its export of orders, in which Name is the order's number.
 func (l *Layout) fromShopify() bool { return len(l.headed("lineitemname")) > 0 }
 
-func (d *detector) findOrderDates() error {
-	l := d.layout
-	if l.Column(Ordered) >= 0 || d.opt.Columns[Ordered] != "" {
-		return nil
-	}
-	// Passing over a column of dates would credit the campaign with earlier orders.
-	switch dated := l.where(d.holdsDates); len(dated) {
-	case 0:
-	case 1:
-		l.Columns[Ordered] = dated[0]
-	default:
-		return l.ambiguous(Ordered.Param(), dated)
-	}
-	return nil
-}
-
-func (d *detector) holdsDates(column int) bool {
-	name := fold(d.layout.Name(column))
-	if d.layout.taken(column) || strings.Contains(name, "birth") || strings.Contains(name, "生日") || strings.Contains(name, "出生") {
-		return false
-	}
-	dates := 0
-	for _, row := range d.rows {
-		text := tidyDate(row.Value(column))
-		if _, err := (dateReader{zone: time.UTC}).start(Ordered, text); err == nil && !isBlank(text) && !bareNumber.MatchString(text) {
-			dates++
-		}
-	}
-	return 2*dates > len(d.rows)
+func (l *Layout) hasShopifyTotal() bool {
+	return l.fromShopify() && fold(l.Name(l.Column(Amount))) == "total"
 }
 
 // HasContact reports whether text holds a phone number or an e-mail address.

@@ -45,6 +45,7 @@ type Table struct {
 	text    int64        // bytes in all cells so far
 	survey  *orderSurvey // nil if the user gave the order
 	repeats *RepeatFinder
+	chosen  map[Field]string // the user's columns
 }
 
 // Open opens a file and finds its layout. Of several worksheets it takes the
@@ -78,7 +79,7 @@ func (t *Table) Sheets() []string {
 func (t *Table) Close() error { return t.book.Close() }
 
 func (t *Table) start(name string, purpose Purpose, opt Options) (err error) {
-	*t = Table{book: t.book, src: t.src, Layout: Layout{
+	*t = Table{book: t.book, src: t.src, chosen: opt.Columns, Layout: Layout{
 		Version: layoutVersion, Purpose: purpose, UploadedAt: millis(opt.Now),
 		Format: t.book.Format(), Sheet: name, Columns: map[Field]int{},
 		Template: opt.Template, UTM: opt.UTM, Zone: opt.Zone, DateOrder: opt.DateOrder, Send: opt.Send,

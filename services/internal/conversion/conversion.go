@@ -47,8 +47,10 @@ type Conversion struct {
 	CreatedAt  int64
 	// Deleted ones count nowhere. They are kept so that a late repeat does not undo a refund.
 	Deleted bool
-	// Refund is said of one that is being recorded, and is not stored.
+	// Refund and Uploaded are said of one that is being recorded, and are not stored.
 	Refund Refund
+	// Uploaded lets it give its amount to a stored one that has none.
+	Uploaded bool
 }
 
 // Refund is what the source of a conversion knows of refunds. A source that knows of

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hopline/hopline/services/internal/account"
@@ -41,9 +42,9 @@ func New(s *store.Store, d *directory.Directory, guard *auth.Guard) *Ledger {
 }
 
 // RecordAll stores conversions of links that exist, and returns a result for each, in
-// order. It reads their Source, Event, ExternalID, Amount and At. If one is not valid,
-// none is stored. After any other error some may be, and the call can be repeated.
-// It audits nothing.
+// order. It reads their Source, Event, ExternalID, Amount, At, Refund and Uploaded. If
+// one is not valid, none is stored. After any other error some may be, and the call can
+// be repeated. It audits nothing.
 func (l *Ledger) RecordAll(ctx context.Context, actor account.Actor, given []conversion.Conversion) ([]conversion.Result, error) {
 	view, err := l.enter(ctx, actor, account.Editor)
 	if err != nil {
@@ -87,10 +88,11 @@ func (l *Ledger) record(ctx context.Context, view *directory.View, actor account
 	return results, nil
 }
 
-// idOf is keyed, or an erased order id could be found again by trying them all.
+// idOf is keyed, or an erased order id could be found again by trying them all. Shops
+// export as #1001 the order that they post as 1001.
 func (l *Ledger) idOf(c *conversion.Conversion) string {
 	mac := hmac.New(sha256.New, l.idKey)
-	mac.Write(fmt.Appendf(nil, "%d\n%s\n%s", c.WorkspaceID, c.Event, c.ExternalID))
+	mac.Write(fmt.Appendf(nil, "%d\n%s\n%s", c.WorkspaceID, c.Event, strings.TrimPrefix(c.ExternalID, "#")))
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 

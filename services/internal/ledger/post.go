@@ -110,8 +110,19 @@ func (l *Ledger) click(ctx context.Context, view *directory.View, actor account.
 	return source, err
 }
 
-// Delete takes a conversion out of every list and total, as for a refund.
+// Delete takes a conversion out of every list and total, until it comes with a new amount.
 func (l *Ledger) Delete(ctx context.Context, actor account.Actor, id string) error {
+	return l.remove(ctx, actor, id, conversiondb.Delete)
+}
+
+// Refund is Delete for an order that is known to be refunded in full, which no amount brings back.
+func (l *Ledger) Refund(ctx context.Context, actor account.Actor, id string) error {
+	return l.remove(ctx, actor, id, conversiondb.Refund)
+}
+
+type removal func(ctx context.Context, tx store.DB, source conversion.Source, id string) (conversion.Conversion, error)
+
+func (l *Ledger) remove(ctx context.Context, actor account.Actor, id string, remove removal) error {
 	view, err := l.enter(ctx, actor, account.Editor)
 	if err != nil {
 		return err
@@ -133,7 +144,7 @@ func (l *Ledger) Delete(ctx context.Context, actor account.Actor, id string) err
 	}
 	var c conversion.Conversion
 	err = l.store.Shard(group.Shard).Tx(ctx, func(tx store.DB) (err error) {
-		c, err = conversiondb.Delete(ctx, tx, source, id)
+		c, err = remove(ctx, tx, source, id)
 		return err
 	})
 	if err != nil {

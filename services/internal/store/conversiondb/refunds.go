@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/hopline/hopline/services/internal/conversion"
+	"github.com/hopline/hopline/services/internal/money"
 	"github.com/hopline/hopline/services/internal/store"
 )
 
@@ -18,12 +19,32 @@ func markID(c conversion.Conversion) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// marksOf returns, by their ids, the marks of those of the given conversions that would
-// raise the amount of a deleted one.
+// endMark returns the mark that says that nothing of c is left. It has no amount.
+func endMark(c conversion.Conversion) conversion.Conversion {
+	c.Amount = money.Amount{}
+	c.ID, c.Deleted = markID(c), true
+	return c
+}
+
+// Refund is Delete, after which no amount brings the conversion back.
+func Refund(ctx context.Context, tx store.DB, source conversion.Source, id string) (conversion.Conversion, error) {
+	c, err := Delete(ctx, tx, source, id)
+	if err != nil {
+		return c, err
+	}
+	return c, save(ctx, tx, []conversion.Conversion{endMark(c)})
+}
+
+// marksOf returns, by their ids, the marks that keep any of the given conversions from
+// bringing back a deleted one.
 func marksOf(ctx context.Context, tx store.DB, groupID int64, given []conversion.Conversion, stored map[string]conversion.Conversion) (map[string]conversion.Conversion, error) {
 	var ids []string
 	for _, c := range given {
-		if old := stored[c.ID]; old.Deleted && old.Amount.Less(c.Amount) {
+		old := stored[c.ID]
+		if old.Deleted {
+			ids = append(ids, endMark(c).ID)
+		}
+		if old.Deleted && old.Amount.Less(c.Amount) {
 			ids = append(ids, markID(c))
 		}
 	}
@@ -32,9 +53,13 @@ func marksOf(ctx context.Context, tx store.DB, groupID int64, given []conversion
 
 // corrects reports whether c takes the place of the stored conversion, and is not a repeat of it.
 func corrects(c, stored conversion.Conversion, marks map[string]conversion.Conversion) bool {
-	if !stored.Deleted {
-		return c.Refund == conversion.PartRefund && c.Amount.Less(stored.Amount)
+	if c.Amount.Currency == "" {
+		return false
 	}
-	_, refunded := marks[markID(c)]
-	return c.Refund == conversion.RefundUnknown && c.Amount.Currency != "" && c.Amount != stored.Amount && !refunded
+	if !stored.Deleted {
+		return c.Refund == conversion.PartRefund && c.Amount.Less(stored.Amount) || c.Uploaded && stored.Amount.Currency == ""
+	}
+	_, lowered := marks[markID(c)]
+	_, ended := marks[endMark(c).ID]
+	return c.Refund == conversion.RefundUnknown && c.Amount != stored.Amount && !lowered && !ended
 }

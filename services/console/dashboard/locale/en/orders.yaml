@@ -31,10 +31,12 @@ terms:
     repeated_order: Repeats an order
     not_paid: Unpaid, cancelled or refunded
     unknown_status: Unknown status
+    partial_order: Some items are missing
     other: A cell cannot be read
 
 errors:
   ambiguous_column:refund: Choose “{header}” to take its refunds off the amounts, or “None” if they have been taken off already.
+  ambiguous_column:some_dates: Only some rows have a date, in {columns}. Choose the column that says when an order was placed, or “None” to count orders of any date.
   ambiguous_amount:equal: The order in row {first} has more rows, with the same amount. Choose whether an amount is the order's total or one item's.
   ambiguous_amount:items: The order in row {first} has more rows, with other amounts. Choose whether an amount is the order's total or one item's.
   missing_currency:order: The amounts name no currency. Enter one, such as CNY or USD.

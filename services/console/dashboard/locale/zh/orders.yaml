@@ -93,12 +93,15 @@ terms:
     repeated_order: 订单重复
     not_paid: 未付款、已取消或已退款
     unknown_status: 状态无法识别
+    partial_order: 缺少部分商品
     other: 单元格无法读取
 
 errors:
   ambiguous_amount: 金额 {amount} 有歧义：其中的符号可能是小数点，也可能是千位分隔符。请选择金额写法。
   ambiguous_amount:equal: 第 {first} 行的订单还有其他行，且金额相同。请选择每行金额是订单总额还是单件商品的金额。
   ambiguous_amount:items: 第 {first} 行的订单还有其他行，且金额不同。请选择每行金额是订单总额还是单件商品的金额。
+  ambiguous_amount:refund: 第 {first} 行的订单在多行中有相同的退款金额。如果需要相加，请把该列改名为“商品退款金额”；如果只扣一次，请改名为“订单退款金额”。
+  ambiguous_column:some_dates: 只有部分行有日期：{columns}。请选择表示下单时间的列；选择“无”则不限日期。
   ambiguous_column:refund: 如果金额尚未扣除退款，请选择“{header}”列；如果已经扣除，请选择“无”。
   invalid_currency:refund: 退款的币种与订单不同。
   ambiguous_currency: 符号 {sign} 有歧义，可能是 {choices}。请填写币种。
@@ -118,11 +121,13 @@ errors:
   not_a_recipient: 活动中没有与之匹配的收件人。
   not_a_recipient:masked: 店铺导出时隐藏了部分内容。请导出完整内容，或改用其他列匹配。
   not_paid: 订单未付款、已取消或已退款。
+  partial_order: 该订单已记录的金额是 {recorded}，大于这里各行之和，因此保持不变。请上传它的全部商品，或选择每行金额是整笔订单的总额。
   password_needed:share: 查看这份报告需要密码。
   personal_link: 这是某位收件人的专属链接，其报告只涉及一个人。请改为分享活动。
   repeated_order: 该订单也出现在第 {first} 行，只计入那一行的金额。如果每行是单件商品的金额，请选择相加。
   share_not_found: 这份报告不存在，或已停止分享。
   too_many_rows:orders: 文件超过了 {limit} 笔订单或 {megabytes} MB 内容的上限，请拆分后再上传。
   unknown_status: 无法确定该状态是否表示已付款。如果是，请填入“其他表示已付款的状态”。
+  unknown_status:mixed: 该订单在第 {first} 行是已付款，在本行是已退款。如果每行是单件商品的金额，请选择相加；否则请用单独一列给出退款金额。
   unknown_variant: 没有版本 {name}。可选的版本：{names}
   wrong_password:share: 密码错误。

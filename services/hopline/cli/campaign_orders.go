@@ -77,7 +77,7 @@ func (r *ordersReport) print(dryRun bool) error {
 	if dryRun {
 		notice("%s would count, and %d would not. Nothing was recorded.", counted(r.Matched, "order"), r.Unmatched)
 	} else {
-		notice("%s matched, of which %d had been recorded before. Left out: %s.", counted(r.Matched, "order"), r.Repeated, counted(r.Unmatched, "row"))
+		notice("%s matched, of which %d had been recorded and stay as they were. Left out: %s.", counted(r.Matched, "order"), r.Repeated, counted(r.Unmatched, "row"))
 	}
 	if r.Refunded > 0 {
 		notice("Refunds take back %s recorded before.", counted(r.Refunded, "order"))

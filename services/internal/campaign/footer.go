@@ -16,14 +16,17 @@ var (
 	signature = regexp.MustCompile(`^(?:(?:制表|製表|填表)(?:人|时间|時間|日期)?|(?:审核|審核|导出|導出|匯出|打印|列印|生成)(?:人|时间|時間|日期)) *[:：]`)
 	// A firm may be called so.
 	bareTotal = regexp.MustCompile(`(?i)^totale?$`)
-	// So begin the other lines below a report, and also a remark on a recipient or a firm's name.
-	reportLine = regexp.MustCompile(`(?i)^[#*(\[（ -]*(?:` +
-		`(?:(?:grand +)?totals?|sum|count|average)(?: *[:(]| +(?:\d+$|of\b|(?:record|row|count|contact|customer|recipient|amount|spend)s?\b))|` +
+	// So begin a report's count and its origin, and also a few firms' names.
+	reportFigure = regexp.MustCompile(`(?i)^(?:total +(?:record|row|count|contact|customer|recipient|amount|refund)s?(?:$|[ :\d])|` +
+		`(?:report +)?(?:generated|exported|printed|prepared|downloaded)(?: +(?:on|at|by)\b| *:)|` +
+		`本页[合小]计|[合总小共]计(?:人数|金额|数量| *\d)|(?:制表|製表|填表|导出|打印)(?:人|时间|日期)$)`)
+	// So begin the other lines below a report, and also remarks on recipients.
+	reportLine = regexp.MustCompile(`(?i)^[#*(\[（ -]*(?:(?:(?:grand +)?totals?|count)[ :(]+\d|` +
 		`\d+ +(?:row|record|contact|result)s?\b|page +\d+ *(?:of|/) *\d|end +of +(?:the +)?(?:report|list|file)|` +
-		`(?:report +)?(?:generated|exported|printed|prepared|downloaded|created|run)(?: +(?:on|at|by|from)\b| +\d| *:)|` +
-		`confidential(?:$| +information| *[-–—:])|copyright +(?:\(c\)|©|\d)|©|(?:notes?|source|(?:applied +)?filters?) *:|` +
-		`(?:本页)?[合总小共]计(?:$|人数|金额|数量| *\d)|第 *\d+ *页|以下空白|` +
-		`(?:制表|製表|填表|审核|審核|导出|導出|匯出|打印|列印|生成|统计|经办|操作)(?:(?:人|员|单位|时间|時間|日期)(?:$| *[:：])| *[:：])|(?:备注|注|说明|数据来源) *[:：])`)
+		`(?:generated|exported|downloaded|report +run)(?: +(?:on|at|by|from)\b| +\d| *:)|` +
+		`confidential(?:$| +information| *[-–—:])|copyright +(?:\(c\)|©|\d)|©|第 *\d+ *页|以下空白|` +
+		`(?:notes?|source|(?:applied +)?filters?|(?:run|created) +by|备注|注|说明|数据来源|` +
+		`(?:制表|製表|填表|审核|審核|导出|導出|匯出|打印|列印|生成|统计|经办|操作)(?:人|员|单位|时间|時間|日期)?) *[:：])`)
 )
 
 // footerColumn returns the cell that makes a row a total or a line below a report, or -1.
@@ -36,7 +39,7 @@ func (l *Layout) footerColumn(row sheet.Row) int {
 	short := len(label) <= longestLabel
 	if short && totalLabel.MatchString(label) ||
 		(short && bareTotal.MatchString(label) || signature.MatchString(label)) && !hasAddress(row) ||
-		reportLine.MatchString(label) && !hasAddress(row) && !l.hasID(row, first) {
+		(reportFigure.MatchString(label) && !l.hasID(row, first) || filled(row) == 1 && reportLine.MatchString(label)) && !hasAddress(row) {
 		return first
 	}
 	return -1

@@ -24,10 +24,11 @@ func (d *detector) findOrderDates() error {
 	}
 	var likely, sparse []int
 	for _, i := range l.where(func(i int) bool { return !l.taken(i) && !otherDates.MatchString(fold(l.Name(i))) }) {
+		ofPayment := slices.Contains(paymentDates, fold(l.Name(i)))
 		switch dates, cells := d.countDates(i); {
-		case 2*dates > len(d.rows) || slices.Contains(paymentDates, fold(l.Name(i))):
+		case 2*dates > len(d.rows) || ofPayment && dates > 0:
 			likely = append(likely, i)
-		case 2*dates > cells:
+		case 2*dates > cells || ofPayment && len(d.top) == sampleRows: // its dates may come further down
 			sparse = append(sparse, i)
 		}
 	}

@@ -40,7 +40,7 @@ func (all *Orders) byOrder() (orders [][]Order) {
 	var above Order
 	for _, o := range all.Items {
 		o.ID, _ = m.orderCell(o.row, OrderID) // fill reports a bad one
-		if o.row.Number == above.row.Number+1 && m.text(o.row, OrderID)+m.text(o.row, Buyer) == "" && !all.hasAmount(o) {
+		if o.nested && o.row.Number == above.row.Number+1 && m.text(o.row, OrderID)+m.text(o.row, Buyer) == "" && !all.hasAmount(o) {
 			o.ID = above.ID
 		}
 		at, known := places[o.ID]
@@ -63,11 +63,12 @@ func (all *Orders) joinOrder(rows []Order) (joined []Order) {
 		all.inherit(&rows[i].row, rows[0].row)
 	}
 	priced := all.mapper.layout.Column(Amount) >= 0
-	counted := len(credits) > 0 || all.per != perItem && slices.ContainsFunc(rows, all.hasRefund)
+	counted := len(credits) > 0 || all.per != perItem && slices.ContainsFunc(rows, all.hasCountedRefund)
 	var standing []Order // the rows whose refunds are yet to be taken off
-	at, reversed, read := 0, 0, 0
+	at, reversed, read, paid := 0, 0, 0, false
 	for i, o := range rows {
-		state, column := all.stateOf(o.row, counted || all.hasRefund(o))
+		state, column := all.stateOf(o.row, counted || all.hasCountedRefund(o))
+		paid = paid || state == paidOrder && o.row.Value(all.mapper.layout.Column(Status)) != ""
 		if all.per != perItem || state == paidOrder {
 			standing = append(standing, o)
 		}
@@ -85,7 +86,7 @@ func (all *Orders) joinOrder(rows []Order) (joined []Order) {
 		}
 	}
 	order := &joined[at]
-	order.Reversed, order.Reduced = reversed == read, reversed > 0 || slices.ContainsFunc(rows, func(o Order) bool { return o.net })
+	order.Reversed, order.Reduced = reversed == read && !paid, reversed > 0 || slices.ContainsFunc(rows, func(o Order) bool { return o.net })
 	if p := all.checkMixed(rows); priced && !counted && p != nil {
 		order.Problem, order.Reversed, order.Reduced = p, false, false
 		return []Order{*order}
@@ -93,6 +94,8 @@ func (all *Orders) joinOrder(rows []Order) (joined []Order) {
 	if priced && order.Problem == nil {
 		if err := all.takeOffRefunds(order, standing, credits); err != nil {
 			order.Problem = problem.From(err)
+		} else if order.Problem == nil && len(credits) > 0 {
+			order.Problem = all.checkCredited(rows, credits[0])
 		}
 	}
 	if order.Reversed || order.Reduced {
@@ -115,25 +118,6 @@ func (all *Orders) withoutCredits(rows []Order) (others, credits []Order) {
 		return rows, nil
 	}
 	return others, credits
-}
-
-// checkMixed refuses an order with one total, of whose rows some are paid and some refunded.
-func (all *Orders) checkMixed(rows []Order) *problem.Error {
-	if all.per == perItem || len(rows) == 1 {
-		return nil
-	}
-	paid := slices.IndexFunc(rows, func(o Order) bool {
-		state, _ := all.stateOf(o.row, false)
-		return state == paidOrder
-	})
-	for _, o := range rows {
-		if state, column := all.stateOf(o.row, false); paid >= 0 && state.refunded() {
-			return all.mapper.blameCell(o.row, column, problem.New(problem.Invalid, "unknown_status:mixed",
-				"the order is paid in row {first} and refunded in this one; if the amounts are those of items, choose to add them up, or else give the refund in a column of its own",
-				rows[paid].row.Number))
-		}
-	}
-	return nil
 }
 
 // grossOf returns Order.Gross.

@@ -21,6 +21,7 @@ func TestTheRowsOfAnOrderMakeOneAmount(t *testing.T) {
 		{"A,13800138000,100\nA,13800138000,-30\nB,13800138000,(50),Refunded\nB,13800138000,50,paid\nC,13800138000,-5\n", "", "A 70.00" + day + "; not_paid; invalid_amount"},
 		{"A,13800138000,100,paid\nA,13800138000,-30,failed\n", "", "A 100.00" + day},
 		{"A,13800138000,100,paid\nA,13800138000,100,refunded\nB,13800138000,9,refunded\nB,,,paid\n", "", "unknown_status; unknown_status"},
+		{"A,13800138000,100,refunded\nA,13800138000,-10,refunded\nB,13800138000,100,refunded\nB,,-100\n", "", "unknown_status; not_paid"},
 		{"A,13800138000,100,failed\nA,13800138000,100,paid\n", "", "not_paid; A 100.00" + day},
 		{"A,13800138000,5\nA,,€2\n", "amount_per=item", "invalid_currency"},
 		{"A,13800138000,9999999999\nA,,1\n", "amount_per=item", "invalid_amount"},

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +14,8 @@ import (
 
 // Folded headers of refunds that say what an amount is of, and that it has gone back.
 var (
-	itemsRefund  = regexp.MustCompile(`item|line|product|商品|子订单`)
-	ordersRefund = regexp.MustCompile(`order|total|订单|总`)
+	ordersRefund = regexp.MustCompile(`order|订单`)
+	summedRefund = regexp.MustCompile(`total|总`)
 	madeRefund   = regexp.MustCompile(`refunded|已退|实退|实际|成功`)
 )
 
@@ -42,7 +43,8 @@ func (all *Orders) noteRefunds(t *Table, o *Order) error {
 			return problem.Field(Refund.Param(), "ambiguous_column:refund",
 				`choose the column "{header}" to take its refunds off the amounts, or "none" if they have been taken off already`, l.Name(c.index))
 		}
-		o.net = true
+		// An amount that equals its refund has more likely not been reduced.
+		o.net = o.net || !all.gross && figureOf(o.row.Text(c.index)) != figureOf(o.row.Text(l.Column(Amount)))
 	}
 	return nil
 }
@@ -56,6 +58,14 @@ func unsigned(cell string) (text string, negative bool) {
 		return strings.Join(m[1:], ""), true
 	}
 	return cell, false
+}
+
+// figureOf returns an amount's number as a plain decimal, with no sign or currency.
+func figureOf(cell string) string {
+	text, _ := unsigned(cell)
+	w, _ := splitAmount(text)
+	plain, _ := w.decimal(cmp.Or(w.shownMark(), "."))
+	return plain
 }
 
 // isAmount is true of the dash that an accounting format shows for zero, too.
@@ -81,13 +91,17 @@ func (all *Orders) hasRefund(o Order) bool {
 		return false
 	}
 	cell := all.mapper.plainValue(o.row, column)
-	if !hasFigure(cell+o.row.Stored(column)) && checkResult(o.row, column) == nil && (isAmount(cell) || stateOfRefund(cell) == paidOrder) {
+	zero := cell == "" || isAmount(cell) || isMissing(cell) || noRefund.MatchString(foldStatus(cell))
+	if zero && !hasFigure(cell+o.row.Stored(column)) && checkResult(o.row, column) == nil {
 		return false
 	}
 	return madeRefund.MatchString(fold(l.Name(column))) || !slices.ContainsFunc(all.states, func(c stateColumn) bool {
 		return c.kind == refundStatus && isUnmade(foldStatus(o.row.Text(c.index)))
 	})
 }
+
+// hasCountedRefund reports whether what a row says went back comes off its amount, or has come off it.
+func (all *Orders) hasCountedRefund(o Order) bool { return o.net || all.hasRefund(o) }
 
 // refundIn returns what a row's cell says went back, whatever its sign.
 func (all *Orders) refundIn(row sheet.Row, f Field, currency string) (int64, error) {
@@ -124,7 +138,7 @@ func (all *Orders) takeOffRefunds(order *Order, rows, credits []Order) error {
 		refunded += credited
 	}
 	switch {
-	case refunded == 0:
+	case refunded == 0 && !order.Reduced:
 	case refunded >= order.Amount.Minor:
 		order.Reversed = true
 		all.Refuse(order, Amount, refundedOrder.problem())
@@ -153,15 +167,46 @@ func (all *Orders) refundOf(order *Order, rows []Order) (sum int64, err error) {
 	}
 	l := &all.mapper.layout
 	switch header := fold(l.Name(l.Column(Refund))); {
-	case itemsRefund.MatchString(header) || len(refunds) < len(rows):
+	case itemHeader.MatchString(header) || len(refunds) < len(rows):
 		return sum, nil
-	case ordersRefund.MatchString(header) || sum > order.Amount.Minor:
+	case ordersRefund.MatchString(header) || sum > order.Amount.Minor || all.per != perItem && summedRefund.MatchString(header):
 		return refunds[0], nil
-	case all.per == perItem:
+	case all.per == perItem && !summedRefund.MatchString(header):
 		return sum, nil
-	case !slices.ContainsFunc(rows, func(o Order) bool { return o.rest != order.rest }):
+	case all.per != perItem && !slices.ContainsFunc(rows, func(o Order) bool { return o.rest != order.rest }):
 		return refunds[0], nil
 	}
 	return 0, all.mapper.blameCell(rows[1].row, l.Column(Refund), problem.Field(Refund.Param(), "ambiguous_amount:refund",
 		`the order has the same refund in row {first}; head the column "Item refund" to add them up, or "Order refund" to take it off once`, rows[0].row.Number))
+}
+
+// checkMixed refuses an order with one total, of whose rows some are paid and some refunded.
+func (all *Orders) checkMixed(rows []Order) *problem.Error {
+	if all.per == perItem || len(rows) == 1 {
+		return nil
+	}
+	paid := slices.IndexFunc(rows, func(o Order) bool {
+		state, _ := all.stateOf(o.row, false)
+		return state == paidOrder
+	})
+	for _, o := range rows {
+		if state, column := all.stateOf(o.row, false); paid >= 0 && state.refunded() {
+			return all.mapper.blameCell(o.row, column, problem.New(problem.Invalid, "unknown_status:mixed",
+				"the order is paid in row {first} and refunded in this one; if the amounts are those of items, choose to add them up, or else give the refund in a column of its own",
+				rows[paid].row.Number))
+		}
+	}
+	return nil
+}
+
+// checkCredited refuses an order that is called refunded and whose credits leave something,
+// since they may be discounts.
+func (all *Orders) checkCredited(rows []Order, credit Order) *problem.Error {
+	for _, o := range rows {
+		if state, column := all.stateOf(o.row, all.hasCountedRefund(o)); state == refundedOrder {
+			return all.mapper.blameCell(o.row, column, problem.New(problem.Invalid, "unknown_status:credit",
+				"the order is refunded, and the negative amount in row {other} may be that refund or a discount; give the refund in a column of its own", credit.row.Number))
+		}
+	}
+	return nil
 }

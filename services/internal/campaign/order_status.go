@@ -54,12 +54,14 @@ var (
 		等待买家付款 等待付款 待付款 未付款 待支付 未支付`)
 	cancelledStatuses = strings.Fields(`cancelled canceled voided wccancelled storniert annulé annulée
 		交易关闭 订单关闭 已关闭 已取消 取消 交易取消 交易關閉`)
-	refundedStatus = regexp.MustCompile(`^(?:(?:wc|full|fully)?(?:refund(?:ed|edinfull|completed?|success|successful|issued)?|returned)|chargeback|erstattet|remboursée?|` +
-		`已?(?:全额|全部)?(?:退款|退货|退货退款)(?:成功|完成)?)$`)
-	partlyRefundedStatus = regexp.MustCompile(`^(?:(?:partially|partial|partly)(?:refund(?:ed)?|returned)|已?部分(?:退款|退货)(?:成功|完成)?)$`)
+	refundedStatus = regexp.MustCompile(`^(?:(?:wc|full|fully)?refund(?:ed|edinfull|completed?|success|successful|issued)?|chargeback|erstattet|remboursée?|` +
+		`已?(?:全额|全部)?(?:退货)?退款(?:成功|完成)?)$`)
+	// Returned goods may have been exchanged. Magento closes an order that it refunds.
+	partlyRefundedStatus = regexp.MustCompile(`^(?:(?:partially|partial|partly)(?:refund(?:ed)?|returned)|returned|closed|已?(?:部分退款|(?:部分)?退货)(?:成功|完成)?)$`)
 	// These are said only of refunds.
-	noRefund       = regexp.MustCompile(`^(?:|0|n|no|false|(?:no|not)(?:refund|return)(?:s|ed)?|否|正常|(?:无|未|没有)(?:申请|发起)?(?:退款|退货|售后)(?:申请)?)$`)
-	unmadeRefund   = regexp.MustCompile(`reject|declin|denied|cancel|closed|fail|withdrawn|request|pending|progress|processing|关闭|拒绝|取消|撤销|失败|驳回|申请|待|中$`)
+	noRefund       = regexp.MustCompile(`^(?:no|false|否|暂无|[未没不]|无[^理])`)
+	possibleRefund = regexp.MustCompile(`refund|return|approv|processed|partial|退|^(?:y|yes|true|full|completed?|success.*|[1-9]\d*|是|(?:售后|已)?(?:成功|完成))$`)
+	unmadeRefund   = regexp.MustCompile(`reject|declin|denied|cancel|fail|withdrawn|request|pending|progress|processing|关闭|拒绝|取消|撤销|失败|驳回|申请|待|中$`)
 	finishedRefund = regexp.MustCompile(`success|complete|refunded|approved|成功|完成|已退`)
 )
 
@@ -93,10 +95,10 @@ func stateOfRefund(cell string) orderState {
 	switch state := stateOfStatus(cell); {
 	case state.refunded():
 		return state
-	case isMissing(cell) || noRefund.MatchString(status) || isUnmade(status):
-		return paidOrder
+	case possibleRefund.MatchString(status) && !noRefund.MatchString(status) && !isUnmade(status):
+		return unknownOrder
 	}
-	return unknownOrder
+	return paidOrder
 }
 
 // isUnmade reports whether a folded status is that of a refund that was refused or is still open.
@@ -113,7 +115,7 @@ const (
 	refundStatus
 	refundNote // an amount or a word, as under "Refunded"
 	cancelDate
-	otherStatus
+	itemStatus
 )
 
 func (k stateKind) ofRefund() bool { return k == refundStatus || k == refundNote }
@@ -127,11 +129,12 @@ type stateColumn struct {
 // Folded headers.
 var (
 	paymentHeader = regexp.MustCompile(`^(?:(?:payment|financial|transaction|post|order)(?:status|state)|state|zahlungsstatus|(?:支付|付款|订单当前|当前)状态)$`)
+	itemHeader    = regexp.MustCompile(`item|^line|product|商品|子订单`)
 	statusHeader  = regexp.MustCompile(`status|state|状态|狀態|是否`)
 	refundHeader  = regexp.MustCompile(`refund|returned|returns|return(?:status|amount|total|value|$)|erstatt|rembours|退款|退货|退貨|已退|实退|售后状态`)
 	// aboutRefund says neither whether a refund was made nor how large it was.
-	aboutRefund = regexp.MustCompile(`refundable|eligib|free|customer|request|policy|reason|note|method|type|number|qty|quantity|tax|date|time|(?:id|no|count|at|on|by|url|link)$|` +
-		`可退|支持|申请|原因|理由|说明|备注|方式|类型|编号|单号|数量|件数|次数|时间|日期|期限|地址|物流`)
+	aboutRefund = regexp.MustCompile(`refundable|insur|shipping|fee|label|eligib|free|customer|request|policy|reason|note|method|type|number|qty|quantity|tax|date|time|(?:id|no|count|at|on|by|url|link)$|` +
+		`可退|险|运费|押金|支持|申请|原因|理由|说明|备注|方式|类型|编号|单号|数量|件数|次数|时间|日期|期限|地址|物流`)
 )
 
 // stateColumns lists the status column, and those in which a shop keeps the state of
@@ -155,8 +158,8 @@ func (l *Layout) stateColumns() (columns []stateColumn) {
 			c.kind = paymentStatus
 		case name == "cancelledat" || name == "canceledat":
 			c.kind = cancelDate
-		case statusHeader.MatchString(name):
-			c.kind = otherStatus
+		case statusHeader.MatchString(name) && itemHeader.MatchString(name):
+			c.kind = itemStatus
 		default:
 			continue
 		}
@@ -175,7 +178,7 @@ func (k stateKind) read(cell string) orderState {
 		return stateOfRefund(cell)
 	}
 	state := stateOfStatus(cell)
-	if k == paymentStatus && state == unknownOrder || k == otherStatus && !state.refunded() {
+	if k == paymentStatus && state == unknownOrder || k == itemStatus && !state.refunded() {
 		return paidOrder
 	}
 	return state

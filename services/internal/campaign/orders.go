@@ -56,6 +56,8 @@ type Order struct {
 	row sheet.Row
 	// net says that the shop has taken a refund off the row's amount.
 	net bool
+	// nested says that the row looks like an item below merged cells, and not like a footer.
+	nested bool
 	// rest is a hash of the cells that are not read, in which two items differ.
 	rest uint64
 }
@@ -73,6 +75,7 @@ type Orders struct {
 	per      string
 	alsoPaid []string
 	totals   bool // the header says that the amounts are of whole orders
+	gross    bool // the amounts are known to be from before refunds
 
 	states, refundNotes []stateColumn
 }
@@ -102,7 +105,8 @@ func (t *Table) Orders(ctx context.Context, opt OrderOptions) (all *Orders, err 
 	if !slices.Contains([]string{"", ".", ","}, opt.DecimalMark) {
 		return nil, problem.Field("decimal_mark", "invalid_option:one_of", "must be one of {choices}", `"." ","`)
 	}
-	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer, totals: t.Layout.namesTotals()}
+	all = &Orders{amounts: amountReader{chosen: opt.DecimalMark, shown: map[string]bool{}}, per: opt.AmountPer}
+	all.totals, all.gross = t.Layout.namesTotals(), t.Layout.hasShopifyTotal()
 	if err := link.CheckText("paid_statuses", opt.PaidStatuses, maxPaidStatuses); err != nil {
 		return nil, err
 	}
@@ -143,11 +147,12 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 		if !t.Layout.WantsLink(row) {
 			continue
 		}
+		nested := row.Value(0) == "" && t.Layout.footerColumn(row) < 0
 		row, rest := t.Layout.orderCells(row, columns)
 		if size += RowSize(row); len(all.Items) == MaxOrders || size > maxOrderBytes {
 			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
 		}
-		o := Order{row: row, rest: rest}
+		o := Order{row: row, rest: rest, nested: nested && rest != 0}
 		if err := all.noteRefunds(t, &o); err != nil {
 			return err
 		}

@@ -110,6 +110,7 @@ func TestASheetOfOrdersIsReadOrQuestioned(t *testing.T) {
 		{"订单号,phone,total,订单状态,付款时间\nA,13800138000,5,交易成功,2026-11-11 00:05\nB,13800138000,5,交易关闭,\n", "", "A 5.00 26-11-11; not_paid"},
 		{"order,phone,total,Paid at,item\nA,13800138000,5,2026-11-11,Coat\nA,,,,Scarf\n", "", "A 5.00 26-11-11"},
 		{"order,phone,total,when,item\nA,13800138000,5,2026-11-11,Coat\nA,,,,Scarf\n", "", "ambiguous_column"},
+		{"order,phone,total,Paid at\nA,13800138000,5,\n", "", "A 5.00 70-01-01"},
 		{"order,phone,total,Refunded at\nA,13800138000,5,\n", "", "A 5.00 70-01-01"},
 		{"订单号,phone,total,币种\nA,13800138000,5,JPY\nB,13800138000,5,\n", "", "A 5 70-01-01; B 5.00 70-01-01"},
 		{"order,phone,total\nA,13800138000,1,200.00\n1.23457E+17,13800138000,5\nC,1.38E+10,5\nD,13800138000,\nE,13800138000,#N/A\n", "",

@@ -128,6 +128,7 @@ errors:
   share_not_found: 这份报告不存在，或已停止分享。
   too_many_rows:orders: 文件超过了 {limit} 笔订单或 {megabytes} MB 内容的上限，请拆分后再上传。
   unknown_status: 无法确定该状态是否表示已付款。如果是，请填入“其他表示已付款的状态”。
+  unknown_status:credit: 该订单已退款，而第 {other} 行的负数金额可能是这笔退款，也可能是优惠。请用单独一列给出退款金额。
   unknown_status:mixed: 该订单在第 {first} 行是已付款，在本行是已退款。如果每行是单件商品的金额，请选择相加；否则请用单独一列给出退款金额。
   unknown_variant: 没有版本 {name}。可选的版本：{names}
   wrong_password:share: 密码错误。

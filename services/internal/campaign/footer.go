@@ -37,9 +37,12 @@ func (l *Layout) footerColumn(row sheet.Row) int {
 	})
 	label := strings.ReplaceAll(row.Text(first), "\u3000", " ")
 	short := len(label) <= longestLabel
-	if short && totalLabel.MatchString(label) ||
-		(short && bareTotal.MatchString(label) || signature.MatchString(label)) && !hasAddress(row) ||
-		(reportFigure.MatchString(label) && !l.hasID(row, first) || filled(row) == 1 && reportLine.MatchString(label)) && !hasAddress(row) {
+	if short && totalLabel.MatchString(label) {
+		return first
+	}
+	likely := short && bareTotal.MatchString(label) || signature.MatchString(label) ||
+		reportFigure.MatchString(label) && !l.hasID(row, first) || filled(row) == 1 && reportLine.MatchString(label)
+	if likely && !hasAddress(row) {
 		return first
 	}
 	return -1

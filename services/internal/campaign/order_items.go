@@ -87,9 +87,11 @@ func (all *Orders) joinOrder(rows []Order) (joined []Order) {
 	}
 	order := &joined[at]
 	order.Reversed, order.Reduced = reversed == read && !paid, reversed > 0 || slices.ContainsFunc(rows, func(o Order) bool { return o.net })
-	if p := all.checkMixed(rows); priced && !counted && p != nil {
-		order.Problem, order.Reversed, order.Reduced = p, false, false
-		return []Order{*order}
+	if priced && !counted {
+		if p := all.checkMixed(rows); p != nil {
+			order.Problem, order.Reversed, order.Reduced = p, false, false
+			return []Order{*order}
+		}
 	}
 	if priced && order.Problem == nil {
 		if err := all.takeOffRefunds(order, standing, credits); err != nil {
@@ -122,12 +124,15 @@ func (all *Orders) withoutCredits(rows []Order) (others, credits []Order) {
 
 // grossOf returns Order.Gross.
 func (all *Orders) grossOf(rows []Order) (gross money.Amount) {
+	if all.per == perOrder || all.totals {
+		return gross
+	}
 	for _, o := range rows {
 		if !all.hasAmount(o) {
 			continue
 		}
 		amount, _, err := all.amountOf(o.row)
-		if err != nil || o.net || all.per == perOrder || all.totals || cmp.Or(gross.Currency, amount.Currency) != amount.Currency {
+		if err != nil || o.net || cmp.Or(gross.Currency, amount.Currency) != amount.Currency {
 			return money.Amount{}
 		}
 		gross = money.Amount{Currency: amount.Currency, Minor: gross.Minor + amount.Minor}

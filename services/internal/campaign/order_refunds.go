@@ -30,13 +30,13 @@ func (d *detector) findRefunds() {
 
 // noteRefunds looks for a refund in a sheet whose column of refunds is not chosen. The
 // user must say that the amounts are net, and the order is then one that has been reduced.
-func (all *Orders) noteRefunds(t *Table, o *Order) error {
+func (all *Orders) noteRefunds(t *Table, columns []stateColumn, o *Order) error {
 	l := &t.Layout
 	if l.Column(Amount) < 0 || l.Column(Refund) >= 0 {
 		return nil
 	}
-	for _, c := range all.refundNotes {
-		if cell := o.row.Text(c.index); !hasFigure(cell) || !isAmount(cell) {
+	for _, c := range columns {
+		if cell := o.row.Text(c.index); c.kind != refundNote || !hasFigure(cell) || !isAmount(cell) {
 			continue
 		}
 		if t.chosen[Refund] != None {
@@ -189,8 +189,11 @@ func (all *Orders) checkMixed(rows []Order) *problem.Error {
 		state, _ := all.stateOf(o.row, false)
 		return state == paidOrder
 	})
+	if paid < 0 {
+		return nil
+	}
 	for _, o := range rows {
-		if state, column := all.stateOf(o.row, false); paid >= 0 && state.refunded() {
+		if state, column := all.stateOf(o.row, false); state.refunded() {
 			return all.mapper.blameCell(o.row, column, problem.New(problem.Invalid, "unknown_status:mixed",
 				"the order is paid in row {first} and refunded in this one; if the amounts are those of items, choose to add them up, or else give the refund in a column of its own",
 				rows[paid].row.Number))

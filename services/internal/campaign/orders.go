@@ -77,7 +77,7 @@ type Orders struct {
 	totals   bool // the header says that the amounts are of whole orders
 	gross    bool // the amounts are known to be from before refunds
 
-	states, refundNotes []stateColumn
+	states []stateColumn // none if the user has turned the status off
 }
 
 // OrderOptions say how to read amounts. Any may be empty.
@@ -133,7 +133,6 @@ func namedCurrency(text, usual string) (string, error) {
 
 func (all *Orders) load(ctx context.Context, t *Table) error {
 	columns := t.Layout.stateColumns()
-	all.refundNotes = slices.DeleteFunc(slices.Clone(columns), func(c stateColumn) bool { return c.kind != refundNote })
 	if t.chosen[Status] != None {
 		all.states = columns
 	}
@@ -153,7 +152,7 @@ func (all *Orders) load(ctx context.Context, t *Table) error {
 			return problem.New(problem.TooLarge, "too_many_rows:orders", "the file has more than the limit of {limit} orders, or of {megabytes} MB of their cells; split it", MaxOrders, maxOrderBytes>>20)
 		}
 		o := Order{row: row, rest: rest, nested: nested && rest != 0}
-		if err := all.noteRefunds(t, &o); err != nil {
+		if err := all.noteRefunds(t, columns, &o); err != nil {
 			return err
 		}
 		all.Items = append(all.Items, o)

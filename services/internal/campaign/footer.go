@@ -59,7 +59,7 @@ func hasAddress(row sheet.Row) bool {
 	return false
 }
 
-var dashedPhone = regexp.MustCompile(`^\(\d+\) ?\d|^\d+(?:-\d{3,}){2,}$`)
+var dashedPhone = regexp.MustCompile(`^\(\+?\d+\) ?\d|^\d+(?:-\d{3,}){2,}$`)
 
 // hasID reports whether a row has a number or a code where recipients have theirs, besides its label.
 func (l *Layout) hasID(row sheet.Row, label int) bool {

@@ -59,7 +59,7 @@ func TestARowOfTotalsGetsNoLink(t *testing.T) {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "total_row")
 	}
 	for _, row := range []string{
-		"Total,7,info@total.example", "Total Fitness,7", "Sum,7", "合计通,7", "Printed Matter,7", "Printed by Us,7,hi@us.example",
+		"Total,7,info@total.example", "Total Fitness,7", "Sum,7", "合计通,7", "Printed Matter,7", "Printed by Us,7,hi@us.example", "Total,7,(+44) 7700 900123",
 		"打印店,7", "操作员,7", "经办人,7", "Created by Hand,7", "Total (UK) Ltd,7", "Run 4 Fun,7", "备注：老客户,7",
 	} {
 		wantLinks(t, file+row, withTemplate("a.com/{id}"), first, "https://a.com/7")
